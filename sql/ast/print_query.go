@@ -1,0 +1,130 @@
+package ast
+
+func (q *Query) print(p *printer) {
+	for i, s := range q.Selects {
+		p.textIf(i > 0, " UNION ALL ")
+		s.print(p)
+	}
+	q.Output.printTo(p)
+}
+
+func (s *Select) print(p *printer) {
+	if len(s.With) > 0 {
+		p.text("WITH ")
+		list(p, s.With, p.with)
+		p.text(" ")
+	}
+	p.text("SELECT ")
+	p.textIf(s.Distinct, "DISTINCT ")
+	p.exprs("", s.Columns)
+	p.clause(" FROM ", s.From)
+	p.clause(" PREWHERE ", s.Prewhere)
+	p.clause(" WHERE ", s.Where)
+	p.textIf(s.GroupByAll, " GROUP BY ALL")
+	p.exprs(" GROUP BY ", s.GroupBy)
+	p.clause(" HAVING ", s.Having)
+	if s.OrderByAll != nil {
+		p.text(" ORDER BY ALL")
+		p.order(*s.OrderByAll)
+	}
+	p.textIf(len(s.OrderBy) > 0, " ORDER BY ")
+	list(p, s.OrderBy, p.order)
+	if s.LimitBy != nil {
+		p.clause(" LIMIT ", s.LimitBy.Limit)
+		p.clause(" OFFSET ", s.LimitBy.Offset)
+		p.exprs(" BY ", s.LimitBy.By)
+	}
+	p.clause(" LIMIT ", s.Limit)
+	p.clause(" OFFSET ", s.Offset)
+	p.textIf(s.WithTies, " WITH TIES")
+	p.settings(" SETTINGS ", s.Settings)
+}
+
+// clause prints n after its keyword, unless n is absent.
+func (p *printer) clause(keyword string, n Node) {
+	if n != nil {
+		p.text(keyword)
+		n.print(p)
+	}
+}
+
+func (p *printer) exprs(keyword string, items []Expr) {
+	p.textIf(len(items) > 0, keyword)
+	list(p, items, func(e Expr) { p.bare(e) })
+}
+
+func (p *printer) with(w With) {
+	if w.Query == nil {
+		w.Expr.print(p)
+		p.alias(w.Name)
+		return
+	}
+	p.name(w.Name)
+	p.clause(" AS ", &Subquery{Query: w.Query})
+}
+
+func (p *printer) order(o Order) {
+	if o.Expr != nil {
+		p.bare(o.Expr)
+	}
+	p.textIf(o.Desc, " DESC")
+	p.textIf(!o.Desc, " ASC")
+	p.textIf(o.NullsFirst, " NULLS FIRST")
+}
+
+func (p *printer) settings(keyword string, settings []Setting) {
+	p.textIf(len(settings) > 0, keyword)
+	list(p, settings, func(s Setting) {
+		p.name(s.Name)
+		p.textIf(s.Value == nil, " = DEFAULT")
+		p.clause(" = ", s.Value)
+	})
+}
+
+func (o *Output) printTo(p *printer) {
+	p.format(o.Format)
+	p.settings(" SETTINGS ", o.Settings)
+}
+
+func (p *printer) format(name string) {
+	if name != "" {
+		p.text(" FORMAT ")
+		p.name(name)
+	}
+}
+
+func (p *printer) table(keyword string, t TableName) {
+	p.text(keyword)
+	if t.Database != "" {
+		p.name(t.Database)
+		p.text(".")
+	}
+	p.name(t.Name)
+}
+
+func (t *Table) print(p *printer) {
+	p.table("", t.TableName)
+	p.alias(t.Alias)
+	p.textIf(t.Final, " FINAL")
+}
+
+func (t *TableFunction) print(p *printer) {
+	p.name(t.Call.Name)
+	p.enclosed("(", t.Call.Args, ")")
+	p.alias(t.Alias)
+}
+
+func (t *DerivedTable) print(p *printer) {
+	p.clause("", &Subquery{Query: t.Query})
+	p.alias(t.Alias)
+}
+
+func (j *Join) print(p *printer) {
+	j.Left.print(p)
+	p.clause([...]string{InnerJoin: " INNER JOIN ", LeftJoin: " LEFT JOIN ", CrossJoin: " CROSS JOIN "}[j.Kind], j.Right)
+	p.clause(" ON ", j.On)
+	if len(j.Using) > 0 {
+		p.text(" USING ")
+		p.names(j.Using)
+	}
+}
