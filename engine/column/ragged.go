@@ -1,0 +1,171 @@
+package column
+
+import "slices"
+
+// Offsets marks rows of varying length: row i spans o[i] to o[i+1]. It starts at 0 and ends at the
+// length of what it marks.
+type Offsets []int
+
+// EvenOffsets returns the offsets of rows that all have the same length.
+func EvenOffsets(rows, length int) Offsets { return Offsets{0}.appendEven(rows, length) }
+
+// Length returns the length of one row.
+func (o Offsets) Length(row int) int { return o[row+1] - o[row] }
+
+// FirstUneven returns the first row that has another length, or -1.
+func (o Offsets) FirstUneven(length int) int {
+	for row := range len(o) - 1 {
+		if o.Length(row) != length {
+			return row
+		}
+	}
+	return -1
+}
+
+func (o Offsets) end() int  { return o[len(o)-1] }
+func (o Offsets) size() int { return 8 * len(o) }
+
+func (o Offsets) appendEven(rows, length int) Offsets {
+	o = slices.Grow(o, rows)
+	for range rows {
+		o = append(o, o.end()+length)
+	}
+	return o
+}
+
+// appendRows adds the rows that src marks; src may start past 0.
+func (o Offsets) appendRows(src Offsets) Offsets {
+	shift := o.end() - src[0]
+	o = appendDoubling(o, src[1:])
+	for i := len(o) - len(src) + 1; i < len(o); i++ {
+		o[i] += shift
+	}
+	return o
+}
+
+func (o Offsets) take(rows []uint32) Offsets {
+	taken := make(Offsets, len(rows)+1)
+	for i, row := range rows {
+		taken[i+1] = taken[i] + o.Length(int(row))
+	}
+	return taken
+}
+
+// copyRows copies the given rows of src, whose items are width bytes each, to dst.
+func (o Offsets) copyRows(dst, src []byte, width int, rows []uint32) {
+	for _, row := range rows {
+		dst = dst[copy(dst, src[o[row]*width:o[row+1]*width]):]
+	}
+}
+
+// Strings is a column of byte strings.
+type Strings struct {
+	Offsets Offsets
+	Data    []byte
+}
+
+// StringsOf returns a column of the given values.
+func StringsOf(values ...string) *Strings {
+	s := &Strings{Offsets: make(Offsets, 1, len(values)+1)}
+	for _, value := range values {
+		s.Data = append(s.Data, value...)
+		s.EndRow()
+	}
+	return s
+}
+
+// At returns one row in place.
+func (s *Strings) At(row int) []byte { return s.Data[s.Offsets[row]:s.Offsets[row+1]:s.Offsets[row+1]] }
+
+// Add appends a copy of value as a row.
+func (s *Strings) Add(value []byte) {
+	s.Data = appendDoubling(s.Data, value)
+	s.EndRow()
+}
+
+// EndRow makes a row of what was appended to Data since the last one.
+func (s *Strings) EndRow() { s.Offsets = append(s.Offsets, len(s.Data)) }
+
+// Len implements Column.
+func (s *Strings) Len() int { return len(s.Offsets) - 1 }
+
+// Size implements Column.
+func (s *Strings) Size() int { return s.Offsets.size() + len(s.Data) }
+
+// Slice implements Column.
+func (s *Strings) Slice(from, to int) Column {
+	return &Strings{Offsets{0}.appendRows(s.Offsets[from : to+1]), slices.Clip(s.Data[s.Offsets[from]:s.Offsets[to]])}
+}
+
+// Take implements Column.
+func (s *Strings) Take(rows []uint32) Column {
+	taken := &Strings{Offsets: s.Offsets.take(rows)}
+	taken.Data = make([]byte, taken.Offsets.end())
+	s.Offsets.copyRows(taken.Data, s.Data, 1, rows)
+	return taken
+}
+
+// Append implements Flat.
+func (s *Strings) Append(src Column) {
+	more := Flatten(src).(*Strings)
+	s.Offsets, s.Data = s.Offsets.appendRows(more.Offsets), appendDoubling(s.Data, more.Data)
+}
+
+// Truncate implements Flat.
+func (s *Strings) Truncate(n int) { s.Offsets, s.Data = s.Offsets[:n+1], s.Data[:s.Offsets[n]] }
+
+// Array is a column of arrays, whose elements lie end to end in Elems.
+type Array struct {
+	Offsets Offsets
+	Elems   Flat
+}
+
+// ArrayOf returns a column of one array, without copying.
+func ArrayOf(elems Flat) *Array { return &Array{Offsets{0, elems.Len()}, elems} }
+
+// At returns the elements of one row in place.
+func (a *Array) At(row int) Column { return a.Elems.Slice(a.Offsets[row], a.Offsets[row+1]) }
+
+// EndRow makes a row of what was appended to Elems since the last one.
+func (a *Array) EndRow() { a.Offsets = append(a.Offsets, a.Elems.Len()) }
+
+// Len implements Column.
+func (a *Array) Len() int { return len(a.Offsets) - 1 }
+
+// Size implements Column.
+func (a *Array) Size() int { return a.Offsets.size() + a.Elems.Size() }
+
+// Slice implements Column.
+func (a *Array) Slice(from, to int) Column {
+	return &Array{Offsets{0}.appendRows(a.Offsets[from : to+1]), a.Elems.Slice(a.Offsets[from], a.Offsets[to]).(Flat)}
+}
+
+// Take implements Column.
+func (a *Array) Take(rows []uint32) Column {
+	offsets := a.Offsets.take(rows)
+	if numbers, ok := a.Elems.(Numbers); ok && numbers.Len() > 0 {
+		taken := numbers.View(nil)
+		a.Offsets.copyRows(taken.Extend(offsets.end()), numbers.Bytes(), numbers.Size()/numbers.Len(), rows)
+		return &Array{offsets, taken}
+	}
+	elems := make([]uint32, 0, offsets.end())
+	for _, row := range rows {
+		for i := a.Offsets[row]; i < a.Offsets[row+1]; i++ {
+			elems = append(elems, uint32(i))
+		}
+	}
+	return &Array{offsets, a.Elems.Take(elems).(Flat)}
+}
+
+// Append implements Flat.
+func (a *Array) Append(src Column) {
+	more := Flatten(src).(*Array)
+	a.Offsets = a.Offsets.appendRows(more.Offsets)
+	a.Elems.Append(more.Elems)
+}
+
+// Truncate implements Flat.
+func (a *Array) Truncate(n int) {
+	a.Offsets = a.Offsets[:n+1]
+	a.Elems.Truncate(a.Offsets[n])
+}

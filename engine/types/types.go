@@ -1,0 +1,219 @@
+// Package types describes ClickHouse's data types.
+//
+// A type gives meaning to one of the few layouts of package column, and Layout names which. Dates,
+// booleans and QBit need no code of their own to be filtered, sorted, hashed or joined.
+//
+// Types are immutable and shared; compare them with Equal.
+package types
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Kind is a family of types.
+type Kind uint8
+
+// The kinds. Integers are in order of width.
+const (
+	KindNothing Kind = iota // the element of [] and of NULL
+	KindBool
+	KindUInt8
+	KindUInt16
+	KindUInt32
+	KindUInt64
+	KindInt8
+	KindInt16
+	KindInt32
+	KindInt64
+	KindBFloat16
+	KindFloat32
+	KindFloat64
+	KindString
+	KindFixedString
+	KindDate       // days since 1970
+	KindDateTime   // seconds since 1970
+	KindDateTime64 // ticks of 10^-Scale seconds since 1970
+	KindArray
+	KindTuple
+	KindNullable
+	KindLowCardinality
+	KindQBit
+)
+
+// Type is one data type. Which fields are set depends on Kind.
+type Type struct {
+	Kind   Kind
+	Elem   *Type          // Array, Nullable, LowCardinality, QBit
+	Fields []Field        // Tuple
+	Length int            // bytes of a FixedString; dimensions of a QBit
+	Stride int            // dimensions in one group of a QBit's planes
+	Scale  int            // fractional digits of a DateTime64
+	Zone   *time.Location // DateTime and DateTime64; nil if the type names none
+}
+
+// Field is a named type: a column of a header, or an element of a tuple, whose name may be empty.
+type Field struct {
+	Name string
+	Type *Type
+}
+
+// The types without parameters.
+var (
+	Nothing  = &Type{Kind: KindNothing}
+	Bool     = &Type{Kind: KindBool}
+	UInt8    = &Type{Kind: KindUInt8}
+	UInt16   = &Type{Kind: KindUInt16}
+	UInt32   = &Type{Kind: KindUInt32}
+	UInt64   = &Type{Kind: KindUInt64}
+	Int8     = &Type{Kind: KindInt8}
+	Int16    = &Type{Kind: KindInt16}
+	Int32    = &Type{Kind: KindInt32}
+	Int64    = &Type{Kind: KindInt64}
+	BFloat16 = &Type{Kind: KindBFloat16}
+	Float32  = &Type{Kind: KindFloat32}
+	Float64  = &Type{Kind: KindFloat64}
+	String   = &Type{Kind: KindString}
+	Date     = &Type{Kind: KindDate}
+	DateTime = &Type{Kind: KindDateTime}
+	Null     = Nullable(Nothing)
+)
+
+// Array returns Array(elem).
+func Array(elem *Type) *Type { return &Type{Kind: KindArray, Elem: elem} }
+
+// Tuple returns Tuple(fields...).
+func Tuple(fields ...Field) *Type { return &Type{Kind: KindTuple, Fields: fields} }
+
+// FixedString returns FixedString(length).
+func FixedString(length int) *Type { return &Type{Kind: KindFixedString, Length: length} }
+
+// Nullable returns t with room for NULL, which it may have already.
+func Nullable(t *Type) *Type {
+	switch t.Kind {
+	case KindNullable:
+		return t
+	case KindLowCardinality:
+		return &Type{Kind: KindLowCardinality, Elem: Nullable(t.Elem)}
+	}
+	return &Type{Kind: KindNullable, Elem: t}
+}
+
+// Plain returns t without an outer LowCardinality, which changes storage and not meaning.
+func (t *Type) Plain() *Type {
+	if t.Kind == KindLowCardinality {
+		return t.Elem
+	}
+	return t
+}
+
+// NotNull returns t without an outer LowCardinality and Nullable.
+func (t *Type) NotNull() *Type {
+	if t = t.Plain(); t.Kind == KindNullable {
+		return t.Elem
+	}
+	return t
+}
+
+// IsNullable reports whether a value of t may be NULL.
+func (t *Type) IsNullable() bool { return t.Plain().Kind == KindNullable }
+
+// IsUnsigned reports whether t is an unsigned integer or Bool.
+func (t *Type) IsUnsigned() bool { return KindBool <= t.Kind && t.Kind <= KindUInt64 }
+
+// IsInteger reports whether t is an integer or Bool.
+func (t *Type) IsInteger() bool { return KindBool <= t.Kind && t.Kind <= KindInt64 }
+
+// IsFloat reports whether t is a floating-point number.
+func (t *Type) IsFloat() bool { return KindBFloat16 <= t.Kind && t.Kind <= KindFloat64 }
+
+// IsNumber reports whether t is an integer, a float or Bool.
+func (t *Type) IsNumber() bool { return t.IsInteger() || t.IsFloat() }
+
+// IsString reports whether t is a String or FixedString.
+func (t *Type) IsString() bool { return t.Kind == KindString || t.Kind == KindFixedString }
+
+// IsTemporal reports whether t is a date or a time.
+func (t *Type) IsTemporal() bool { return KindDate <= t.Kind && t.Kind <= KindDateTime64 }
+
+// Layout returns the kind whose column form holds t's values: a number, String, Array, Tuple or Nullable.
+func (t *Type) Layout() Kind { return families[t.Plain().Kind].layout }
+
+// Width returns the bytes of one value, or 0 if t is not held as a number.
+func (t *Type) Width() int {
+	switch t.Layout() {
+	case KindUInt8, KindInt8:
+		return 1
+	case KindUInt16, KindInt16, KindBFloat16:
+		return 2
+	case KindUInt32, KindInt32, KindFloat32:
+		return 4
+	case KindUInt64, KindInt64, KindFloat64:
+		return 8
+	}
+	return 0
+}
+
+// Location returns the zone that t's values are read and printed in.
+func (t *Type) Location() *time.Location {
+	if t.Zone == nil {
+		return time.UTC
+	}
+	return t.Zone
+}
+
+// Equal reports whether t and other are the same type.
+func (t *Type) Equal(other *Type) bool {
+	if t == other || t == nil || other == nil {
+		return t == other
+	}
+	return t.Kind == other.Kind && t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale &&
+		(t.Zone == nil) == (other.Zone == nil) && t.Zone.String() == other.Zone.String() && t.Elem.Equal(other.Elem) &&
+		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
+}
+
+// String returns the name as ClickHouse prints it, which Parse reads back.
+func (t *Type) String() string {
+	name := families[t.Kind].Name
+	if parameters := t.parameters(); parameters != nil {
+		return name + "(" + strings.Join(parameters, ", ") + ")"
+	}
+	return name
+}
+
+func (t *Type) parameters() (list []string) {
+	if t.Elem != nil {
+		list = append(list, t.Elem.String())
+	}
+	switch t.Kind {
+	case KindFixedString, KindQBit:
+		list = append(list, fmt.Sprint(t.Length))
+		if t.Stride != 0 && t.Stride != t.Length {
+			list = append(list, fmt.Sprint(t.Stride))
+		}
+	case KindDateTime64:
+		list = append(list, fmt.Sprint(t.Scale))
+	case KindTuple:
+		list = []string{}
+		for _, field := range t.Fields {
+			list = append(list, strings.TrimLeft(quoteName(field.Name)+" "+field.Type.String(), " "))
+		}
+	}
+	if t.Zone != nil {
+		list = append(list, "'"+t.Zone.String()+"'")
+	}
+	return list
+}
+
+func quoteName(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) {
+		return name
+	}
+	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"
+}
+
+func isWordRune(r rune) bool {
+	return r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
+}
