@@ -51,8 +51,6 @@ type Literal struct {
 type NumberArray struct {
 	Floats []float64
 	Ints   []int64
-	// WrittenAsInt lists, in order, the indexes of Floats that had no point or exponent. It only affects printing.
-	WrittenAsInt []int32
 }
 
 // Call applies a function, an aggregate or an operator. The name keeps the case it was written in.

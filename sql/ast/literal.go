@@ -32,17 +32,7 @@ func (a *NumberArray) ElementType() Type {
 func (a *NumberArray) print(p *printer) {
 	p.text("[")
 	list(p, a.Ints, func(v int64) { p.buf = strconv.AppendInt(p.buf, v, 10) })
-	whole := a.WrittenAsInt
-	for i, v := range a.Floats {
-		if i > 0 {
-			p.text(", ")
-		}
-		if len(whole) > 0 && int(whole[0]) == i && !p.naming {
-			p.buf, whole = strconv.AppendInt(p.buf, int64(v), 10), whole[1:]
-		} else {
-			p.float(v)
-		}
-	}
+	list(p, a.Floats, p.float)
 	p.text("]")
 }
 

@@ -1,0 +1,214 @@
+package parser
+
+import (
+	"strings"
+
+	"searchd/sql/ast"
+)
+
+func (p *parser) statement() ast.Statement {
+	switch {
+	case p.at("SELECT", "WITH", "(", "FROM"):
+		return p.query()
+	case p.accept("INSERT"):
+		return p.insert()
+	case p.accept("CREATE"):
+		return p.create()
+	case p.accept("DROP"):
+		return p.drop()
+	case p.accept("ALTER TABLE"):
+		return p.alter()
+	case p.accept("TRUNCATE"):
+		p.refuse("TRUNCATE ", "DATABASE", "ALL TABLES", "TEMPORARY")
+		p.accept("TABLE")
+		s := &ast.Truncate{IfExists: p.accept("IF EXISTS"), Table: p.localTable()}
+		p.accept("SYNC")
+		return s
+	case p.accept("DELETE FROM"):
+		return &ast.Delete{Table: p.localTable(), Where: p.deleteCondition()}
+	case p.accept("OPTIMIZE TABLE"):
+		s := &ast.Optimize{Table: p.localTable(), Final: p.accept("FINAL")}
+		p.refuse("OPTIMIZE ... ", "PARTITION", "DEDUPLICATE", "CLEANUP")
+		return s
+	case p.accept("SET"):
+		return &ast.Set{Changes: commaList(p, p.setting)}
+	case p.accept("USE"):
+		return &ast.Use{Database: p.databaseName()}
+	case p.accept("EXPLAIN"):
+		return p.explain()
+	case p.accept("SHOW"):
+		return p.show()
+	case p.accept("DESCRIBE", "DESC"):
+		p.accept("TABLE")
+		if p.at("SELECT", "WITH") {
+			return &ast.Describe{Source: &ast.DerivedTable{Query: p.query()}}
+		}
+		return &ast.Describe{Source: p.source()}
+	case p.accept("EXISTS"):
+		return &ast.Exists{Table: p.tableOrDatabase("EXISTS ")}
+	}
+	p.refuse("", "RENAME", "EXCHANGE", "UPDATE", "REPLACE", "ATTACH", "DETACH", "UNDROP", "CHECK", "KILL", "SYSTEM", "GRANT",
+		"REVOKE", "BACKUP", "RESTORE", "WATCH", "BEGIN", "COMMIT", "ROLLBACK", "ALTER DATABASE", "ALTER USER", "ALTER ROLE")
+	p.expected("a statement, such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, DELETE FROM or SHOW TABLES")
+	return &ast.Query{}
+}
+
+// output reads the FORMAT and SETTINGS that end a statement, in either order.
+func (p *parser) output(statement ast.Statement) {
+	out := statement.OutputClause()
+	out.Settings = append(out.Settings, p.settingsClause()...)
+	p.refuse("", "INTO OUTFILE", "PARALLEL WITH")
+	if p.accept("FORMAT") {
+		out.Format = p.name("a format name")
+		out.Settings = append(out.Settings, p.settingsClause()...)
+	}
+}
+
+func (p *parser) settingsClause() []ast.Setting {
+	if p.accept("SETTINGS") {
+		return commaList(p, p.setting)
+	}
+	return nil
+}
+
+func (p *parser) setting() ast.Setting {
+	s := ast.Setting{Name: p.name("the name of a setting")}
+	if !p.accept("=") {
+		s.Value = ast.NewBool(true)
+		return s
+	}
+	switch {
+	case p.accept("DEFAULT"):
+	case p.at("{"):
+		s.Value = p.param()
+	case p.at("[", "("): // the value of a query parameter, which is kept as text
+		s.Value = ast.NewString(p.formatted(p.expr()))
+	case p.tok.kind == stringToken:
+		s.Value = ast.NewString(p.stringLiteral())
+	case p.at("NULL", "TRUE", "FALSE"):
+		s.Value = p.keywordForm()
+	case p.tok.isName() && !isNumber(p.tok):
+		s.Value = ast.NewString(p.name("a value"))
+	default:
+		p.accept("+")
+		s.Value = p.number()
+	}
+	return s
+}
+
+// formatted prints e, unless an error has left it incomplete.
+func (p *parser) formatted(e ast.Expr) string {
+	if p.err != nil {
+		return ""
+	}
+	return ast.Format(e)
+}
+
+func (p *parser) databaseName() string {
+	name := p.name("a database name")
+	p.refuse("", "ON CLUSTER")
+	return name
+}
+
+// localTable reads the name of a table that a statement changes.
+func (p *parser) localTable() ast.TableName {
+	table := p.tableName()
+	p.refuse("", "ON CLUSTER")
+	return table
+}
+
+func (p *parser) deleteCondition() ast.Expr {
+	p.refuse("DELETE ", "IN PARTITION")
+	p.expect("WHERE")
+	return p.expr()
+}
+
+func (p *parser) insert() ast.Statement {
+	p.accept("INTO")
+	p.accept("TABLE")
+	p.refuse("INSERT INTO ", "FUNCTION")
+	s := &ast.Insert{Table: p.tableName()}
+	if p.at("(") && !p.at("( SELECT", "( WITH") && !p.accept("( * )") {
+		p.refuse("a column transformer in INSERT ", "( *")
+		s.Columns = p.columnNames()
+	}
+	p.refuse("INSERT ", "FROM INFILE")
+	s.Settings = p.settingsClause()
+	// The last token of the head is not consumed, since that would read the first of the data.
+	switch {
+	case p.at("VALUES"):
+		s.DataFormat, s.DataOffset = "Values", p.tok.end
+	case p.accept("FORMAT"):
+		if !p.tok.isName() {
+			p.expected("a format name")
+		}
+		data := strings.TrimLeft(p.src[p.tok.end:], " \t")
+		data = strings.TrimPrefix(strings.TrimPrefix(data, "\r"), "\n")
+		s.DataFormat, s.DataOffset = p.tok.text, len(p.src)-len(data)
+	case p.at("SELECT", "WITH", "("):
+		s.Select = p.query()
+	default:
+		p.expected("VALUES, FORMAT or SELECT")
+	}
+	return s
+}
+
+func (p *parser) explain() ast.Statement {
+	s := &ast.Explain{}
+	p.refuse("EXPLAIN ", "SYNTAX", "QUERY TREE", "PIPELINE", "ESTIMATE", "ANALYZE", "TABLE OVERRIDE", "EXPLAIN")
+	if !p.accept("PLAN") && p.accept("AST") {
+		s.Kind = ast.ExplainAST
+	}
+	if p.tok.isName() && p.peek().is("=") {
+		s.Options = commaList(p, p.setting)
+	}
+	p.refuse("EXPLAIN of ", "EXPLAIN", "INSERT")
+	s.Statement = p.statement()
+	return s
+}
+
+func (p *parser) show() ast.Statement {
+	switch {
+	case p.accept("TABLES", "FULL TABLES"):
+		s := &ast.ShowTables{}
+		if p.accept("FROM", "IN") {
+			s.Database = p.databaseName()
+		}
+		s.ShowFilter = p.showFilter()
+		return s
+	case p.accept("DATABASES"):
+		return &ast.ShowDatabases{ShowFilter: p.showFilter()}
+	case p.accept("CREATE") || p.at("TABLE", "DATABASE"):
+		return &ast.ShowCreate{Table: p.tableOrDatabase("SHOW CREATE ")}
+	}
+	p.refuseWord("SHOW ", "TABLES, DATABASES or CREATE", "COLUMNS", "FIELDS", "FULL", "EXTENDED", "INDEX", "INDEXES", "KEYS",
+		"PROCESSLIST", "SETTINGS", "SETTING", "CHANGED", "FUNCTIONS", "ENGINES", "MERGES", "DICTIONARIES", "TEMPORARY",
+		"GRANTS", "USERS", "ROLES", "ACCESS", "CLUSTERS")
+	return &ast.ShowTables{}
+}
+
+// refuseWord fails: by name if one of the phrases comes next, and otherwise with what was expected.
+func (p *parser) refuseWord(prefix, expected string, phrases ...string) {
+	p.refuse(prefix, phrases...)
+	p.expected(expected)
+}
+
+func (p *parser) showFilter() (filter ast.ShowFilter) {
+	if p.at("LIKE", "ILIKE", "NOT LIKE", "NOT ILIKE") {
+		filter.Function = p.acceptOperator(anyOperator).function
+		filter.Pattern = p.stringLiteral()
+	}
+	p.refuse("SHOW ... ", "WHERE")
+	filter.Limit = p.clause("LIMIT")
+	return filter
+}
+
+func (p *parser) tableOrDatabase(statement string) ast.TableName {
+	if p.accept("DATABASE") {
+		return ast.TableName{Database: p.databaseName()}
+	}
+	if !p.accept("TABLE") {
+		p.refuse(statement, "VIEW", "DICTIONARY", "TEMPORARY")
+	}
+	return p.tableName()
+}
