@@ -238,6 +238,8 @@ func (p *parser) unary() ast.Expr {
 func (p *parser) postfix(e ast.Expr) ast.Expr {
 	for p.tok.kind == symbolToken {
 		switch {
+		case p.at("[ ]"):
+			p.unsupported("the JSON subcolumn operator []")
 		case p.accept("["):
 			e = ast.NewCall("arrayElement", e, p.inner())
 			p.expect("]")
