@@ -1,0 +1,79 @@
+package settings
+
+import (
+	"strings"
+
+	"searchd/internal/errcode"
+)
+
+// fixedSettings would guard or change results, and work at their default alone.
+func fixedSettings() []Declaration {
+	return declareEach(fixed, `
+		additional_table_filters={} aggregate_functions_null_for_empty=0 allow_ddl=1
+		asterisk_include_alias_columns=0 asterisk_include_materialized_columns=0 cast_keep_nullable=0
+		date_time_output_format=simple empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
+		extremes=0 final=0 force_data_skipping_indices= force_index_by_date=0 force_primary_key=0
+		format_csv_null_representation=\N format_tsv_null_representation=\N group_by_use_nulls=0
+		http_write_exception_in_output_format=0 input_format_allow_errors_num=0 input_format_allow_errors_ratio=0
+		input_format_csv_skip_first_lines=0 input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1
+		join_default_strictness=ALL limit=0 max_bytes_to_read=0 max_result_bytes=0 max_rows_in_join=0
+		max_rows_in_set=0 max_rows_to_group_by=0 max_rows_to_sort=0 offset=0
+		output_format_json_array_of_rows=0 output_format_json_escape_forward_slashes=1
+		output_format_json_quote_denormals=0 read_overflow_mode=throw result_overflow_mode=throw session_timezone=
+		timeout_overflow_mode=throw transform_null_in=0 union_default_mode=`)
+}
+
+// ignoredSettings tune what searchd does another way, or unlock what it never locks.
+func ignoredSettings() []Declaration {
+	return declareEach(ignored, `
+		allow_experimental_analyzer=1 allow_experimental_annoy_index=1 allow_experimental_codecs=1
+		allow_experimental_full_text_index=1 allow_experimental_json_type=1 allow_experimental_lightweight_delete=1
+		allow_experimental_object_type=1 allow_experimental_qbit_type=1 allow_experimental_usearch_index=1
+		allow_experimental_vector_similarity_index=1 allow_suspicious_low_cardinality_types=1
+		async_insert=0 cancel_http_readonly_queries_on_client_close=1 cast_string_to_dynamic_use_inference=0
+		compile_expressions=0 compile_regular_expressions=0 date_time_input_format=best_effort enable_analyzer=1
+		enable_http_compression=1 enable_join_runtime_filters=0 enable_join_runtime_filters_index_analysis=0
+		enable_lazy_columns_replication=1 http_headers_progress_interval_ms=100 http_zlib_compression_level=3
+		input_format_parallel_parsing=1 insert_deduplicate=0 join_algorithm=hash join_runtime_filter_exact_values_limit=0
+		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0
+		max_bytes_before_external_group_by=0 max_bytes_before_external_sort=0 max_insert_block_size=1048449
+		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
+		min_insert_block_size_rows=0 network_compression_method=LZ4 optimize_aggregation_in_order=0
+		optimize_aggregation_in_order_limit=0 optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
+		optimize_read_in_order=0 output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
+		query_plan_join_swap_table=false query_plan_optimize_join_order_algorithm=greedy
+		query_plan_optimize_join_order_limit=0 send_logs_level=fatal send_progress_in_http_headers=0
+		use_join_disjunctions_push_down=0 use_query_cache=0 use_query_condition_cache=0
+		use_skip_indexes_on_data_read=0 use_statistics=0 use_uncompressed_cache=0 wait_for_async_insert=1`)
+}
+
+func declareEach(declare func(name, byDefault string) Declaration, pairs string) (list []Declaration) {
+	for pair := range strings.FieldsSeq(pairs) {
+		name, byDefault, _ := strings.Cut(pair, "=")
+		list = append(list, declare(name, byDefault))
+	}
+	return list
+}
+
+func ignored(name, byDefault string) Declaration {
+	return Declaration{
+		Name: name, Doc: "Accepted for compatibility; has no effect.", Type: "String", Default: byDefault,
+		Get: func(*Settings) string { return byDefault },
+		set: func(*Settings, string) error { return nil },
+	}
+}
+
+func fixed(name, value string) Declaration {
+	d := ignored(name, value)
+	d.Doc = "Only the default is supported."
+	d.set = func(_ *Settings, text string) error {
+		if v, err := boolean.parse(text); err == nil {
+			text = boolean.print(v)
+		}
+		if text != value {
+			return errcode.NotImplemented.Errorf("only the value %q is supported", value)
+		}
+		return nil
+	}
+	return d
+}
