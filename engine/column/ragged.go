@@ -169,3 +169,12 @@ func (a *Array) Truncate(n int) {
 	a.Offsets = a.Offsets[:n+1]
 	a.Elems.Truncate(a.Offsets[n])
 }
+
+// TakeSpans returns the rows bounds[0]..bounds[1]-1 of c, then bounds[2]..bounds[3]-1, and so on.
+func TakeSpans(c Flat, bounds []int) Flat {
+	spans := make([]uint32, len(bounds)/2)
+	for i := range spans {
+		spans[i] = uint32(2 * i)
+	}
+	return (&Array{bounds, c}).Take(spans).(*Array).Elems
+}

@@ -152,6 +152,9 @@ func (p *parser) parseType(name string, depth int) (*Type, error) {
 	if depth > MaxDepth {
 		return nil, errcode.TooDeepAST.Errorf("a type is nested more than %d levels deep", MaxDepth)
 	}
+	if unit, ok := strings.CutPrefix(name, "Interval"); ok && slices.Contains(Units(), unit) {
+		return Interval(unit), nil
+	}
 	kind, err := kindNamed(name)
 	if err != nil {
 		return nil, err

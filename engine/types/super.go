@@ -70,7 +70,7 @@ func valueSupertype(ts []*Type) *Type {
 		return Nothing
 	case len(ts) == 1:
 		return ts[0]
-	case all((*Type).IsNumber):
+	case all(func(t *Type) bool { return t.IsNumber() && t.Unit == "" }):
 		return numberSupertype(ts)
 	case all((*Type).IsString):
 		return String

@@ -52,6 +52,7 @@ type Type struct {
 	Stride int            // dimensions in one group of a QBit's planes
 	Scale  int            // fractional digits of a DateTime64
 	Zone   *time.Location // DateTime and DateTime64; nil if the type names none
+	Unit   string         // of an interval, which is otherwise an Int64: one of Units
 }
 
 // Field is a named type: a column of a header, or an element of a tuple, whose name may be empty.
@@ -89,6 +90,14 @@ func Tuple(fields ...Field) *Type { return &Type{Kind: KindTuple, Fields: fields
 
 // FixedString returns FixedString(length).
 func FixedString(length int) *Type { return &Type{Kind: KindFixedString, Length: length} }
+
+// Units lists what an interval may count, shortest first.
+func Units() []string {
+	return []string{"Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"}
+}
+
+// Interval returns the type of INTERVAL n unit.
+func Interval(unit string) *Type { return &Type{Kind: KindInt64, Unit: unit} }
 
 // Nullable returns t with room for NULL, which it may have already.
 func Nullable(t *Type) *Type {
@@ -169,13 +178,16 @@ func (t *Type) Equal(other *Type) bool {
 	if t == other || t == nil || other == nil {
 		return t == other
 	}
-	return t.Kind == other.Kind && t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale &&
+	return t.Kind == other.Kind && t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale && t.Unit == other.Unit &&
 		(t.Zone == nil) == (other.Zone == nil) && t.Zone.String() == other.Zone.String() && t.Elem.Equal(other.Elem) &&
 		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 
 // String returns the name as ClickHouse prints it, which Parse reads back.
 func (t *Type) String() string {
+	if t.Unit != "" {
+		return "Interval" + t.Unit
+	}
 	name := families[t.Kind].Name
 	if parameters := t.parameters(); parameters != nil {
 		return name + "(" + strings.Join(parameters, ", ") + ")"

@@ -1,0 +1,220 @@
+// Package convert changes the type of a column, as CAST does.
+//
+// A conversion is planned once from two types and then runs over whole columns. Whatever the two
+// types have in common, such as the offsets of an array, is shared and not copied.
+package convert
+
+import (
+	"errors"
+	"slices"
+	"sort"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+)
+
+// Func converts a column in any form. It is safe for concurrent use.
+type Func func(column.Column) (column.Column, error)
+
+// RowError is the failure to convert one row.
+type RowError struct {
+	Row int // from 0
+	Err error
+}
+
+func (e *RowError) Error() string { return e.Err.Error() }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// New returns CAST: integers wrap, fractions are cut off, and text that is no value of a Nullable
+// type becomes NULL.
+func New(from, to *types.Type) (Func, error) { return overAnyForm(planner{}.plan(from, to)) }
+
+// NewExact is New for loaded data. It refuses an integer out of range, a fraction where an integer
+// belongs, and all text that does not parse.
+func NewExact(from, to *types.Type) (Func, error) {
+	return overAnyForm(planner{exact: true}.plan(from, to))
+}
+
+// NewOrNull converts text to Nullable(to), with NULL where it is no value of that type.
+func NewOrNull(from, to *types.Type) (Func, error) {
+	if !from.NotNull().IsString() || !to.NotNull().CanBeNullable() {
+		return nil, errcode.IllegalTypeOfArgument.Errorf("cannot read %s from %s: it takes a string", to, from)
+	}
+	return New(from, types.Nullable(to))
+}
+
+// Column casts one column.
+func Column(c column.Column, from, to *types.Type) (column.Column, error) {
+	cast, err := New(from, to)
+	if err != nil {
+		return nil, err
+	}
+	return cast(c)
+}
+
+// step converts a column that is not Indexed. A failure is always a *RowError.
+type step func(column.Flat) (column.Flat, error)
+
+func identity(c column.Flat) (column.Flat, error) { return c, nil }
+
+func (s step) then(next step) step {
+	return func(c column.Flat) (column.Flat, error) {
+		c, err := s(c)
+		if err != nil {
+			return nil, err
+		}
+		return next(c)
+	}
+}
+
+func overAnyForm(convert step, err error) (Func, error) {
+	if err != nil {
+		return nil, err
+	}
+	return func(c column.Column) (column.Column, error) {
+		if indexed, ok := c.(*column.Indexed); ok && indexed.Values.Len() <= c.Len() {
+			values, err := convert(indexed.Values)
+			if err == nil {
+				return indexed.WithValues(values), nil
+			}
+			if indexed.Indexes == nil { // otherwise the bad value may be one that no row uses
+				return nil, err
+			}
+		}
+		return convert(column.Flatten(c))
+	}, nil
+}
+
+// renumber corrects the row of a failure inside a nested or filtered column.
+func renumber(err error, outer func(inner int) int) error {
+	var failure *RowError
+	if errors.As(err, &failure) {
+		failure.Row = outer(failure.Row)
+	}
+	return err
+}
+
+type planner struct {
+	exact bool
+}
+
+func (p planner) plan(from, to *types.Type) (step, error) {
+	from, to = from.Plain(), to.Plain()
+	switch {
+	case from.Equal(to):
+		return identity, nil
+	case from.Kind == types.KindNothing:
+		return func(c column.Flat) (column.Flat, error) { return column.Flatten(column.Defaults(to, c.Len())), nil }, nil
+	case from.Kind == types.KindNullable:
+		return p.fromNullable(from, to)
+	case to.Kind == types.KindNullable && from.IsString() && !p.exact:
+		return fromText(from, to.Elem, nullIfBad), nil
+	case to.Kind == types.KindNullable:
+		values, err := p.plan(from, to.Elem)
+		return values.then(func(c column.Flat) (column.Flat, error) { return column.WithNulls(c, nil), nil }), err
+	case to.Kind == types.KindNothing:
+		break
+	case from.IsString() && p.exact:
+		return fromText(from, to, refuseIfBad), nil
+	case from.IsString():
+		return fromText(from, to, wrapIntegers), nil
+	case to.Kind == types.KindString:
+		return toText(from), nil
+	case from.IsNumber() && to.IsNumber():
+		return p.numbers(from, to), nil
+	case from.Width() > 0 && to.Width() > 0:
+		return p.temporal(from, to), nil
+	case from.Layout() == types.KindArray && to.Layout() == types.KindArray:
+		return p.arrays(from, to)
+	case from.Kind == types.KindTuple && to.Kind == types.KindTuple && len(from.Fields) == len(to.Fields):
+		return p.tuples(from, to)
+	}
+	return nil, mismatch(from, to)
+}
+
+func mismatch(from, to *types.Type) error {
+	return errcode.TypeMismatch.Errorf("cannot convert %s to %s", from, to)
+}
+
+func (p planner) fromNullable(from, to *types.Type) (step, error) {
+	values, err := p.plan(from.Elem, to)
+	if to.Kind != types.KindNullable {
+		return func(c column.Flat) (column.Flat, error) {
+			nullable := c.(*column.Nullable)
+			if row := slices.Index(nullable.Nulls, 1); row >= 0 {
+				return nil, &RowError{row, errcode.CannotInsertNullInOrdinaryColumn.Errorf("cannot convert NULL to %s", to)}
+			}
+			return values(nullable.Values)
+		}, err
+	}
+	return func(c column.Flat) (column.Flat, error) {
+		nullable := c.(*column.Nullable)
+		if converted, err := values(nullable.Values); err == nil {
+			return column.WithNulls(converted, nullable.Nulls), nil
+		}
+		rows := column.RowsWith(nullable.Nulls, 0) // what lies under a NULL must not fail
+		converted, err := values(nullable.Values.Take(rows).(column.Flat))
+		if err != nil {
+			return nil, renumber(err, func(i int) int { return int(rows[i]) })
+		}
+		return column.Spread(converted, to, rows, c.Len()), nil
+	}, err
+}
+
+func (p planner) arrays(from, to *types.Type) (step, error) {
+	if from.Kind == types.KindQBit && to.Kind == types.KindQBit && from.Length != to.Length {
+		return nil, mismatch(from, to)
+	}
+	elems, err := p.plan(from.Elem, to.Elem)
+	return func(c column.Flat) (column.Flat, error) {
+		array := c.(*column.Array)
+		if to.Kind == types.KindQBit {
+			if row := array.Offsets.FirstUneven(to.Length); row >= 0 {
+				return nil, &RowError{row, errcode.SizesOfArraysDontMatch.Errorf("%s takes %d elements, not %d", to, to.Length, array.Offsets.Length(row))}
+			}
+		}
+		converted, err := elems(array.Elems)
+		if err != nil {
+			return nil, renumber(err, func(i int) int { return sort.SearchInts(array.Offsets, i+1) - 1 })
+		}
+		return &column.Array{Offsets: array.Offsets, Elems: converted}, nil
+	}, err
+}
+
+func (p planner) tuples(from, to *types.Type) (_ step, err error) {
+	sources, steps := fieldSources(from, to), make([]step, len(to.Fields))
+	for i, field := range to.Fields {
+		if steps[i], err = p.plan(from.Fields[sources[i]].Type, field.Type); err != nil {
+			return nil, err
+		}
+	}
+	return func(c column.Flat) (_ column.Flat, err error) {
+		fields := make([]column.Flat, len(steps))
+		for i, convert := range steps {
+			if fields[i], err = convert(c.(*column.Tuple).Fields[sources[i]]); err != nil {
+				return nil, err
+			}
+		}
+		return &column.Tuple{Fields: fields}, nil
+	}, nil
+}
+
+// fieldSources pairs the elements of two tuples by name if they have the same names, else by position.
+func fieldSources(from, to *types.Type) []int {
+	positions := make(map[string]int, len(from.Fields))
+	for i, field := range from.Fields {
+		positions[field.Name] = i
+	}
+	byName, byPosition := []int{}, make([]int, len(to.Fields))
+	for i, field := range to.Fields {
+		if source, ok := positions[field.Name]; ok && field.Name != "" {
+			byName = append(byName, source)
+		}
+		byPosition[i] = i
+	}
+	if len(byName) == len(byPosition) {
+		return byName
+	}
+	return byPosition
+}
