@@ -1,0 +1,90 @@
+package simd
+
+import (
+	"unsafe"
+
+	"searchd/internal/bf16"
+	"searchd/internal/blob"
+)
+
+type half = bf16.Value
+
+// Float is an element of a stored vector.
+type Float interface {
+	bf16.Value | float32 | float64
+}
+
+// Widen returns x exactly.
+func Widen[T Float](x T) float64 {
+	if unsafe.Sizeof(x) == 2 {
+		return float64(half(x).Float32())
+	}
+	return float64(x)
+}
+
+// floatIndex numbers the Floats by size.
+func floatIndex[T Float]() int { return int(unsafe.Sizeof(*new(T))) / 4 }
+
+// rowKernel sums over the first len(query) elements, a multiple of rowStep, of rows that are pitch
+// bytes apart. Sums are float64: that costs nothing at memory speed, and they never overflow.
+type rowKernel func(sums []float64, rows []byte, pitch int, query []float64)
+
+const rowStep = 32
+
+// DotsAndNorms sets sums[2i] to the dot product of row i with query, and sums[2i+1] to its squared norm.
+func DotsAndNorms[T Float](sums []float64, rows []T, query []float64) {
+	sumRows(active.dotsAndNorms[floatIndex[T]()], addDotsAndNorms[T], sums, len(sums)/2, rows, query)
+}
+
+// SquaredDistances sets sums[i] to the squared distance from row i to query.
+func SquaredDistances[T Float](sums []float64, rows []T, query []float64) {
+	sumRows(active.squaredDistances[floatIndex[T]()], addSquaredDistances[T], sums, len(sums), rows, query)
+}
+
+func sumRows[T Float](kernel rowKernel, addTail func([]float64, []T, int, []float64), sums []float64, count int, rows []T, query []float64) {
+	dims := len(query)
+	rows = rows[:count*dims]
+	body := dims / rowStep * rowStep
+	if body == 0 || count == 0 {
+		clear(sums)
+	} else {
+		kernel(sums, blob.Cast[byte](rows), dims*int(unsafe.Sizeof(rows[0])), query[:body])
+	}
+	if body < dims && count > 0 {
+		addTail(sums, rows[body:], dims, query[body:])
+	}
+}
+
+func addDotsAndNorms[T Float](sums []float64, rows []T, pitch int, query []float64) {
+	for i := range len(sums) / 2 {
+		var dot, norm float64
+		for j, element := range rows[i*pitch:][:len(query)] {
+			x := Widen(element)
+			dot += x * query[j]
+			norm += x * x
+		}
+		sums[2*i] += dot
+		sums[2*i+1] += norm
+	}
+}
+
+func addSquaredDistances[T Float](sums []float64, rows []T, pitch int, query []float64) {
+	for i := range sums {
+		var sum float64
+		for j, element := range rows[i*pitch:][:len(query)] {
+			gap := Widen(element) - query[j]
+			sum += gap * gap
+		}
+		sums[i] += sum
+	}
+}
+
+func dotsAndNormsGeneric[T Float](sums []float64, rows []byte, pitch int, query []float64) {
+	clear(sums)
+	addDotsAndNorms(sums, blob.Cast[T](rows), pitch/int(unsafe.Sizeof(*new(T))), query)
+}
+
+func squaredDistancesGeneric[T Float](sums []float64, rows []byte, pitch int, query []float64) {
+	clear(sums)
+	addSquaredDistances(sums, blob.Cast[T](rows), pitch/int(unsafe.Sizeof(*new(T))), query)
+}
