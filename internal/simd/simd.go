@@ -12,6 +12,7 @@
 package simd
 
 //go:generate go run -C generate . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+//go:generate go run -C generate ./neon -out ../kernels_arm64.s -stubs ../kernels_arm64.go
 
 // The geometry of a tiled plane.
 const (
