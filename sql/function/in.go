@@ -87,7 +87,7 @@ func indexNumbers(members column.Column) ([]uint32, finder) {
 	}
 	dense := bitmap.New(int(top) + 2) // the last bit stands for everything greater
 	for _, value := range values {
-		dense.Add(uint32(value))
+		dense[value/64] |= 1 << (value % 64)
 	}
 	return distinct, func(c column.Flat, flags []uint8) {
 		for row, value := range convert.Bits(c) {

@@ -1,0 +1,238 @@
+package builtin
+
+import (
+	"math"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/function"
+)
+
+// operator is a binary arithmetic function, by name.
+type operator string
+
+const (
+	plus     operator = "plus"
+	minus    operator = "minus"
+	multiply operator = "multiply"
+	divide   operator = "divide"
+	intDiv   operator = "intDiv"
+	modulo   operator = "modulo"
+)
+
+func arithmeticFunctions() []definition {
+	return []definition{
+		define("plus(a, b)", plus.bind, "a + b, for numbers, arrays of one length, or a date and a number or interval.").
+			example("255 + 1, [1, 2] + [10, 20]", "256\t[11,22]"),
+		define("minus(a, b)", minus.bind, "a - b, for numbers, arrays of one length, and dates.").
+			example("1 - 2, toDate('2024-03-01') - 1", "-1\t2024-02-29"),
+		define("multiply(a, b)", multiply.bind, "a * b, for numbers, or an array and a number.").
+			example("[1, 2] * 0.5", "[0.5,1]"),
+		define("divide(a, b)", divide.bind, "a / b as a Float64, for numbers, or an array and a number.").
+			example("7 / 2, 1 / 0", "3.5\tinf"),
+		define("intDiv(a, b)", intDiv.bind, "a / b, rounded towards zero. Division by zero is an error.").
+			example("intDiv(-7, 2)", "-3").canFail(),
+		define("modulo(a, b)", modulo.bind, "a % b, with the sign of a. An integer division by zero is an error.").
+			example("-7 % 3, 7.5 % 2", "-1\t1.5").alias("mod").anyCase().canFail(),
+		define("negate(x Number)", bindNegate, "-x.").
+			example("negate(toUInt8(200))", "-200"),
+		define("abs(x Number)", bindAbs, "The magnitude of x.").
+			example("abs(-128)", "128").anyCase(),
+		define("sign(x Number)", returns(types.Int8, evalSign), "-1, 0 or 1.").
+			example("sign(-2.5)", "-1").anyCase(),
+	}
+}
+
+func (op operator) bind(args []function.Arg) (*types.Type, function.Eval, error) {
+	a, b := args[0].Type, args[1].Type
+	switch {
+	case a.Kind == types.KindArray || b.Kind == types.KindArray:
+		return op.bindArrays(args)
+	case a.IsTemporal() || b.IsTemporal():
+		return op.bindTemporal(args)
+	case !a.IsNumber() || !b.IsNumber() || a.Unit != "" || b.Unit != "":
+		return refuse(args)
+	}
+	t := op.resultType(a, b)
+	return t, func(in []column.Column, rows int) (result column.Column, err error) {
+		switch {
+		case op == intDiv && (a.IsFloat() || b.IsFloat()):
+			result, err = truncateQuotients(compute[float64](divide, in, rows).Values, t)
+		case t.IsFloat():
+			result = compute[float64](op, in, rows)
+		case op == intDiv || op == modulo:
+			result, err = divideIntegers(op, in, a, b, rows)
+		default:
+			result = compute[uint64](op, in, rows) // two's complement does not care for signs
+		}
+		if err != nil {
+			return nil, err
+		}
+		return convert.Wrap(result, t), nil
+	}, nil
+}
+
+func (op operator) resultType(a, b *types.Type) *types.Type {
+	wider, signed, float := 2*max(a.Width(), b.Width()), a.IsSigned() || b.IsSigned(), a.IsFloat() || b.IsFloat()
+	switch {
+	case op == intDiv:
+		return types.Integer(signed, a.Width())
+	case op == divide || float && (op == modulo || wider > 4):
+		return types.Float64
+	case float:
+		return types.Float32
+	case op == modulo && a.IsSigned():
+		return types.Integer(true, 2*b.Width())
+	case op == modulo:
+		return types.Integer(false, b.Width())
+	}
+	return types.Integer(signed || op == minus, wider)
+}
+
+func compute[T uint64 | float64](op operator, in []column.Column, rows int) *column.Vector[T] {
+	a, b, out := numbersOf[T](in[0]), numbersOf[T](in[1]), make([]T, rows)
+	switch op {
+	case plus:
+		for i := range out {
+			out[i] = a.at(i) + b.at(i)
+		}
+	case minus:
+		for i := range out {
+			out[i] = a.at(i) - b.at(i)
+		}
+	case multiply:
+		for i := range out {
+			out[i] = a.at(i) * b.at(i)
+		}
+	case divide:
+		for i := range out {
+			out[i] = a.at(i) / b.at(i)
+		}
+	default:
+		for i := range out {
+			out[i] = T(math.Mod(float64(a.at(i)), float64(b.at(i))))
+		}
+	}
+	return column.VectorOf(out...)
+}
+
+// signMask is 1<<63 if values of t, widened to 64 bits, have a sign there.
+func signMask(t *types.Type) uint64 { return uint64(flag(t.IsSigned())) << 63 }
+
+// magnitude splits a widened integer. Sign is all ones if it is negative, else zero.
+func magnitude(x, mask uint64) (size, sign uint64) {
+	sign = uint64(int64(x&mask) >> 63)
+	return x ^ sign - sign, sign
+}
+
+// divideIntegers works on magnitudes, which is exact for any mix of signed and unsigned.
+func divideIntegers(op operator, in []column.Column, left, right *types.Type, rows int) (column.Column, error) {
+	a, b, out := numbersOf[uint64](in[0]), numbersOf[uint64](in[1]), make([]uint64, rows)
+	aMask, bMask, remainder := signMask(left), signMask(right), op == modulo
+	least := uint64(1) << (8*left.Width() - 1)
+	for i := range out {
+		x, xSign := magnitude(a.at(i), aMask)
+		y, ySign := magnitude(b.at(i), bMask)
+		switch {
+		case y == 0:
+			return nil, errcode.IllegalDivision.Errorf("division by zero")
+		case remainder:
+			out[i] = x%y ^ xSign - xSign
+		case x == least && y == 1 && xSign&ySign != 0:
+			return nil, errcode.IllegalDivision.Errorf("division of the least %s by -1", left)
+		default:
+			out[i] = x/y ^ (xSign ^ ySign) - (xSign ^ ySign)
+		}
+	}
+	return column.VectorOf(out...), nil
+}
+
+func truncateQuotients(quotients []float64, t *types.Type) (column.Column, error) {
+	limit := math.Ldexp(1, 8*t.Width()-1)
+	for _, q := range quotients {
+		if math.IsNaN(q) || math.Abs(q) >= limit {
+			return nil, errcode.IllegalDivision.Errorf("the quotient %v does not fit in %s", q, t)
+		}
+	}
+	return column.VectorOf(quotients...), nil
+}
+
+// bindArrays adds or subtracts two arrays, or multiplies or divides an array and a number.
+func (op operator) bindArrays(args []function.Arg) (*types.Type, function.Eval, error) {
+	inner, lead := []function.Arg{{Type: args[0].Type}, {Type: args[1].Type}}, 1
+	for i, arg := range args {
+		if arg.Type.Kind == types.KindArray {
+			inner[i].Type, lead = arg.Type.Elem.Plain(), min(lead, i)
+		}
+	}
+	if both := args[0].Type.Kind == args[1].Type.Kind; both != (op == plus || op == minus) {
+		return refuse(args)
+	}
+	elem, eval, err := op.bind(inner)
+	return types.Array(elem), func(in []column.Column, _ int) (column.Column, error) {
+		shape := column.Flatten(in[lead]).(*column.Array)
+		other, err := alignElements(in[1-lead], shape.Offsets)
+		if err != nil {
+			return nil, err
+		}
+		operands := make([]column.Column, 2)
+		operands[lead], operands[1-lead] = shape.Elems, other
+		elems, err := eval(operands, shape.Elems.Len())
+		if err != nil {
+			return nil, err
+		}
+		return &column.Array{Offsets: shape.Offsets, Elems: column.Flatten(elems)}, nil
+	}, err
+}
+
+// alignElements returns one value of c for each element that offsets marks: its elements, or a
+// number repeated along the row.
+func alignElements(c column.Column, offsets column.Offsets) (column.Column, error) {
+	values, mask := unpack(c)
+	if _, ok := values.(*column.Array); ok {
+		array := column.Flatten(c).(*column.Array)
+		return array.Elems, checkSameLengths(offsets, array.Offsets)
+	}
+	if mask == 0 {
+		return column.Constant(values, offsets[len(offsets)-1]), nil
+	}
+	return values.Take(rowOfEachElement(offsets)), nil
+}
+
+func bindNegate(args []function.Arg) (*types.Type, function.Eval, error) {
+	t := args[0].Type
+	if t.IsUnsigned() {
+		t = types.Integer(true, 2*t.Width())
+	}
+	return t, func(in []column.Column, rows int) (column.Column, error) {
+		operands := []column.Column{in[0], column.Constant(column.VectorOf[int8](-1), rows)}
+		if t.IsFloat() {
+			return convert.Wrap(compute[float64](multiply, operands, rows), t), nil
+		}
+		return convert.Wrap(compute[uint64](multiply, operands, rows), t), nil
+	}, nil
+}
+
+func bindAbs(args []function.Arg) (*types.Type, function.Eval, error) {
+	from := args[0].Type
+	if from.IsFloat() {
+		return from, func(in []column.Column, _ int) (column.Column, error) {
+			return convert.Wrap(mapFloats(in[0], math.Abs), from), nil
+		}, nil
+	}
+	t, mask := types.Integer(false, from.Width()), signMask(from)
+	return t, func(in []column.Column, rows int) (column.Column, error) {
+		x := numbersOf[uint64](in[0])
+		return convert.Wrap(eachRow(rows, func(row int) uint64 {
+			size, _ := magnitude(x.at(row), mask)
+			return size
+		}), t), nil
+	}, nil
+}
+
+func evalSign(in []column.Column, rows int) (column.Column, error) {
+	x := numbersOf[float64](in[0])
+	return eachRow(rows, func(row int) int8 { return int8(flag(x.at(row) != 0) - 2*flag(x.at(row) < 0)) }), nil
+}

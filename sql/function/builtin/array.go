@@ -1,0 +1,317 @@
+package builtin
+
+import (
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/function"
+)
+
+func arrayFunctions() []definition {
+	return []definition{
+		define("array([x, ...])", inCommonType(bindArray), "[x, ...], of the arguments' common type.").
+			example("array(1, 2.5)", "[1,2.5]").exactTypes(),
+		define("range(start Integer[, end Integer, step Integer])", bindRange, "The integers from start up to, but without, end. One argument is the end, from 0.").
+			example("range(3), range(5, 0, -2)", "[0,1,2]\t[5,3,1]").canFail(),
+		define("arrayWithConstant(n Integer, x)", bindArrayWithConstant, "An array of n times x.").
+			example("arrayWithConstant(3, 0.5)", "[0.5,0.5,0.5]").handlesNulls().canFail(),
+		define("arrayElement(a Array, i Integer)", bindArrayElement, "a[i], from 1, or from the end if i is negative. Outside the array it is the default value.").
+			example("[10, 20][-1], [10, 20][3]", "20\t0"),
+		define("arraySlice(a Array, offset Integer[, length Integer])", bindArraySlice, "The elements of a that substring would take of a string. A NULL is as if left out.").
+			example("arraySlice([1, 2, 3, 4], 2, 2)", "[2,3]").handlesNulls(),
+		define("arrayConcat(a Array, ...)", bindArrayConcat, "The arrays, joined.").
+			example("arrayConcat([1], [2, 3])", "[1,2,3]"),
+		define("arrayResize(a Array, size Integer[, filler])", bindArrayResize, "a cut or padded to a length: at its end, or at its start if size is negative.").
+			example("arrayResize([1, 2], 3), arrayResize([1, 2], -1)", "[1,2,0]\t[2]").handlesNulls().canFail(),
+		define("arrayReverse(a Array)", keepsType(evalArrayReverse), "a from last to first.").
+			example("arrayReverse([1, 2, 3])", "[3,2,1]"),
+		define("arrayStringConcat(a Array[, separator const String])", bindArrayStringConcat, "The texts of the elements other than NULL, joined.").
+			example("arrayStringConcat(['a', 'b'], ', ')", "a, b"),
+	}
+}
+
+// sizedOffsets returns the offsets of arrays yet to be built of elements like sample, unless they are too large.
+func sizedOffsets(rows int, sample column.Column, length func(row int) uint64) (column.Offsets, error) {
+	offsets, total := make(column.Offsets, rows+1), 0.0
+	for row := range rows {
+		n := length(row)
+		offsets[row+1], total = offsets[row]+int(n), total+float64(n)
+	}
+	return offsets, checkArraySize(total, sample)
+}
+
+func rowOfEachElement(offsets column.Offsets) []uint32 {
+	rows := make([]uint32, offsets[len(offsets)-1])
+	for row := range len(offsets) - 1 {
+		for i := offsets[row]; i < offsets[row+1]; i++ {
+			rows[i] = uint32(row)
+		}
+	}
+	return rows
+}
+
+func checkSameLengths(a, b column.Offsets) error {
+	for row := range len(a) - 1 {
+		if a.Length(row) != b.Length(row) {
+			return errcode.SizesOfArraysDontMatch.Errorf("the arrays have different lengths: %d and %d", a.Length(row), b.Length(row))
+		}
+	}
+	return nil
+}
+
+// pickElements builds arrays of those of elems whose indexes pick appends for each row.
+func pickElements(elems column.Flat, rows int, pick func(picked []uint32, row int) []uint32) column.Column {
+	offsets := make(column.Offsets, rows+1)
+	var picked []uint32
+	for row := range rows {
+		picked = pick(picked, row)
+		offsets[row+1] = len(picked)
+	}
+	return &column.Array{Offsets: offsets, Elems: elems.Take(picked).(column.Flat)}
+}
+
+// copySpans builds arrays of the runs of elems whose bounds, in pairs, pick appends for each row.
+func copySpans(elems column.Flat, rows int, pick func(bounds []int, row int) []int) (column.Column, error) {
+	var bounds []int
+	offsets, err := sizedOffsets(rows, elems, func(row int) (n uint64) {
+		i := len(bounds)
+		for bounds = pick(bounds, row); i < len(bounds); i += 2 {
+			n += uint64(bounds[i+1] - bounds[i])
+		}
+		return n
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &column.Array{Offsets: offsets, Elems: column.TakeSpans(elems, bounds)}, nil
+}
+
+func bindArray(elem *types.Type) (*types.Type, function.Eval) {
+	return types.Array(elem), func(in []column.Column, rows int) (column.Column, error) {
+		p := poolOf(elem, in)
+		if err := checkArraySize(float64(rows*len(in)), p.values); err != nil {
+			return nil, err
+		}
+		return pickElements(p.values, rows, func(picked []uint32, row int) []uint32 {
+			for arg := range in {
+				picked = append(picked, p.index(arg, row))
+			}
+			return picked
+		}), nil
+	}
+}
+
+func bindRange(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem, err := commonType(args)
+	if err != nil {
+		return nil, nil, err
+	}
+	elem = types.Of(elem.Layout())
+	return types.Array(elem), func(in []column.Column, rows int) (column.Column, error) {
+		starts, ends, steps := numbers[uint64]{values: []uint64{0}}, numbersOf[uint64](in[min(len(in), 2)-1]), numbers[uint64]{values: []uint64{1}}
+		if len(in) > 1 {
+			starts = numbersOf[uint64](in[0])
+		}
+		if len(in) > 2 {
+			steps = numbersOf[uint64](in[2])
+		}
+		if slices.Contains(steps.values, 0) {
+			return nil, errcode.ArgumentOutOfBound.Errorf("the step of a range cannot be 0")
+		}
+		offsets, err := sizedOffsets(rows, in[0], func(row int) uint64 {
+			return rangeLength(starts.at(row), ends.at(row), steps.at(row), signMask(elem))
+		})
+		if err != nil {
+			return nil, err
+		}
+		values := make([]uint64, offsets[rows])
+		for row := range rows {
+			for i, x := offsets[row], starts.at(row); i < offsets[row+1]; i, x = i+1, x+steps.at(row) {
+				values[i] = x
+			}
+		}
+		return &column.Array{Offsets: offsets, Elems: convert.Wrap(column.VectorOf(values...), elem)}, nil
+	}, nil
+}
+
+func rangeLength(start, end, step, mask uint64) uint64 {
+	step, sign := magnitude(step, mask)
+	if start, end = start^mask, end^mask; sign != 0 { // flipping the sign bit orders them as unsigned
+		start, end = end, start
+	}
+	if start >= end {
+		return 0
+	}
+	return (end-start-1)/step + 1
+}
+
+func bindArrayWithConstant(args []function.Arg) (*types.Type, function.Eval, error) {
+	if !args[0].Type.IsInteger() {
+		return refuse(args)
+	}
+	return types.Array(args[1].Type), func(in []column.Column, rows int) (column.Column, error) {
+		counts := countsOf(in[0], args[0].Type)
+		if least := slices.Min(counts.values); least < 0 {
+			return nil, errcode.TooLargeArraySize.Errorf("an array cannot have %d elements", least)
+		}
+		values, _ := unpack(in[1])
+		offsets, err := sizedOffsets(rows, values, func(row int) uint64 { return uint64(counts.at(row)) })
+		if err != nil {
+			return nil, err
+		}
+		return &column.Array{Offsets: offsets, Elems: column.Flatten(in[1].Take(rowOfEachElement(offsets)))}, nil
+	}, nil
+}
+
+// takeOrDefault returns, for each row, the element of type t that find gives, or the default for -1.
+func takeOrDefault(elems column.Flat, t *types.Type, rows int, find func(row int) int) column.Column {
+	var found, foundRows []uint32
+	for row := range rows {
+		if i := find(row); i >= 0 {
+			found, foundRows = append(found, uint32(i)), append(foundRows, uint32(row))
+		}
+	}
+	if len(found) == rows {
+		return elems.Take(found)
+	}
+	return column.Spread(elems.Take(found), t, foundRows, rows)
+}
+
+func bindArrayElement(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem := args[0].Type.Elem.Plain()
+	return elem, func(in []column.Column, rows int) (column.Column, error) {
+		a, indexes := arraysOf(in[0]), countsOf(in[1], args[1].Type)
+		return takeOrDefault(a.elems, elem, rows, func(row int) int {
+			from, to := a.span(row)
+			switch i := int(indexes.at(row)); {
+			case 0 < i && i <= to-from:
+				return from + i - 1
+			case from-to <= i && i < 0:
+				return to + i
+			}
+			return -1
+		}), nil
+	}, nil
+}
+
+// countsOrElse is optionalCounts for a function that takes a NULL for an absent argument.
+func countsOrElse(args []function.Arg, in []column.Column, i int, otherwise int64) numbers[int64] {
+	if i >= len(in) || !args[i].Type.IsNullable() {
+		return optionalCounts(args, in, i, otherwise)
+	}
+	nullable := column.Flatten(in[i]).(*column.Nullable)
+	counts := countsOf(nullable.Values, args[i].Type)
+	counts.values = slices.Clone(counts.values)
+	for _, row := range column.RowsWith(nullable.Nulls, 1) {
+		counts.values[row] = otherwise
+	}
+	return counts
+}
+
+func bindArraySlice(args []function.Arg) (*types.Type, function.Eval, error) {
+	return args[0].Type, func(in []column.Column, rows int) (column.Column, error) {
+		a, offsets, lengths := arraysOf(in[0]), countsOrElse(args, in, 1, 1), countsOrElse(args, in, 2, toTheEnd)
+		return copySpans(a.elems, rows, func(bounds []int, row int) []int {
+			start, end := a.span(row)
+			from, to := sliceBounds(end-start, offsets.at(row), lengths.at(row))
+			return append(bounds, start+from, start+to)
+		})
+	}, nil
+}
+
+func bindArrayConcat(args []function.Arg) (*types.Type, function.Eval, error) {
+	return inCommonType(func(t *types.Type) (*types.Type, function.Eval) {
+		return t, func(in []column.Column, rows int) (column.Column, error) {
+			p := poolOf(t, in)
+			all := p.values.(*column.Array)
+			return copySpans(all.Elems, rows, func(bounds []int, row int) []int {
+				for arg := range in {
+					i := p.index(arg, row)
+					bounds = append(bounds, all.Offsets[i], all.Offsets[i+1])
+				}
+				return bounds
+			})
+		}
+	})(args)
+}
+
+func bindArrayResize(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem, err := args[0].Type.Elem, error(nil)
+	if len(args) == 3 {
+		elem, err = commonType([]function.Arg{{Type: elem}, args[2]})
+	}
+	if err != nil || !args[1].Type.IsInteger() {
+		return refuse(args)
+	}
+	t := types.Array(elem)
+	eval, err := casting(args, func(i int) *types.Type { return []*types.Type{t, nil, elem}[i] }, func(in []column.Column, rows int) (column.Column, error) {
+		filler := column.Defaults(elem, rows)
+		if len(in) == 3 {
+			filler = in[2]
+		}
+		a := arraysOf(in[0])
+		return resizeArrays(a, poolOf(elem, []column.Column{a.elems, filler}), countsOf(in[1], args[1].Type), rows)
+	})
+	return t, eval, err
+}
+
+// resizeArrays takes a pool of the elements of a and the filler.
+func resizeArrays(a arrays, p pool, sizes numbers[int64], rows int) (column.Column, error) {
+	if _, err := sizedOffsets(rows, p.values, func(row int) uint64 { return uint64(max(sizes.at(row), -sizes.at(row))) }); err != nil {
+		return nil, err
+	}
+	return pickElements(p.values, rows, func(picked []uint32, row int) []uint32 {
+		from, to := a.span(row)
+		first, last := from, from+int(sizes.at(row))
+		if last < first {
+			first, last = to+int(sizes.at(row)), to
+		}
+		for i := first; i < last; i++ {
+			if from <= i && i < to {
+				picked = append(picked, uint32(i))
+			} else {
+				picked = append(picked, p.index(1, row))
+			}
+		}
+		return picked
+	}), nil
+}
+
+func evalArrayReverse(in []column.Column, rows int) (column.Column, error) {
+	a := arraysOf(in[0])
+	return pickElements(a.elems, rows, func(picked []uint32, row int) []uint32 {
+		for from, to := a.span(row); to > from; to-- {
+			picked = append(picked, uint32(to-1))
+		}
+		return picked
+	}), nil
+}
+
+func bindArrayStringConcat(args []function.Arg) (*types.Type, function.Eval, error) {
+	var separator string
+	if len(args) == 2 {
+		separator = constantString(args[1])
+	}
+	targets := []*types.Type{types.Array(types.Nullable(types.String)), nil}
+	eval, err := casting(args, func(i int) *types.Type { return targets[i] }, func(in []column.Column, rows int) (column.Column, error) {
+		a := arraysOf(in[0])
+		elems := a.elems.(*column.Nullable)
+		s := elems.Values.(*column.Strings)
+		if err := checkStringSize(float64(len(s.Data) + s.Len()*len(separator))); err != nil {
+			return nil, err
+		}
+		return eachText(rows, func(dst []byte, row int) []byte {
+			gap := ""
+			for i, to := a.span(row); i < to; i++ {
+				if elems.Nulls[i] == 0 {
+					dst, gap = append(append(dst, gap...), s.At(i)...), separator
+				}
+			}
+			return dst
+		}), nil
+	})
+	return types.String, eval, err
+}

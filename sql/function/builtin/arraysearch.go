@@ -1,0 +1,166 @@
+package builtin
+
+import (
+	"math"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/sql/function"
+	"searchd/sql/keytable"
+)
+
+func arraySearchFunctions() []definition {
+	return []definition{
+		define("indexOf(a Array, x)", bindIndexOf, "Where x first occurs in a, from 1, or 0. NULL finds NULL.").
+			example("indexOf(['a', 'b'], 'b')", "2").handlesNulls(),
+		define("has(a Array, x)", composed(has), "Whether x occurs in a.").
+			example("has([1, NULL], NULL)", "1").handlesNulls(),
+		define("hasAny(a Array, b Array)", bindOverlap(func(found, _ int) bool { return found > 0 }), "Whether some element of b is in a.").
+			example("hasAny([1, 2], [2, 3])", "1"),
+		define("hasAll(a Array, b Array)", bindOverlap(func(found, all int) bool { return found == all }), "Whether every element of b is in a.").
+			example("hasAll([1, 2], [2, 3])", "0"),
+		define("arrayDistinct(a Array)", bindArrayDistinct, "The first occurrence of each element, without NULL.").
+			example("arrayDistinct([2, 1, 2, NULL])", "[2,1]"),
+		define("arrayIntersect(a Array, ...)", bindArrayIntersect, "The distinct elements that all the arrays have, in the order of the first.").
+			example("arrayIntersect([3, 1, 2], [1, 3])", "[3,1]"),
+	}
+}
+
+func has(x []term) term {
+	return apply("notEquals", apply("indexOf", x...), constant(types.UInt64, column.VectorOf[uint64](0)))
+}
+
+func bindIndexOf(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem, needle := args[0].Type.Elem, args[1].Type
+	if _, err := types.Common(elem.NotNull(), needle.NotNull()); err != nil && (!elem.NotNull().IsNumber() || !needle.NotNull().IsNumber()) {
+		return nil, nil, err
+	}
+	return types.UInt64, func(in []column.Column, rows int) (column.Column, error) {
+		a := arraysOf(in[0])
+		values, mask := unpack(in[1])
+		needles, hopeless, err := fitNeedles(values, needle, elem)
+		if err != nil {
+			return nil, err
+		}
+		compare := column.Compare(a.elems, needles, column.SortKey{})
+		return eachRow(rows, func(row int) uint64 {
+			from, to := a.span(row)
+			for i := from; i < to && hopeless[row&mask] == 0; i++ {
+				if compare(i, row&mask) == 0 {
+					return uint64(i - from + 1)
+				}
+			}
+			return 0
+		}), nil
+	}, nil
+}
+
+// fitNeedles is convert.Fit, for which NaN equals nothing.
+func fitNeedles(c column.Flat, from, to *types.Type) (column.Flat, []uint8, error) {
+	needles, hopeless, err := convert.Fit(c, from, to)
+	if err == nil && from.NotNull().IsFloat() {
+		values, nulls := column.SplitNulls(c)
+		for i, x := range convert.Numbers[float64](values) {
+			hopeless[i] |= flag(math.IsNaN(x) && (nulls == nil || nulls[i] == 0))
+		}
+	}
+	return needles, hopeless, err
+}
+
+// numbered is an array argument with a number for each element, the same for equal ones.
+type numbered struct {
+	arrays
+	numbers []uint32
+}
+
+func (n numbered) row(row int) []uint32 {
+	from, to := n.span(row)
+	return n.numbers[from:to]
+}
+
+// numberElements numbers the elements of arrays of one type, and returns one mark for each number.
+// Marking by row, and never clearing, makes a set operation on a row linear in its length.
+func numberElements(elem *types.Type, in []column.Column) (list []numbered, marks []int) {
+	table := keytable.New([]*types.Type{elem})
+	for _, arg := range in {
+		a := arraysOf(arg)
+		numbers, _ := table.Insert(column.Block{Columns: []column.Column{a.elems}, Rows: a.elems.Len()})
+		list = append(list, numbered{a, append([]uint32(nil), numbers...)})
+	}
+	return list, make([]int, table.Len())
+}
+
+func bindOverlap(holds func(found, all int) bool) function.Bind {
+	return inCommonType(func(t *types.Type) (*types.Type, function.Eval) {
+		return types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
+			list, marks := numberElements(t.Elem, in)
+			a, b := list[0], list[1]
+			return eachRow(rows, func(row int) uint8 {
+				mark, found := row&a.mask+1, 0
+				if row == row&a.mask { // a constant is marked once
+					for _, number := range a.row(row) {
+						marks[number] = mark
+					}
+				}
+				for _, number := range b.row(row) {
+					found += int(flag(marks[number] == mark))
+				}
+				return flag(holds(found, b.length(row)))
+			}), nil
+		}
+	})
+}
+
+// intersect keeps, once each, the elements of the first array that are in all the others.
+func intersect(elem *types.Type, in []column.Column, rows int, keepNull bool) column.Column {
+	list, marks := numberElements(elem, in)
+	first := list[0]
+	_, nulls := column.SplitNulls(first.elems)
+	return pickElements(first.elems, rows, func(picked []uint32, row int) []uint32 {
+		base := row * len(list) // a mark of base+k says that k of the others have the element
+		for k, other := range list[1:] {
+			for _, number := range other.row(row) {
+				if max(marks[number], base) == base+k {
+					marks[number] = base + k + 1
+				}
+			}
+		}
+		for i, to := first.span(row); i < to; i++ {
+			if mark := &marks[first.numbers[i]]; max(*mark, base) == base+len(list)-1 && (keepNull || nulls == nil || nulls[i] == 0) {
+				picked, *mark = append(picked, uint32(i)), base+len(list)
+			}
+		}
+		return picked
+	})
+}
+
+// bindIntersection intersects in the arguments' common type, and gives elements of type elem.
+func bindIntersection(args []function.Arg, elem *types.Type) (*types.Type, function.Eval, error) {
+	t := types.Array(elem)
+	return inCommonType(func(common *types.Type) (*types.Type, function.Eval) {
+		return t, func(in []column.Column, rows int) (column.Column, error) {
+			return convert.Column(intersect(common.Elem, in, rows, elem.IsNullable()), common, t)
+		}
+	})(args)
+}
+
+func bindArrayDistinct(args []function.Arg) (*types.Type, function.Eval, error) {
+	return bindIntersection(args, args[0].Type.Elem.NotNull())
+}
+
+// bindArrayIntersect gives the narrowest of the element types, since each holds every result.
+func bindArrayIntersect(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem, nullable := args[0].Type.Elem.NotNull(), true
+	for _, arg := range args {
+		other := arg.Type.Elem.NotNull()
+		if elem.IsNumber() && other.IsInteger() && (elem.IsFloat() || other.Width() < elem.Width()) {
+			elem = other
+		}
+		nullable = nullable && arg.Type.Elem.IsNullable()
+	}
+	if nullable {
+		elem = types.Nullable(elem)
+	}
+	return bindIntersection(args, elem)
+}

@@ -1,0 +1,35 @@
+// Package builtin holds the scalar functions of ClickHouse's dialect, one family to a file.
+//
+// A family is a list of declarations (see define). A function is written as a loop over operands,
+// which read constants and columns alike, or is composed of other functions (see apply).
+package builtin
+
+import (
+	"slices"
+	"sync"
+
+	"searchd/sql/function"
+)
+
+var (
+	registry      *function.Registry
+	buildRegistry sync.Once
+)
+
+// Registry returns every scalar function.
+func Registry() *function.Registry {
+	buildRegistry.Do(func() {
+		var scalars []*function.Scalar
+		for _, d := range slices.Concat(
+			arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), nullFunctions(),
+			conversionFunctions(), reinterpretFunctions(), mathFunctions(), roundingFunctions(), bitFunctions(),
+			stringFunctions(), matchFunctions(), encodingFunctions(),
+			arrayFunctions(), arraySearchFunctions(), lambdaFunctions(), tupleFunctions(),
+			dateFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
+		) {
+			scalars = append(scalars, d.Scalar)
+		}
+		registry = function.NewRegistry(scalars)
+	})
+	return registry
+}

@@ -1,0 +1,117 @@
+package builtin
+
+import (
+	"math"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/function"
+)
+
+func conditionalFunctions() []definition {
+	return []definition{
+		define("if(condition, then, else)", bindMultiIf, "then where the condition is true, and else where it is 0 or NULL.").
+			example("if(1 > 2, 'yes', 'no')", "no").handlesNulls().anyCase(),
+		define("multiIf(condition, then, else, ...)", bindMultiIf, "The value after the first true condition, or the last argument.").
+			example("multiIf(0, 'a', 1, 'b', 'c')", "b").handlesNulls(),
+		define("caseWithExpression(x, when, then, else, ...)", composed(caseFormula), "CASE x WHEN ... THEN ... ELSE ... END.").
+			example("CASE 2 WHEN 1 THEN 'one' WHEN 2 THEN 'two' ELSE 'many' END", "two").handlesNulls(),
+		define("least(x, ...)", bindExtreme(column.SortKey{}), "The smallest argument that is not NULL.").
+			example("least(3, 1.5, NULL)", "1.5").handlesNulls().anyCase(),
+		define("greatest(x, ...)", bindExtreme(column.SortKey{Descending: true}), "The largest argument that is not NULL.").
+			example("greatest('a', 'b')", "b").handlesNulls().anyCase(),
+	}
+}
+
+func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
+	if len(args)%2 == 0 {
+		return nil, nil, errcode.NumberOfArgumentsDoesntMatch.Errorf("takes pairs of a condition and a value, then one more value")
+	}
+	isBranch := func(i int) bool { return i%2 == 1 || i == len(args)-1 }
+	var branches []function.Arg
+	for i, arg := range args {
+		if isBranch(i) {
+			branches = append(branches, arg)
+		} else if err := (parameter{name: "condition", class: "Number"}).check(arg); err != nil {
+			return nil, nil, err
+		}
+	}
+	t, err := commonType(branches)
+	if err != nil {
+		return nil, nil, err
+	}
+	eval, err := casting(args, func(i int) *types.Type {
+		if isBranch(i) {
+			return t
+		}
+		return nil
+	}, func(in []column.Column, rows int) (column.Column, error) { return chooseBranches(t, in, rows), nil })
+	return t, eval, err
+}
+
+func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {
+	var branches []column.Column
+	for i := 1; i < len(in); i += 2 {
+		branches = append(branches, in[i])
+	}
+	p, chosen := poolOf(t, append(branches, in[len(in)-1])), make([]uint32, rows)
+	for row := range chosen {
+		chosen[row] = p.index(len(branches), row)
+	}
+	for branch := len(branches) - 1; branch >= 0; branch-- {
+		taken, _ := rowsAre(1, in[2*branch])
+		base, mask := p.bases[branch], p.masks[branch]
+		for row, flag := range taken {
+			chosen[row] += uint32(flag) * (uint32(base+row&mask) - chosen[row]) // no branch to mispredict
+		}
+	}
+	return column.Pick(p.values, chosen)
+}
+
+func caseFormula(x []term) term {
+	var args []term
+	for i := 1; i+1 < len(x); i += 2 {
+		args = append(args, apply("isNotDistinctFrom", x[0], x[i]), x[i+1])
+	}
+	if len(x)%2 == 0 {
+		args = append(args, x[len(x)-1])
+	}
+	return apply("multiIf", args...)
+}
+
+// bindExtreme picks the argument that sorts first, so NaN and NULL lose to any value.
+func bindExtreme(key column.SortKey) function.Bind {
+	return inCommonType(func(t *types.Type) (*types.Type, function.Eval) {
+		return t, func(in []column.Column, rows int) (column.Column, error) {
+			if t.IsFloat() {
+				return convert.Wrap(extremeFloats(in, key.Descending), t), nil
+			}
+			p, chosen := poolOf(t, in), make([]uint32, rows)
+			compare := column.Compare(p.values, p.values, key)
+			for row := range chosen {
+				chosen[row] = p.index(0, row)
+				for arg := 1; arg < len(in); arg++ {
+					if other := p.index(arg, row); compare(int(other), int(chosen[row])) < 0 {
+						chosen[row] = other
+					}
+				}
+			}
+			return p.values.Take(chosen), nil
+		}
+	})
+}
+
+func extremeFloats(in []column.Column, greatest bool) column.Column {
+	best := mapFloats(in[0], func(x float64) float64 { return x })
+	for _, arg := range in[1:] {
+		other := numbersOf[float64](arg)
+		for row, x := range best.Values {
+			if y := other.at(row); greatest && y > x || !greatest && y < x || math.IsNaN(x) {
+				best.Values[row] = y
+			}
+		}
+	}
+	return best
+}

@@ -1,0 +1,77 @@
+package builtin
+
+import (
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/sql/function"
+)
+
+func nullFunctions() []definition {
+	return []definition{
+		define("isNull(x)", returns(types.UInt8, evalIsNull(0)), "Whether x is NULL.").
+			example("isNull(NULL)", "1").exactTypes().anyCase(),
+		define("isNotNull(x)", returns(types.UInt8, evalIsNull(1)), "Whether x is not NULL.").
+			example("isNotNull(0)", "1").exactTypes(),
+		define("coalesce(x, ...)", composed(coalesce), "The first argument that is not NULL.").
+			example("coalesce(NULL, 2, 3)", "2").handlesNulls().anyCase(),
+		define("ifNull(x, otherwise)", composed(coalesce), "x, unless it is NULL.").
+			example("ifNull(NULL, 'none')", "none").handlesNulls().anyCase(),
+		define("nullIf(x, y)", composed(nullIf), "NULL if x equals y, else x.").
+			example("nullIf(1, 1), nullIf(1, 2)", "\\N\t1").handlesNulls().anyCase(),
+		define("assumeNotNull(x)", bindAssumeNotNull, "x without Nullable in its type. A NULL becomes an arbitrary value.").
+			example("toTypeName(assumeNotNull(toNullable(1)))", "UInt8").handlesNulls(),
+		define("toNullable(x)", bindToNullable, "x with Nullable in its type.").
+			example("toTypeName(toNullable(1))", "Nullable(UInt8)").handlesNulls(),
+	}
+}
+
+func evalIsNull(flip uint8) function.Eval {
+	return func(in []column.Column, rows int) (column.Column, error) {
+		_, nulls := column.SplitNulls(in[0])
+		if nulls == nil {
+			return column.Constant(column.VectorOf(flip), rows), nil
+		}
+		return eachRow(rows, func(row int) uint8 { return nulls[row] ^ flip }), nil
+	}
+}
+
+func coalesce(x []term) term {
+	last := x[len(x)-1]
+	var args []term
+	for _, arg := range x[:len(x)-1] {
+		if !arg.Type.IsNullable() {
+			last = arg
+			break
+		}
+		if arg.Type.NotNull().Kind != types.KindNothing {
+			args = append(args, apply("isNotNull", arg), apply("assumeNotNull", arg))
+		}
+	}
+	if args == nil {
+		return last
+	}
+	return apply("multiIf", slices.Concat(args, []term{last})...)
+}
+
+func nullIf(x []term) term {
+	return apply("if", apply("equals", x...), constant(types.Null, column.Defaults(types.Null, 1)), x[0])
+}
+
+func bindAssumeNotNull(args []function.Arg) (*types.Type, function.Eval, error) {
+	if args[0].Type.NotNull().Kind == types.KindNothing {
+		return refuse(args)
+	}
+	return args[0].Type.NotNull(), func(in []column.Column, _ int) (column.Column, error) {
+		values, _ := column.SplitNulls(in[0])
+		return values, nil
+	}, nil
+}
+
+func bindToNullable(args []function.Arg) (*types.Type, function.Eval, error) {
+	if !args[0].Type.NotNull().CanBeNullable() {
+		return refuse(args)
+	}
+	return bindCastTo(args[0].Type, types.Nullable(args[0].Type))
+}

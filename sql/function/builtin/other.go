@@ -1,0 +1,53 @@
+package builtin
+
+import (
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/function"
+)
+
+// Version is the release of ClickHouse whose dialect this is. Clients choose their behaviour by it.
+const Version = "26.7.2.1"
+
+func otherFunctions() []definition {
+	return []definition{
+		define("toTypeName(x)", bindTypeName, "The name of the type of x.").example("toTypeName([1, -1])", "Array(Int16)").exactTypes(),
+		define("materialize(x)", keepsType(evalMaterialize), "x, no longer as a constant.").example("materialize(1)", "1").exactTypes().volatile(),
+		define("ignore([x, ...])", returns(types.UInt8, function.Always(column.VectorOf[uint8](0))), "0, after computing the arguments.").
+			example("ignore(1, 'a')", "0").exactTypes(),
+		define("throwIf(condition Number[, message const String])", bindThrowIf, "0, or an error if the condition is true.").
+			example("throwIf(1 > 2, 'impossible')", "0").volatile().canFail(),
+		define("version()", stringConstant(Version), "The release of ClickHouse whose dialect the server speaks.").example("version()", Version).anyCase(),
+		define("timezone()", stringConstant("UTC"), "The zone of times whose type names none.").
+			example("toDateTime(0, timezone())", "1970-01-01 00:00:00").alias("timeZone", "serverTimezone", "serverTimeZone"),
+	}
+}
+
+func stringConstant(s string) function.Bind {
+	return returns(types.String, function.Always(column.StringsOf(s)))
+}
+
+func bindTypeName(args []function.Arg) (*types.Type, function.Eval, error) {
+	return stringConstant(args[0].Type.String())(args)
+}
+
+func evalMaterialize(in []column.Column, _ int) (column.Column, error) {
+	return column.Flatten(in[0]), nil
+}
+
+func bindThrowIf(args []function.Arg) (*types.Type, function.Eval, error) {
+	message := "the condition of throwIf is true"
+	if len(args) == 2 {
+		message = constantString(args[1])
+	}
+	return types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
+		if slices.Contains(convert.Truth(in[0]), 1) {
+			return nil, errcode.FunctionThrowIfValueIsNonZero.Errorf("%s", message)
+		}
+		return column.Defaults(types.UInt8, rows), nil
+	}, nil
+}
