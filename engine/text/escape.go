@@ -30,7 +30,7 @@ func AppendString(dst, value []byte, s Style) []byte {
 			dst, value = append(append(dst, value[:i+1]...), '"'), value[i+1:]
 		}
 		return append(append(dst, value...), '"')
-	case JSON:
+	case JSON, JSONQuoted64:
 		return append(appendJSON(append(dst, '"'), value), '"')
 	}
 	return append(dst, value...)

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"math/bits"
 	"strings"
@@ -12,6 +13,9 @@ import (
 	"searchd/internal/errcode"
 	"searchd/internal/floatscan"
 )
+
+// ErrOutOfRange is the cause when an integer or a date is well formed, but does not fit its type.
+var ErrOutOfRange = errors.New("out of range")
 
 func (d dialect) numberParser(t *types.Type) Parser {
 	switch t.Kind {
@@ -62,7 +66,7 @@ func cannotRead(code errcode.Code, field []byte, t *types.Type) error {
 }
 
 func outOfRange(code errcode.Code, field []byte, t *types.Type) error {
-	return code.Errorf("%s is out of range for %s", Excerpt(field), t)
+	return code.Errorf("%s is %w for %s", Excerpt(field), ErrOutOfRange, t)
 }
 
 func parseBool(field []byte) (uint8, error) {

@@ -97,12 +97,14 @@ func (d dialect) arrayParser(t *types.Type) Parser {
 	if !t.Elem.NotNull().IsNumber() {
 		return parse
 	}
-	return func(dst column.Flat, field []byte) error {
-		if bytes.IndexByte(field, ',') < 0 {
-			if body, ok := bytes.CutPrefix(bytes.TrimSpace(field), []byte("[")); ok {
-				field = append([]byte("["), bytes.Join(bytes.Fields(body), []byte(","))...)
-			}
-		}
-		return parse(dst, field)
+	return func(dst column.Flat, field []byte) error { return parse(dst, WithCommas(field)) }
+}
+
+// WithCommas rewrites [1 2] as [1,2]. An array that has a comma or a string is returned as it is.
+func WithCommas(array []byte) []byte {
+	body, ok := bytes.CutPrefix(bytes.TrimSpace(array), []byte("["))
+	if !ok || bytes.ContainsAny(body, `,'"`) {
+		return array
 	}
+	return append([]byte("["), bytes.Join(bytes.Fields(body), []byte(","))...)
 }

@@ -24,6 +24,7 @@ const (
 	Quoted               // SQL literals: Values and the inside of arrays and tuples
 	CSV
 	JSON
+	JSONQuoted64 // JSON with 64-bit integers as strings, for JavaScript; only for printing
 )
 
 // Printer appends the text of one row.
@@ -57,14 +58,18 @@ func NewPrinter(t *types.Type, c column.Column, s Style) Printer {
 	if t.IsTemporal() {
 		return timePrinter(t, c, s)
 	}
-	return numberPrinter(t, c, s)
+	number := numberPrinter(t, c, s)
+	if s == JSONQuoted64 && t.IsInteger() && t.Width() == 8 {
+		return func(dst []byte, row int) []byte { return append(number(append(dst, '"'), row), '"') }
+	}
+	return number
 }
 
 func (s Style) null() string {
 	switch s {
 	case Quoted:
 		return "NULL"
-	case JSON:
+	case JSON, JSONQuoted64:
 		return "null"
 	}
 	return `\N`
@@ -72,8 +77,8 @@ func (s Style) null() string {
 
 // nested returns the style of the elements of an array or tuple.
 func (s Style) nested() Style {
-	if s == JSON {
-		return JSON
+	if s >= JSON {
+		return s
 	}
 	return Quoted
 }
@@ -134,7 +139,7 @@ func AppendFloat(dst []byte, f float64, bits int, s Style) []byte {
 		e := start + bytes.IndexByte(dst[start:], 'e')
 		exponent, _ := strconv.Atoi(string(dst[e+1:]))
 		return strconv.AppendInt(dst[:e+1], int64(exponent), 10) // 1e-7 and 1e21, not 1e-07 and 1e+21
-	case s == JSON:
+	case s >= JSON:
 		return append(dst, "null"...)
 	case f > 0:
 		return append(dst, "inf"...)
@@ -175,12 +180,12 @@ func tuplePrinter(t *types.Type, c *column.Tuple, s Style) Printer {
 	switch {
 	case s == CSV: // each element is a cell of its own
 		opening, closing, inner = "", "", CSV
-	case s == JSON && t.Fields[0].Name != "":
+	case s >= JSON && t.Fields[0].Name != "":
 		opening, closing = "{", "}"
 		for i, field := range t.Fields {
 			keys[i] = append(AppendString(nil, []byte(field.Name), JSON), ':')
 		}
-	case s == JSON:
+	case s >= JSON:
 		opening, closing = "[", "]"
 	}
 	fields := make([]Printer, len(c.Fields))

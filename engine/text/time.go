@@ -36,7 +36,7 @@ func timePrinter(t *types.Type, c column.Column, s Style) Printer {
 			layout += ".000000000"[:1+t.Scale]
 		}
 	}
-	quote := [...]string{Quoted: "'", CSV: `"`, JSON: `"`}[s]
+	quote := [...]string{Quoted: "'", CSV: `"`, JSON: `"`, JSONQuoted64: `"`}[s]
 	return func(dst []byte, row int) []byte {
 		return append(instant(row).In(zone).AppendFormat(append(dst, quote...), layout), quote...)
 	}

@@ -1,0 +1,94 @@
+package floatlist
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+var errShortPage = errors.New("a page ends early")
+
+// runs decodes Parquet's hybrid of run lengths and bit packing, which holds levels and dictionary indexes.
+type runs struct {
+	data  []byte
+	width uint // of a value, in bits; at most 32
+
+	left   int    // values in the current run
+	value  uint32 // of a repeated run
+	packed []byte // of a bit-packed run; nil in a repeated one
+	bit    uint   // of the next value in packed
+}
+
+// peek returns the next value and how many times in a row it is known to come, at least once.
+func (r *runs) peek() (value uint32, count int, err error) {
+	for r.left == 0 {
+		if err := r.nextRun(); err != nil {
+			return 0, 0, err
+		}
+	}
+	if r.packed == nil {
+		return r.value, r.left, nil
+	}
+	return r.unpack(r.bit), 1, nil
+}
+
+// skip passes n values of the current run.
+func (r *runs) skip(n int) { r.left, r.bit = r.left-n, r.bit+uint(n)*r.width }
+
+func (r *runs) unpack(bit uint) uint32 {
+	rest := r.packed[bit/8:]
+	if len(rest) < 8 {
+		var padded [8]byte
+		copy(padded[:], rest)
+		rest = padded[:]
+	}
+	return uint32(binary.LittleEndian.Uint64(rest) >> (bit % 8) & (1<<r.width - 1))
+}
+
+func (r *runs) nextRun() error {
+	header, n := binary.Uvarint(r.data)
+	if n <= 0 || header > math.MaxUint32 {
+		return errShortPage
+	}
+	r.data, r.left, r.value, r.packed, r.bit = r.data[n:], int(header>>1), 0, nil, 0
+	switch {
+	case header&1 == 0:
+		size := int(r.width+7) / 8
+		if size > len(r.data) {
+			return errShortPage
+		}
+		for i, b := range r.data[:size] {
+			r.value |= uint32(b) << (8 * i)
+		}
+		r.data = r.data[size:]
+	case r.width == 0:
+		r.left *= 8
+	default: // groups of eight, the last of which some writers cut short
+		size := min(r.left*int(r.width), len(r.data))
+		r.packed, r.data, r.left = r.data[:size], r.data[size:], size*8/int(r.width)
+	}
+	return nil
+}
+
+// gather fills dst with the entries that the next indexes name.
+func gather[T Element](dst, dictionary []T, indexes *runs) error {
+	for len(dst) > 0 {
+		index, _, err := indexes.peek()
+		if err != nil {
+			return err
+		}
+		n := min(indexes.left, len(dst))
+		for i := range dst[:n] {
+			if indexes.packed != nil {
+				index = indexes.unpack(indexes.bit + uint(i)*indexes.width)
+			}
+			if int(index) >= len(dictionary) {
+				return errors.New("an index is past the end of the dictionary")
+			}
+			dst[i] = dictionary[index]
+		}
+		indexes.skip(n)
+		dst = dst[n:]
+	}
+	return nil
+}

@@ -1,0 +1,265 @@
+package loaders
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/internal/floatscan"
+)
+
+const sampleRows = 25000
+
+// ColumnSample is what the start of an input shows of a column.
+type ColumnSample struct {
+	types.Field
+	// Dimension is the length of every array of numbers that is not empty, or 0 if they differ or there are none.
+	Dimension int
+	// HasNulls tells whether some row had a null or no value.
+	HasNulls bool
+}
+
+// Infer returns the columns of src. As in ClickHouse they are Nullable, but for the floats of an array.
+func Infer(format string, src io.Reader, o ReadOptions) ([]types.Field, error) {
+	o.Columns = nil
+	r, err := NewReader(format, src, o)
+	if err != nil {
+		return nil, err
+	}
+	return r.Header(), r.Close()
+}
+
+// Sample is Infer with what the first rows hold.
+func Sample(format string, src io.Reader, o ReadOptions) ([]ColumnSample, error) {
+	o.Columns = nil
+	r, err := NewReader(format, src, o)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	samples := make([]ColumnSample, len(r.Header()))
+	for i, field := range r.Header() {
+		samples[i].Field = field
+	}
+	for rows, size := 0, 0; rows < sampleRows && size < blockBytes; {
+		block, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		for i, c := range block.Columns {
+			samples[i].observe(c, r.Omitted()[i])
+		}
+		rows, size = rows+block.Rows, size+block.Size()
+	}
+	for i := range samples {
+		samples[i].Dimension = max(samples[i].Dimension, 0)
+	}
+	return samples, nil
+}
+
+// observe leaves a negative Dimension once lengths differ.
+func (s *ColumnSample) observe(c column.Column, omitted []uint8) {
+	_, nulls := column.SplitNulls(c)
+	s.HasNulls = s.HasNulls || slices.Contains(nulls, 1) || slices.Contains(omitted, 1)
+	if !isVector(s.Type) {
+		return
+	}
+	offsets := column.Flatten(c).(*column.Array).Offsets
+	for row := range c.Len() {
+		if length := offsets.Length(row); s.Dimension == 0 {
+			s.Dimension = length
+		} else if length != 0 && length != s.Dimension {
+			s.Dimension = -1
+		}
+	}
+}
+
+func isVector(t *types.Type) bool {
+	return t.Layout() == types.KindArray && t.Elem.NotNull().IsNumber()
+}
+
+// inferredArray returns the type of an array whose elements were inferred as elem.
+func inferredArray(elem *types.Type) *types.Type {
+	if elem.NotNull().IsFloat() {
+		elem = elem.NotNull()
+	}
+	return types.Array(elem)
+}
+
+// evidence is a set of the kinds of value seen in text.
+type evidence uint16
+
+const (
+	sawBool     evidence = 1 << iota
+	sawInteger           // that fits both Int64 and UInt64
+	sawNegative          // integer
+	sawLarge             // integer that only UInt64 holds
+	sawFloat
+	sawDate
+	sawSeconds
+	sawFraction // of a second
+	sawArray
+	sawString
+)
+
+// guess collects the values of one column of text.
+type guess struct {
+	saw  evidence
+	elem *guess
+}
+
+func (g *guess) only(kinds evidence) bool { return g.saw != 0 && g.saw&^kinds == 0 }
+
+func (g *guess) result() *types.Type {
+	t := types.String
+	switch {
+	case g.only(sawArray):
+		return inferredArray(g.elem.result())
+	case g.only(sawBool):
+		t = types.Bool
+	case g.only(sawInteger | sawNegative):
+		t = types.Int64
+	case g.only(sawInteger | sawLarge):
+		t = types.UInt64
+	case g.only(sawInteger | sawNegative | sawFloat):
+		t = types.Float64
+	case g.only(sawDate):
+		t = types.Date
+	case g.only(sawDate | sawSeconds):
+		t = types.DateTime
+	case g.only(sawDate | sawSeconds | sawFraction):
+		t = nanoseconds
+	}
+	return types.Nullable(t)
+}
+
+// value observes the JSON or SQL literal at the start of b, and returns its length.
+func (g *guess) value(b []byte, depth int) (int, error) {
+	switch {
+	case len(b) == 0:
+		return 0, text.Expected("a value", b)
+	case depth > maxNesting:
+		return 0, errcode.LimitExceeded.Errorf("arrays are nested more than %d deep", maxNesting)
+	case b[0] == '"' || b[0] == '\'':
+		value, n, err := text.Unquote(b)
+		g.saw |= stringEvidence(value)
+		return n, err
+	case b[0] == '[':
+		if g.saw |= sawArray; g.elem == nil {
+			g.elem = &guess{}
+		}
+		return text.ScanList(b, ']', func(rest []byte) (int, error) { return g.elem.value(rest, depth+1) })
+	}
+	n := text.JSONLength(b)
+	switch kind := wordEvidence(b[:n]); {
+	case text.NullLength(b) > 0:
+	case n == 0 || kind == 0 && b[0] != '{':
+		return 0, text.Expected("a value", b)
+	case kind == 0:
+		g.saw |= sawString // an object is kept as its text
+	default:
+		g.saw |= kind
+	}
+	return n, nil
+}
+
+// wordEvidence tells the kind of a number or Bool, and is 0 for anything else.
+func wordEvidence(b []byte) evidence {
+	digits := bytes.TrimLeft(b, "+-")
+	is := func(word string) bool { return bytes.EqualFold(digits, []byte(word)) }
+	switch _, n := floatscan.Float64(b); {
+	case len(digits) == len(b) && (is("true") || is("false")):
+		return sawBool
+	case len(b)-len(digits) <= 1 && (is("nan") || is("inf") || is("infinity")):
+		return sawFloat
+	case n == 0 || n < len(b):
+		return 0
+	case bytes.ContainsAny(b, ".eE"):
+		return sawFloat
+	case len(digits) > 1 && digits[0] == '0':
+		return sawString // a code, whose zeros matter
+	}
+	if v, err := strconv.ParseInt(string(b), 10, 64); err == nil && v < 0 {
+		return sawNegative
+	} else if err == nil {
+		return sawInteger
+	}
+	if _, err := strconv.ParseUint(string(b), 10, 64); err == nil {
+		return sawLarge
+	}
+	return sawString // a float would lose digits
+}
+
+var nanoseconds = &types.Type{Kind: types.KindDateTime64, Scale: 9}
+
+// stringEvidence tells dates and times from other strings.
+func stringEvidence(b []byte) evidence {
+	const shortest, longest = len("1/1/2000"), 50
+	if len(b) < shortest || len(b) > longest || wordEvidence(b) != 0 {
+		return sawString
+	}
+	kind, t := sawDate, types.Date
+	if _, clock, ok := bytes.Cut(b, []byte(":")); ok && bytes.ContainsRune(clock, '.') {
+		kind, t = sawFraction, nanoseconds
+	} else if ok {
+		kind, t = sawSeconds, types.DateTime
+	} else if len(b) > len("September 30, 2000") || bytes.ContainsRune(b[1:], 'T') {
+		return sawString // a Date would drop the rest
+	}
+	if text.NewParser(t, text.Raw)(column.New(t), b) != nil {
+		return sawString
+	}
+	return kind
+}
+
+// guesses is the columns seen so far in a sample.
+type guesses struct {
+	names  []string
+	byName map[string]*guess
+}
+
+func (gs *guesses) column(name string) (*guess, error) {
+	g := gs.byName[name]
+	if g != nil {
+		return g, nil
+	}
+	if len(gs.names) == maxColumns {
+		return nil, tooManyColumns()
+	}
+	if g = new(guess); gs.byName == nil {
+		gs.byName = map[string]*guess{}
+	}
+	gs.names, gs.byName[name] = append(gs.names, name), g
+	return g, nil
+}
+
+func (gs *guesses) fields() ([]types.Field, error) {
+	if len(gs.names) == 0 {
+		return nil, nothingToInfer()
+	}
+	fields := make([]types.Field, len(gs.names))
+	for i, name := range gs.names {
+		fields[i] = types.Field{Name: name, Type: gs.byName[name].result()}
+	}
+	return fields, nil
+}
+
+// unnamed is the name of a column that has none.
+func unnamed(position int) string { return fmt.Sprint("c", position+1) }
+
+func nothingToInfer() error {
+	return errcode.CannotExtractTableStructure.Errorf("cannot infer columns: the input is empty")
+}
+
+func tooManyColumns() error {
+	return errcode.LimitExceeded.Errorf("the input has more than %d columns", maxColumns)
+}

@@ -1,0 +1,136 @@
+package loaders
+
+import (
+	"strconv"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+)
+
+func jsonFormats() []*Format {
+	const contentType = "application/json; charset=UTF-8"
+	return append([]*Format{{
+		Name:        "JSON",
+		Doc:         "One object with the columns, the rows as objects, and statistics.",
+		ContentType: contentType,
+		write: func(header []types.Field, o WriteOptions) encoder {
+			return jsonDocument{&lines{
+				header: header, style: o.jsonStyle(), keys: jsonKeys(header, ": "),
+				opening: "\t\t{\n\t\t\t", separator: ",\n\t\t\t", closing: "\n\t\t}", between: ",\n",
+				newPrinter: func(t *types.Type, c column.Column, s text.Style) text.Printer {
+					return indentedPrinter(t, c, s, "\n\t\t\t", "\t")
+				},
+			}}
+		},
+	}, {
+		Name:        "JSONCompact",
+		Doc:         "JSON with the rows as arrays.",
+		ContentType: contentType,
+		write: func(header []types.Field, o WriteOptions) encoder {
+			return jsonDocument{&lines{header: header, style: o.jsonStyle(), opening: "\t\t[", separator: ", ", closing: "]", between: ",\n"}}
+		},
+	}, {
+		Name:        "JSONEachRow",
+		Aliases:     []string{"JSONLines", "NDJSON", "JSONL"},
+		Doc:         "A JSON object for each row. On input the objects may also stand in one array.",
+		ContentType: "application/x-ndjson; charset=UTF-8",
+		extensions:  []string{".jsonl", ".ndjson", ".json"},
+		read:        readJSONEachRow,
+		write: func(header []types.Field, o WriteOptions) encoder {
+			return &lines{header: header, style: o.jsonStyle(), keys: jsonKeys(header, ":"), opening: "{", separator: ",", closing: "}\n"}
+		},
+	}}, withHeaders(func(rows headerRows) Format {
+		return Format{
+			Name:        "JSONCompactEachRow",
+			Doc:         "A JSON array for each row.",
+			ContentType: plainText,
+			write: func(header []types.Field, o WriteOptions) encoder {
+				return &lines{header: header, headerRows: rows, style: o.jsonStyle(), opening: "[", separator: ", ", closing: "]\n"}
+			},
+		}
+	})...)
+}
+
+func (o WriteOptions) jsonStyle() text.Style {
+	if o.Quote64BitIntegers {
+		return text.JSONQuoted64
+	}
+	return text.JSON
+}
+
+func jsonKeys(fields []types.Field, colon string) [][]byte {
+	keys := make([][]byte, len(fields))
+	for i, field := range fields {
+		keys[i] = append(text.AppendString(make([]byte, 0, len(field.Name)+4), []byte(field.Name), text.JSON), colon...)
+	}
+	return keys
+}
+
+// jsonDocument puts the rows between a description of the columns and the statistics.
+type jsonDocument struct{ *lines }
+
+func (d jsonDocument) begin(out *output) {
+	out.add("{\n\t\"meta\":\n\t[\n")
+	for i, field := range d.header {
+		if i > 0 {
+			out.add(",\n")
+		}
+		out.add("\t\t{\n\t\t\t\"name\": ")
+		out.buf = text.AppendString(out.buf, []byte(field.Name), text.JSON)
+		out.add(",\n\t\t\t\"type\": ")
+		out.buf = text.AppendString(out.buf, []byte(field.Type.String()), text.JSON)
+		out.add("\n\t\t}")
+	}
+	out.add("\n\t],\n\n\t\"data\":\n\t[\n")
+}
+
+func (d jsonDocument) end(out *output, s Statistics) {
+	number := func(before string, n int64) { out.buf = strconv.AppendInt(append(out.buf, before...), n, 10) }
+	number("\n\t],\n\n\t\"rows\": ", d.rows)
+	if s.RowsBeforeLimit > 0 {
+		number(",\n\n\t\"rows_before_limit_at_least\": ", s.RowsBeforeLimit)
+	}
+	out.add(",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": ")
+	out.buf = text.AppendFloat(out.buf, s.Elapsed.Seconds(), 64, text.JSON)
+	number(",\n\t\t\"rows_read\": ", s.RowsRead)
+	number(",\n\t\t\"bytes_read\": ", s.BytesRead)
+	out.add("\n\t}\n}\n")
+}
+
+// indentedPrinter prints JSON with each element of a tuple, and of an array of tuples, on its own line.
+// The margin is a line break and the present indentation.
+func indentedPrinter(t *types.Type, c column.Column, s text.Style, margin, indent string) text.Printer {
+	if !t.Contains(types.KindTuple) || t.IsNullable() {
+		return text.NewPrinter(t, c, s)
+	}
+	inner := margin + indent
+	list := func(dst []byte, brackets string, count int, item text.Printer) []byte {
+		dst = append(dst, brackets[0])
+		for i := range count {
+			dst = append(item(append(dst, inner...), i), ',')
+		}
+		if count > 0 {
+			dst = append(dst[:len(dst)-1], margin...)
+		}
+		return append(dst, brackets[1])
+	}
+	flat := column.Flatten(c)
+	if array, ok := flat.(*column.Array); ok {
+		elem := indentedPrinter(t.Elem, array.Elems, s, inner, indent)
+		return func(dst []byte, row int) []byte {
+			return list(dst, "[]", array.Offsets.Length(row), func(dst []byte, i int) []byte { return elem(dst, array.Offsets[row]+i) })
+		}
+	}
+	brackets, keys := "[]", make([][]byte, len(t.Fields))
+	if t.Fields[0].Name != "" {
+		brackets, keys = "{}", jsonKeys(t.Fields, ": ")
+	}
+	fields := make([]text.Printer, len(t.Fields))
+	for i, field := range flat.(*column.Tuple).Fields {
+		fields[i] = indentedPrinter(t.Fields[i].Type, field, s, inner, indent)
+	}
+	return func(dst []byte, row int) []byte {
+		return list(dst, brackets, len(fields), func(dst []byte, i int) []byte { return fields[i](append(dst, keys[i]...), row) })
+	}
+}

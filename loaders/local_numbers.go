@@ -1,0 +1,66 @@
+package loaders
+
+import (
+	"bytes"
+	"regexp"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+)
+
+// Numbers as spreadsheets write them, with a decimal point or comma and perhaps groups of thousands.
+var (
+	withPoint = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}([,'’ \x{A0}\x{202F}]\d{3})+)(\.\d+)?([eE][-+]?\d+)?$`)
+	withComma = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}([.'’ \x{A0}\x{202F}]\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+)
+
+// markOf returns the decimal mark of a number that can be read in only one way, and otherwise 0.
+func markOf(b []byte) byte {
+	const longest = 40
+	if len(b) > longest || !bytes.ContainsAny(b, ".,") {
+		return 0
+	}
+	switch point, comma := withPoint.Match(b), withComma.Match(b); {
+	case point && !comma:
+		return '.'
+	case comma && !point:
+		return ','
+	}
+	return 0
+}
+
+// withLocalNumbers extends the parser of a number to 1,5 and 1,234.5. The mark is the one that the
+// column's other numbers use, or 0; it settles what 1,234 and 1.234 mean.
+func withLocalNumbers(parse text.Parser, t *types.Type, mark byte) text.Parser {
+	return func(dst column.Flat, field []byte) error {
+		if mark == ',' && withComma.Match(field) {
+			return parse(dst, plainNumber(field, ','))
+		}
+		err := parse(dst, field)
+		switch {
+		case err == nil:
+		case markOf(field) == ',':
+			return parse(dst, plainNumber(field, ','))
+		case !withPoint.Match(field):
+		case mark == '.' || t.IsInteger() || !withComma.Match(field) || !bytes.ContainsRune(field, ','):
+			return parse(dst, plainNumber(field, '.'))
+		default:
+			return errcode.CannotParseNumber.Errorf("the comma in %s may mark decimals or thousands: write it with a point, or without the comma", text.Excerpt(field))
+		}
+		return err
+	}
+}
+
+func plainNumber(field []byte, mark rune) []byte {
+	return bytes.Map(func(r rune) rune {
+		switch {
+		case r == mark:
+			return '.'
+		case '0' <= r && r <= '9' || r == '-' || r == '+' || r == 'e' || r == 'E':
+			return r
+		}
+		return -1
+	}, field)
+}

@@ -1,0 +1,158 @@
+package loaders
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/loaders/floatlist"
+)
+
+var parquetFormat = &Format{
+	Name:        "Parquet",
+	Doc:         "Apache Parquet, with columns matched by name.",
+	ContentType: octetStream,
+	extensions:  []string{".parquet", ".pq"},
+	read: func(in *input, o ReadOptions) (Reader, error) {
+		return decoding("Parquet", func() (Reader, error) { return readParquet(in, o) })
+	},
+}
+
+const (
+	maxPageBytes   = 256 << 20
+	maxFooterBytes = 64 << 20
+)
+
+// parquetColumn returns the next rows of one column: as many as asked for, unless it ends.
+type parquetColumn func(rows int) (values, error)
+
+// parquetFile reads the wanted columns side by side, page by page, whatever the size of the row groups.
+type parquetFile struct {
+	names   []string
+	columns []parquetColumn
+	left    int64 // rows
+	pace    pacer
+}
+
+func readParquet(in *input, o ReadOptions) (Reader, error) {
+	source, err := openParquet(in)
+	if err != nil {
+		return nil, err
+	}
+	var fields []arrow.Field
+	for _, field := range source.Manifest.Fields {
+		fields = append(fields, *field.Field)
+	}
+	r, wanted, err := newArrowReader(fields, o)
+	if err != nil {
+		return nil, err
+	}
+	f := &parquetFile{}
+	for group := range source.ParquetReader().NumRowGroups() {
+		f.left += max(source.ParquetReader().MetaData().RowGroup(group).NumRows(), 0)
+	}
+	for position, i := range wanted {
+		c, err := openParquetColumn(source, i)
+		if err != nil {
+			return nil, err
+		}
+		f.names, f.columns = append(f.names, r.header[r.targets[position]].Name), append(f.columns, c)
+	}
+	r.next, r.stop = readAhead(func() (batch, error) { return decoding("Parquet", f.next) })
+	return r, nil
+}
+
+func openParquet(in *input) (*pqarrow.FileReader, error) {
+	src, err := in.randomAccess()
+	if err != nil {
+		return nil, err
+	}
+	var tail [8]byte
+	if _, err := src.ReadAt(tail[:], src.Size()-int64(len(tail))); err != nil || string(tail[4:7]) != "PAR" {
+		return nil, errors.New("it does not end in PAR1")
+	}
+	if size := binary.LittleEndian.Uint32(tail[:]); size > maxFooterBytes {
+		return nil, errcode.LimitExceeded.Errorf("the footer has %d bytes, over the limit of %d MiB", size, maxFooterBytes>>20)
+	}
+	properties := parquet.NewReaderProperties(&boundedAllocator{})
+	properties.BufferedStreamEnabled = true // or a whole column chunk is read at once
+	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = maxPageBytes, maxPageBytes
+	reader, err := file.NewParquetReader(src, file.WithReadProps(properties))
+	if err != nil {
+		return nil, err
+	}
+	return pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: 64}, properties.Allocator())
+}
+
+func (f *parquetFile) next() (batch, error) {
+	if f.left <= 0 {
+		return batch{}, io.EOF
+	}
+	b := batch{rows: f.pace.next(f.left)}
+	for i, read := range f.columns {
+		v, err := read(b.rows)
+		if err == nil && v.data.Len() != b.rows {
+			err = errors.New("it has fewer rows than the file states")
+		}
+		if errcode.Of(err) != errcode.Unknown {
+			return b, inColumn(f.names[i], err)
+		} else if err != nil {
+			return b, fmt.Errorf("column %s: %w", f.names[i], err)
+		}
+		b.columns = append(b.columns, v)
+	}
+	f.left -= int64(b.rows)
+	f.pace.saw(b)
+	return b, nil
+}
+
+func openParquetColumn(source *pqarrow.FileReader, i int) (parquetColumn, error) {
+	field := source.Manifest.Fields[i]
+	if _, isList := field.Field.Type.(arrow.ListLikeType); isList && len(field.Children) == 1 {
+		switch leaf := field.Children[0]; leaf.Field.Type.ID() {
+		case arrow.FLOAT16:
+			return floatLists(source, leaf.ColIndex, types.Float32, fromHalves), nil
+		case arrow.FLOAT32:
+			return floatLists(source, leaf.ColIndex, types.Float32, inPlace[float32]), nil
+		case arrow.FLOAT64:
+			return floatLists(source, leaf.ColIndex, types.Float64, inPlace[float64]), nil
+		}
+	}
+	reader, err := source.GetColumn(context.Background(), i)
+	return func(rows int) (values, error) {
+		chunked, err := reader.NextBatch(int64(rows))
+		if err != nil {
+			return values{}, err
+		}
+		defer chunked.Release()
+		if len(chunked.Chunks()) == 1 {
+			return fromArrow(chunked.Chunk(0))
+		}
+		whole, err := array.Concatenate(chunked.Chunks(), &boundedAllocator{})
+		if err != nil {
+			return values{}, err
+		}
+		return fromArrow(whole)
+	}, err
+}
+
+func inPlace[T column.Element](elems []T) *column.Vector[T] { return column.VectorOf(elems...) }
+
+func floatLists[Stored floatlist.Element, F column.Element](source *pqarrow.FileReader, leaf int, elem *types.Type, decode func([]Stored) *column.Vector[F]) parquetColumn {
+	reader := floatlist.NewReader[Stored](source.ParquetReader(), leaf, floatlist.Limits{Dimension: maxDimension, Bytes: maxBatchBytes})
+	return func(rows int) (values, error) {
+		lists, err := reader.Read(rows)
+		return values{&column.Array{Offsets: lists.Offsets, Elems: decode(lists.Elems)}, types.Array(elem), lists.Nulls}, err
+	}
+}

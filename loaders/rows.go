@@ -1,0 +1,120 @@
+package loaders
+
+import (
+	"errors"
+	"io"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+)
+
+// rowReader gathers the rows of a text format into blocks.
+type rowReader struct {
+	in     *window
+	header []types.Field
+	seek   func() error // moves to the next row, or returns io.EOF
+	parse  step         // appends the values of one row
+	finish func() error // if set, reads what follows the rows
+
+	columns []column.Flat
+	omitted [][]uint8
+	rows    int   // in the block
+	total   int64 // in earlier blocks
+}
+
+func (r *rowReader) Header() []types.Field { return r.header }
+func (r *rowReader) Omitted() [][]uint8    { return r.omitted }
+func (r *rowReader) Close() error          { return nil }
+
+func (r *rowReader) Next() (column.Block, error) {
+	r.total, r.rows = r.total+int64(r.rows), 0
+	r.columns, r.omitted = make([]column.Flat, len(r.header)), make([][]uint8, len(r.header))
+	block := column.Block{Columns: make([]column.Column, len(r.header))}
+	for i, field := range r.header {
+		r.columns[i] = column.New(field.Type)
+		block.Columns[i] = r.columns[i]
+	}
+	for attempt := r.attempt; r.rows < blockRows && block.Size() < blockBytes; r.endRow() {
+		err := r.seek()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			err = r.in.run(attempt)
+		}
+		if err != nil {
+			return column.Block{}, r.in.locate(err, r.total+int64(r.rows)+1)
+		}
+	}
+	if block.Rows = r.rows; block.Rows == 0 {
+		return column.Block{}, r.end()
+	}
+	for i, flags := range r.omitted {
+		if flags != nil {
+			r.omitted[i] = padFlags(flags, r.rows)
+		}
+	}
+	return block, nil
+}
+
+func (r *rowReader) end() error {
+	if r.finish != nil {
+		if err := r.finish(); err != nil {
+			return err
+		}
+	}
+	return io.EOF
+}
+
+// attempt parses a row, and takes its values back if it fails, since it may be tried again with more text.
+func (r *rowReader) attempt(b []byte, final bool) (int, error) {
+	n, err := r.parse(b, final)
+	if err != nil {
+		for _, c := range r.columns {
+			c.Truncate(r.rows)
+		}
+	}
+	return n, err
+}
+
+// endRow gives a default to each column that got no value.
+func (r *rowReader) endRow() {
+	for i, c := range r.columns {
+		if c.Len() == r.rows {
+			column.AppendDefaults(c, r.header[i].Type, 1)
+			r.omitted[i] = append(padFlags(r.omitted[i], r.rows), 1)
+		}
+	}
+	r.rows++
+}
+
+func padFlags(flags []uint8, rows int) []uint8 {
+	return append(flags, make([]uint8, rows-len(flags))...)
+}
+
+// scanners returns a scanner for each column, which passes over a null that the column cannot hold.
+func scanners(header []types.Field, s text.Style) []text.Scanner {
+	all := make([]text.Scanner, len(header))
+	for i, field := range header {
+		scan := text.NewScanner(field.Type, s)
+		if all[i] = scan; field.Type.IsNullable() {
+			continue
+		}
+		all[i] = func(dst column.Flat, b []byte) (int, error) {
+			if n := text.NullLength(b); n > 0 {
+				return n, nil
+			}
+			return scan(dst, b)
+		}
+	}
+	return all
+}
+
+// inColumn names the column that err, if there is one, arose in.
+func inColumn(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &RowError{Column: name, Err: err}
+}

@@ -1,0 +1,195 @@
+package loaders
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+)
+
+// cell is one field of CSV or TabSeparated, without CSV's quotes.
+type cell struct {
+	text   []byte
+	quoted bool
+}
+
+func (c cell) isBlank() bool { return !c.quoted && text.SkipSpace(c.text, 0) == len(c.text) }
+func (c cell) isNull() bool  { return !c.quoted && string(c.text) == `\N` }
+
+// filled counts the cells that hold something.
+func filled(cells []cell) (n int) {
+	for _, c := range cells {
+		if len(c.text) > 0 && !c.isBlank() {
+			n++
+		}
+	}
+	return n
+}
+
+// dialect is one of the formats that are rows of cells.
+type dialect struct {
+	style      text.Style
+	delimiter  byte
+	headerRows headerRows
+}
+
+func (d dialect) split(cells []cell, b []byte, final bool) ([]cell, int, error) {
+	switch {
+	case len(b) == 0 && final:
+		return cells, 0, io.EOF
+	case d.style == text.CSV:
+		return splitCSV(cells, b, final, d.delimiter)
+	}
+	return splitTSV(cells, b, final, d.style == text.Escaped)
+}
+
+// tableReader reads CSV and TabSeparated.
+type tableReader struct {
+	rowReader
+	dialect
+	targets     []int // the destination of each cell, or -1
+	parsers     []cellParser
+	skipUnknown bool
+	hasHeader   bool
+
+	cells  []cell // of the row that seekRow found
+	length int    // of its text
+}
+
+// cellParser appends a cell's value, or nothing if it gives none.
+type cellParser func(dst column.Flat, c cell) error
+
+func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
+	l, err := findLayout(in, d, o.Columns)
+	if err != nil {
+		return nil, err
+	}
+	r := &tableReader{rowReader: rowReader{in: in, header: o.Columns}, dialect: l.dialect, skipUnknown: o.SkipUnknown, hasHeader: l.names != nil}
+	r.seek, r.parse = r.seekRow, r.parseRow
+	for range l.start {
+		if err := in.run(r.splitRow); err != nil {
+			return nil, err
+		}
+		in.advance(r.length)
+	}
+	if o.Columns == nil {
+		if r.header, err = l.infer(); err != nil {
+			return nil, err
+		}
+	}
+	if o.Columns != nil && r.hasHeader {
+		if r.targets, err = matchColumns(l.names, o); err != nil {
+			return nil, err
+		}
+	} else {
+		for i := range r.header {
+			r.targets = append(r.targets, i)
+		}
+	}
+	r.parsers = make([]cellParser, len(r.targets))
+	for position, i := range r.targets {
+		if i >= 0 {
+			r.parsers[position] = r.cellParser(r.header[i].Type, l.decimalMark(position))
+		}
+	}
+	return r, nil
+}
+
+// splitRow is the step that finds the next row's cells, and stays before them.
+func (r *tableReader) splitRow(b []byte, final bool) (_ int, err error) {
+	r.cells, r.length, err = r.split(r.cells[:0], b, final)
+	return 0, err
+}
+
+func (r *tableReader) seekRow() error {
+	for {
+		if err := r.in.run(r.splitRow); err != nil || !r.isEmptyRow() {
+			return err
+		}
+		r.in.advance(r.length)
+	}
+}
+
+// isEmptyRow tells a row that only spaces the file out from one of empty values.
+func (r *tableReader) isEmptyRow() bool {
+	switch {
+	case filled(r.cells) > 0:
+		return false
+	case len(r.cells) == 1 && len(r.targets) > 1:
+		return true
+	case !r.hasHeader:
+		return false
+	}
+	return slices.ContainsFunc(r.header, func(f types.Field) bool { return !f.Type.NotNull().IsString() }) ||
+		r.style == text.CSV && !r.cells[0].quoted
+}
+
+func (r *tableReader) parseRow([]byte, bool) (int, error) {
+	if len(r.cells) < len(r.targets) || filled(r.cells[len(r.targets):]) > 0 {
+		return 0, r.wrongWidth()
+	}
+	for position, i := range r.targets {
+		if c := r.cells[position]; i >= 0 {
+			if err := r.parsers[position](r.columns[i], c); err != nil {
+				return 0, inColumn(r.header[i].Name, err)
+			}
+		} else if !r.skipUnknown && len(c.text) > 0 {
+			return 0, errcode.IncorrectData.Errorf("cell %d holds %s, but has no name in the header", position+1, text.Excerpt(c.text))
+		}
+	}
+	return r.length, nil
+}
+
+func (r *tableReader) wrongWidth() error {
+	const message = "expected %d cells separated by %q, but found %d%s"
+	if len(r.cells) > len(r.targets) {
+		hint := ""
+		if r.style == text.CSV {
+			hint = ": a cell that contains the separator must be in double quotes"
+		}
+		return errcode.IncorrectData.Errorf(message, len(r.targets), r.delimiter, len(r.cells), hint)
+	}
+	err := errcode.CannotParseInputAssertionFailed.Errorf(message, len(r.targets), r.delimiter, len(r.cells), "")
+	if i := r.targets[len(r.cells)]; i >= 0 {
+		return inColumn(r.header[i].Name, err)
+	}
+	return err
+}
+
+func (d dialect) cellParser(t *types.Type, decimalMark byte) cellParser {
+	style, isString := text.Raw, t.NotNull().IsString()
+	if d.style == text.Escaped {
+		style = text.Escaped
+	}
+	parse := text.NewParser(t, style)
+	if t.NotNull().IsNumber() {
+		parse = withLocalNumbers(parse, t.NotNull(), decimalMark)
+	}
+	return func(dst column.Flat, c cell) error {
+		if !isString {
+			c = cell{text: trimCell(c.text)}
+		}
+		switch {
+		case c.isNull() || !isString && len(c.text) == 4 && text.NullLength(c.text) > 0:
+			if t.IsNullable() {
+				column.AppendDefaults(dst, t, 1)
+			}
+			return nil
+		case len(c.text) == 0 && (!isString || d.style == text.CSV && !c.quoted):
+			return nil
+		}
+		return parse(dst, c.text)
+	}
+}
+
+// trimCell removes the spaces around a value, and the quotes that a spreadsheet adds even between tabs.
+func trimCell(b []byte) []byte {
+	if b = bytes.TrimSpace(b); len(b) >= 2 && b[0] == '"' && b[len(b)-1] == '"' {
+		return b[1 : len(b)-1]
+	}
+	return b
+}

@@ -1,0 +1,181 @@
+package loaders
+
+import (
+	"io"
+	"sync"
+	"time"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+)
+
+// Writer prints the rows of one result.
+type Writer interface {
+	// Write prints a block, and does not keep it.
+	Write(column.Block) error
+	// Close prints whatever ends the result. It does not close the destination.
+	Close(Statistics) error
+}
+
+// WriteOptions adjusts the formats that they concern.
+type WriteOptions struct {
+	Delimiter          byte // between the cells of CSV; zero means a comma
+	Quote64BitIntegers bool // in JSON
+}
+
+// Statistics is what the JSON formats report about a query.
+type Statistics struct {
+	Elapsed             time.Duration
+	RowsRead, BytesRead int64
+	RowsBeforeLimit     int64 // left out if zero
+}
+
+// NewWriter returns a writer to dst, which gets nothing before the first Write or Close.
+func NewWriter(format string, dst io.Writer, header []types.Field, o WriteOptions) (Writer, error) {
+	f, err := Lookup(format)
+	if err != nil {
+		return nil, err
+	}
+	if !f.CanWrite() {
+		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for output", f.Name)
+	}
+	return &writer{encoder: f.write(header, o), out: output{dst: dst}}, nil
+}
+
+// encoder is the part of a writer that differs between formats.
+type encoder interface {
+	begin(out *output)
+	block(out *output, block column.Block)
+	end(out *output, s Statistics)
+}
+
+const flushBytes = 64 << 10
+
+var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// output is text on its way to the destination.
+type output struct {
+	buf []byte
+	dst io.Writer
+	err error
+}
+
+func (o *output) add(parts ...string) {
+	for _, part := range parts {
+		o.buf = append(o.buf, part...)
+	}
+}
+
+// flush sends the text if there are at least that many bytes of it.
+func (o *output) flush(least int) {
+	if len(o.buf) < least {
+		return
+	}
+	if o.err == nil {
+		_, o.err = o.dst.Write(o.buf)
+	}
+	o.buf = o.buf[:0]
+}
+
+type writer struct {
+	encoder encoder
+	out     output
+	begun   bool
+}
+
+func (w *writer) Write(block column.Block) error {
+	return w.emit(func() { w.encoder.block(&w.out, block) })
+}
+
+func (w *writer) Close(s Statistics) error {
+	return w.emit(func() { w.encoder.end(&w.out, s) })
+}
+
+// emit lends a buffer for one call, so that a writer that is abandoned holds none.
+func (w *writer) emit(encode func()) error {
+	pooled := outputBuffers.Get().(*[]byte)
+	w.out.buf = *pooled
+	if !w.begun {
+		w.begun = true
+		w.encoder.begin(&w.out)
+	}
+	encode()
+	w.out.flush(1)
+	if *pooled, w.out.buf = w.out.buf, nil; cap(*pooled) <= 4*flushBytes {
+		outputBuffers.Put(pooled)
+	}
+	return w.out.err
+}
+
+// lines encodes each row as its values between fixed pieces of text.
+type lines struct {
+	header                      []types.Field
+	headerRows                  headerRows
+	style                       text.Style
+	opening, separator, closing string
+	between                     string   // rows
+	keys                        [][]byte // before each value, if set
+	newPrinter                  func(*types.Type, column.Column, text.Style) text.Printer
+	rows                        int64
+}
+
+func (l *lines) begin(out *output) {
+	for line := range l.headerRows {
+		out.add(l.opening)
+		for i, field := range l.header {
+			if i > 0 {
+				out.add(l.separator)
+			}
+			if line == 1 {
+				field.Name = field.Type.String()
+			}
+			out.buf = text.AppendString(out.buf, []byte(field.Name), l.style)
+		}
+		out.add(l.closing)
+	}
+}
+
+func (l *lines) block(out *output, block column.Block) {
+	if l.newPrinter == nil {
+		l.newPrinter = text.NewPrinter
+	}
+	printers := make([]text.Printer, len(block.Columns))
+	for i, c := range block.Columns {
+		printers[i] = l.newPrinter(l.header[i].Type, c, l.style)
+	}
+	for row := 0; row < block.Rows && out.err == nil; row++ {
+		buf := out.buf
+		if l.rows++; l.rows > 1 {
+			buf = append(buf, l.between...)
+		}
+		buf = append(buf, l.opening...)
+		for i, value := range printers {
+			if i > 0 {
+				buf = append(buf, l.separator...)
+			}
+			if l.keys != nil {
+				buf = append(buf, l.keys[i]...)
+			}
+			buf = value(buf, row)
+		}
+		out.buf = append(buf, l.closing...)
+		out.flush(flushBytes)
+	}
+}
+
+func (l *lines) end(*output, Statistics) {}
+
+var nullFormat = &Format{
+	Name:        "Null",
+	Doc:         "Nothing: the query runs and its rows are dropped.",
+	ContentType: plainText,
+	write:       func([]types.Field, WriteOptions) encoder { return discard{} },
+}
+
+type discard struct{}
+
+func (discard) begin(*output)               {}
+func (discard) block(*output, column.Block) {}
+func (discard) end(*output, Statistics)     {}
