@@ -114,7 +114,7 @@ func (c *compiler) reference(ref *plan.Ref) (*node, error) {
 	if param, ok := c.params[ref.ID]; ok {
 		return param, nil
 	}
-	slot := slices.IndexFunc(c.input, func(input plan.Column) bool { return input.ID == ref.ID })
+	slot := plan.Position(c.input, ref.ID)
 	if slot < 0 {
 		return nil, errcode.LogicalError.Errorf("column %q (#%d) is not in the expression's input", ref.Name, ref.ID)
 	}

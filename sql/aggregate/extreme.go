@@ -1,0 +1,56 @@
+package aggregate
+
+import (
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/sql/function"
+)
+
+// bindExtreme binds min or max. Numbers and times get loops of their own.
+func bindExtreme(greatest bool) func(function.Arg, []*types.Type) (*types.Type, func() States, error) {
+	return func(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
+		t := args[0]
+		wrap := func(c column.Flat) column.Flat { return convert.Wrap(c, t) }
+		switch {
+		case t.IsFloat():
+			return t, extremeRules[float64](greatest, func(c column.Flat) column.Flat {
+				return narrow(c.(*column.Vector[float64]), t)
+			}).newStates, nil
+		case t.IsUnsigned():
+			return t, extremeRules[uint64](greatest, wrap).newStates, nil
+		case t.Width() > 0:
+			return t, extremeRules[int64](greatest, wrap).newStates, nil
+		}
+		return t, newChoice(t, t, choiceRule{greatest: greatest}), nil
+	}
+}
+
+type extreme[T column.Number] struct {
+	value T
+	seen  bool
+}
+
+// offer takes x if it is better. NaN wins only over nothing.
+func (e *extreme[T]) offer(x T, greatest bool) {
+	if greatest && x > e.value || !greatest && x < e.value || !e.seen || e.value != e.value {
+		*e = extreme[T]{x, true}
+	}
+}
+
+func extremeRules[T column.Number](greatest bool, narrow func(column.Flat) column.Flat) cellRules[extreme[T]] {
+	values := eachCell(func(e extreme[T]) T { return e.value })
+	return cellRules[extreme[T]]{
+		add: func(cells []extreme[T], b Batch) {
+			for row, x := range convert.Numbers[T](b.Args.Columns[0]) {
+				cells[b.Groups[row]].offer(x, greatest)
+			}
+		},
+		merge: func(into *extreme[T], from extreme[T]) {
+			if from.seen {
+				into.offer(from.value, greatest)
+			}
+		},
+		result: func(cells []extreme[T]) column.Flat { return narrow(values(cells)) },
+	}
+}

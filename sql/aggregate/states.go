@@ -1,0 +1,116 @@
+package aggregate
+
+import (
+	"slices"
+	"unsafe"
+
+	"searchd/engine/column"
+	"searchd/sql/keytable"
+)
+
+// Batch is some rows to aggregate. A function may keep Args, but not Groups.
+type Batch struct {
+	Args       column.Block
+	Groups     []uint32 // of each row
+	GroupCount int      // so far
+	// Position is the place of the batch in the input. It never falls from one batch of a worker to
+	// the next, and no two workers share one.
+	Position int64
+}
+
+func (b Batch) take(rows []uint32) Batch {
+	if len(rows) < b.Args.Rows {
+		b.Args, b.Groups = b.Args.Take(rows), column.Values[uint32](column.VectorOf(b.Groups...).Take(rows))
+	}
+	return b
+}
+
+// States is what one worker knows of each of its groups.
+type States interface {
+	// Add takes in a batch of at least one row.
+	Add(Batch)
+	// Size returns the bytes held.
+	Size() int
+	// finish returns the results of a merge of states like the receiver.
+	finish(Merge) (column.Flat, error)
+}
+
+// Merge is the work of all workers on one function.
+type Merge struct {
+	States []States // at least one
+	// Numbers holds the final number of each group of each States. It is nil for a lone States whose
+	// numbers are final.
+	Numbers [][]uint32
+	Groups  int
+	Spread  keytable.Spread
+}
+
+// Finish returns the result of each group, and uses up the states.
+func (m Merge) Finish() (column.Flat, error) { return m.States[0].finish(m) }
+
+// of returns the merge of something that each of the states holds.
+func (m Merge) of(inner func(States) States) Merge {
+	m.States = slices.Clone(m.States)
+	for i, s := range m.States {
+		m.States[i] = inner(s)
+	}
+	return m
+}
+
+// finishOne returns the results of states that need no merging.
+func finishOne(s States, groups int, spread keytable.Spread) (column.Flat, error) {
+	return Merge{States: []States{s}, Groups: groups, Spread: spread}.Finish()
+}
+
+// cellRules is a function whose state is one fixed-size C per group, which starts as zero.
+type cellRules[C any] struct {
+	add    func(cells []C, b Batch)
+	merge  func(into *C, from C)
+	result func(cells []C) column.Flat
+}
+
+func (r cellRules[C]) newStates() States { return &cells[C]{cellRules: r} }
+
+type cells[C any] struct {
+	cellRules[C]
+	cells []C
+}
+
+func (s *cells[C]) Add(b Batch) {
+	s.cells = extend(s.cells, b.GroupCount)
+	s.add(s.cells, b)
+}
+
+func (s *cells[C]) Size() int { return cap(s.cells) * int(unsafe.Sizeof(*new(C))) }
+
+func (s *cells[C]) finish(m Merge) (column.Flat, error) {
+	if m.Numbers == nil {
+		return s.result(extend(s.cells, m.Groups)), nil
+	}
+	merged := make([]C, m.Groups)
+	for i, states := range m.States {
+		for group, cell := range states.(*cells[C]).cells {
+			s.merge(&merged[m.Numbers[i][group]], cell)
+		}
+	}
+	return s.result(merged), nil
+}
+
+// extend pads s with zeros to length n, doubling its capacity when it runs out.
+func extend[T any](s []T, n int) []T {
+	if n > cap(s) {
+		s = slices.Grow(s, max(n-len(s), len(s)))
+	}
+	return s[:max(n, len(s))]
+}
+
+// eachCell makes a column of one number per cell.
+func eachCell[C any, T column.Element](value func(C) T) func([]C) column.Flat {
+	return func(cells []C) column.Flat {
+		values := make([]T, len(cells))
+		for i, cell := range cells {
+			values[i] = value(cell)
+		}
+		return column.VectorOf(values...)
+	}
+}

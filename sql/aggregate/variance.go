@@ -1,0 +1,73 @@
+package aggregate
+
+import (
+	"math"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/sql/function"
+)
+
+var moments = []*Function{
+	dispersion("varPop", []string{"VAR_POP"}, "the variance of a whole population", "0.6666666666666666",
+		func(m moment) float64 { return m.variance(0) }),
+	dispersion("varSamp", []string{"VAR_SAMP"}, "the unbiased estimate of variance from a sample", "1",
+		func(m moment) float64 { return m.variance(1) }),
+	dispersion("stddevPop", []string{"STDDEV_POP", "STD"}, "the square root of varPop(x)", "0.816496580927726",
+		func(m moment) float64 { return math.Sqrt(m.variance(0)) }),
+	dispersion("stddevSamp", []string{"STDDEV_SAMP", "STDDEV"}, "the square root of varSamp(x)", "1",
+		func(m moment) float64 { return math.Sqrt(m.variance(1)) }),
+}
+
+func dispersion(name string, aliases []string, meaning, ofThree string, value func(moment) float64) *Function {
+	return &Function{
+		Name: name, Aliases: aliases, minArgs: 1, maxArgs: 1,
+		Doc:     name + "(x) is " + meaning + ".",
+		Example: function.Example{SQL: "SELECT " + name + "(number) FROM numbers(3)", Want: ofThree},
+		bind: func(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
+			result := types.Float64
+			if args[0].Kind == types.KindFloat32 {
+				result = types.Float32
+			}
+			rules := cellRules[moment]{add: addMoments, merge: (*moment).merge, result: func(cells []moment) column.Flat {
+				return narrow(eachCell(value)(cells).(*column.Vector[float64]), result)
+			}}
+			return result, rules.newStates, wantNumber(args[0])
+		},
+	}
+}
+
+// moment sums the distances from a group's first value, so that a large mean does not swamp a small variance.
+type moment struct {
+	count, origin, sum, squares float64
+}
+
+func addMoments(cells []moment, b Batch) {
+	for row, x := range convert.Numbers[float64](b.Args.Columns[0]) {
+		m := &cells[b.Groups[row]]
+		if m.count == 0 {
+			m.origin = x
+		}
+		x -= m.origin
+		m.count, m.sum, m.squares = m.count+1, m.sum+x, m.squares+x*x
+	}
+}
+
+func (m *moment) merge(other moment) {
+	if m.count == 0 {
+		*m = other
+	} else if other.count > 0 {
+		shift := other.origin - m.origin
+		m.squares += other.squares + shift*(2*other.sum+shift*other.count)
+		m.sum += other.sum + shift*other.count
+		m.count += other.count
+	}
+}
+
+func (m *moment) variance(lostDegrees float64) float64 {
+	if m.count <= lostDegrees {
+		return math.NaN()
+	}
+	return max(0, (m.squares-m.sum*m.sum/m.count)/(m.count-lostDegrees))
+}

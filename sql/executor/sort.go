@@ -1,0 +1,122 @@
+package executor
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"searchd/engine/column"
+	"searchd/sql/plan"
+)
+
+// ordering is the sort keys of a node's blocks.
+type ordering struct {
+	selection
+	directions []column.SortKey
+}
+
+func newOrdering(columns []plan.Column, keys []plan.SortKey) (ordering, error) {
+	selected, err := selectColumns(columns, each(keys, func(k plan.SortKey) plan.ID { return k.ID }))
+	return ordering{selected, each(keys, func(k plan.SortKey) column.SortKey { return k.SortKey })}, err
+}
+
+// compare returns the comparator of two blocks of keys.
+func (o ordering) compare(a, b column.Block) column.Comparator {
+	return column.CompareAll(a.Columns, b.Columns, o.directions)
+}
+
+// stable breaks the ties of compare by row number.
+func stable(compare column.Comparator) func(a, b uint32) int {
+	return func(a, b uint32) int {
+		if order := compare(int(a), int(b)); order != 0 {
+			return order
+		}
+		return cmp.Compare(a, b)
+	}
+}
+
+// sortBytesPerRow is what sorting needs beside the rows themselves.
+const sortBytesPerRow = 12
+
+func (e *Execution) sort(n *plan.Sort, next consumer) error {
+	order, err := newOrdering(n.Outputs(), n.Keys)
+	if err != nil {
+		return err
+	}
+	memory := e.newAccount()
+	defer memory.release()
+	var all column.Block
+	if n.Top > 0 && len(n.Keys) > 0 {
+		all, err = e.gatherTop(n, order, memory)
+	} else {
+		all, err = e.gather(n.Input, memory)
+	}
+	if err != nil {
+		return err
+	}
+	if err := memory.charge(sortBytesPerRow * all.Rows); err != nil {
+		return err
+	}
+	rows, err := e.sortRows(order, order.of(all))
+	if err != nil {
+		return err
+	}
+	return next(rowStream(all.Rows, e.rowsThatFit(all.Rows, all.Size()), func(from, to int) (column.Block, error) {
+		return all.Take(rows[from:to]), nil
+	}))
+}
+
+const (
+	blocksPerBucket  = 2
+	maxBuckets       = 256
+	samplesPerBucket = 16
+)
+
+// sortRows returns the rows of keys in order. Many rows are first dealt into buckets between sampled
+// bounds, which are then sorted apart.
+func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error) {
+	buckets := min(keys.Rows/(blocksPerBucket*e.blockRows()), maxBuckets)
+	if buckets < 2 {
+		return column.SortedRows(keys.Columns, order.directions, keys.Rows), nil
+	}
+	compare := stable(order.compare(keys, keys))
+	bounds := sampleBounds(keys.Rows, buckets, compare)
+	dealt := make([][][]uint32, buckets) // by run of input, then by bucket
+	err := e.spread(keys.Rows, buckets, func(run int) error {
+		own := make([][]uint32, buckets)
+		for row := uint32(keys.Rows * run / buckets); row < uint32(keys.Rows*(run+1)/buckets); row++ {
+			bucket := sort.Search(len(bounds), func(i int) bool { return compare(row, bounds[i]) < 0 })
+			own[bucket] = append(own[bucket], row)
+		}
+		dealt[run] = own
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	sorted := make([][]uint32, buckets)
+	err = e.spread(keys.Rows, buckets, func(bucket int) error {
+		rows := slices.Concat(each(dealt, func(own [][]uint32) []uint32 { return own[bucket] })...)
+		sorted[bucket] = column.SortedRows(keys.Take(rows).Columns, order.directions, len(rows))
+		for i, place := range sorted[bucket] {
+			sorted[bucket][i] = rows[place]
+		}
+		return nil
+	})
+	return slices.Concat(sorted...), err
+}
+
+// sampleBounds returns the rows that divide all of them into buckets of about one size.
+func sampleBounds(rows, buckets int, compare func(a, b uint32) int) []uint32 {
+	samples := make([]uint32, buckets*samplesPerBucket)
+	for i := range samples {
+		samples[i] = rand.Uint32N(uint32(rows))
+	}
+	slices.SortFunc(samples, compare)
+	bounds := make([]uint32, buckets-1)
+	for i := range bounds {
+		bounds[i] = samples[(i+1)*samplesPerBucket]
+	}
+	return bounds
+}

@@ -1,0 +1,164 @@
+package executor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/viterin/partial"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/sql/plan"
+)
+
+// gatherTop returns the rows that may be among the first n.Top, in the order of the input.
+func (e *Execution) gatherTop(n *plan.Sort, order ordering, memory *account) (column.Block, error) {
+	columnTypes := typesOf(n.Outputs())
+	rule := topRule{order, int(min(n.Top, math.MaxUint32)), n.WithTies}
+	tops := newPerWorker(e, func() *top { return &top{topRule: rule, e: e, types: columnTypes, memory: memory} })
+	if err := e.drain(n.Input, func(t *task, b column.Block) error { return tops.of(t.worker).add(t, b) }); err != nil {
+		return column.Block{}, err
+	}
+	merged := tops.of(0)
+	for _, other := range tops.all()[1:] {
+		merged.blocks, merged.positions = append(merged.blocks, other.blocks...), append(merged.positions, other.positions...)
+	}
+	all, err := e.concat(columnTypes, merged.blocks)
+	if err != nil {
+		return all, err
+	}
+	if !slices.IsSorted(merged.positions) {
+		all = all.Take(column.SortedRows([]column.Column{column.VectorOf(merged.positions...)}, []column.SortKey{{}}, all.Rows))
+	}
+	rows, _ := rule.best(order.of(all), allRows(all.Rows))
+	return keep(all, rows), nil
+}
+
+type topRule struct {
+	ordering
+	count    int
+	withTies bool
+}
+
+// best returns those of rows that belong to the top, still ascending, and the last in sorted order
+// if they fill it. It reorders its argument.
+func (r topRule) best(keys column.Block, rows []uint32) (kept []uint32, last uint32) {
+	if len(rows) < r.count {
+		return rows, 0
+	}
+	compare := r.compare(keys, keys)
+	partial.TopKFunc(rows, r.count, stable(compare))
+	kept, last = rows[:r.count], rows[r.count-1]
+	if r.withTies {
+		for _, row := range rows[r.count:] {
+			if compare(int(row), int(last)) == 0 {
+				kept = append(kept, row)
+			}
+		}
+	}
+	slices.Sort(kept)
+	return kept, last
+}
+
+// top is one worker's candidates, in the order of the input.
+type top struct {
+	topRule
+	e      *Execution
+	types  []*types.Type
+	memory *account
+
+	blocks    []column.Block
+	positions []int64      // of each row's task
+	threshold column.Block // the keys that a row must beat, once there are enough candidates
+	trimmed   int          // rows left by the last trim
+	charged   int
+	scratch   []uint32
+}
+
+func (p *top) add(t *task, b column.Block) error {
+	keys := flatten(p.of(b))
+	rows, _ := p.best(keys, p.contenders(keys))
+	if len(rows) == 0 {
+		return nil
+	}
+	b = flatten(keep(b, rows))
+	p.blocks, p.positions = append(p.blocks, b), append(p.positions, slices.Repeat([]int64{t.position}, b.Rows)...)
+	if err := p.memory.resize(&p.charged, p.charged+b.Size()+8*b.Rows); err != nil {
+		return err
+	}
+	if len(p.positions) < max(p.count, 2*p.trimmed) {
+		return nil
+	}
+	return p.trim()
+}
+
+// trim drops the candidates that have been beaten, and sets the threshold.
+func (p *top) trim() error {
+	all, err := p.e.concat(p.types, p.blocks)
+	if err != nil {
+		return err
+	}
+	keys := p.of(all)
+	rows, last := p.best(keys, allRows(all.Rows))
+	p.threshold, p.trimmed = keys.Take([]uint32{last}), len(rows)
+	for i, row := range rows {
+		p.positions[i] = p.positions[row]
+	}
+	p.blocks, p.positions = []column.Block{keep(all, rows)}, p.positions[:len(rows)]
+	return p.memory.resize(&p.charged, p.blocks[0].Size()+8*len(rows))
+}
+
+// contenders returns the rows that beat the threshold. They come later in the input, so a tie loses.
+func (p *top) contenders(keys column.Block) []uint32 {
+	if p.threshold.Rows == 0 {
+		return allRows(keys.Rows)
+	}
+	rows := p.screen(keys.Columns[0], p.threshold.Columns[0])
+	if len(rows) == 0 {
+		return nil
+	}
+	compare := p.compare(keys, p.threshold)
+	return slices.DeleteFunc(rows, func(row uint32) bool {
+		order := compare(int(row), 0)
+		return order > 0 || order == 0 && !p.withTies
+	})
+}
+
+// screen quickly drops rows whose first key is a number that is plainly worse than the bound.
+func (p *top) screen(first, bound column.Column) []uint32 {
+	descending := p.directions[0].Descending
+	switch t := p.selection.types[0].Plain(); {
+	case t.Kind == types.KindFloat32:
+		p.scratch = notWorse[float32](p.scratch[:0], first, bound, descending)
+	case t.IsFloat():
+		p.scratch = notWorse[float64](p.scratch[:0], first, bound, descending)
+	case t.IsUnsigned():
+		p.scratch = notWorse[uint64](p.scratch[:0], first, bound, descending)
+	case t.Width() > 0:
+		p.scratch = notWorse[int64](p.scratch[:0], first, bound, descending)
+	default:
+		return allRows(first.Len())
+	}
+	return p.scratch
+}
+
+// notWorse appends to rows. A NaN on either side stays, for the comparator to place.
+func notWorse[T column.Number](rows []uint32, values, bound column.Column, descending bool) []uint32 {
+	limit := convert.Numbers[T](bound)[0]
+	for row, value := range convert.Numbers[T](values) {
+		if descending && value < limit || !descending && value > limit {
+			continue
+		}
+		rows = append(rows, uint32(row))
+	}
+	return rows
+}
+
+func allRows(count int) []uint32 {
+	rows := make([]uint32, count)
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	return rows
+}

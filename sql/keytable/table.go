@@ -1,0 +1,135 @@
+// Package keytable hashes rows of key columns, a block at a time, for grouping and joining.
+//
+// Tables are open-addressed and hold no pointers. Keys of fixed width are packed into words, and one
+// that fits in a single word is never stored, since its hash is reversible. NULL equals NULL, and
+// floats compare by their bits.
+package keytable
+
+import (
+	"math/bits"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+)
+
+// slot is a place in a table.
+type slot struct {
+	hash  uint64
+	entry uint32 // one more than the key's number; 0 if the slot is free
+}
+
+const slotSize = 16
+
+// slots is a table whose length is a power of two, and which is never full.
+type slots []slot
+
+func newSlots(keys int) slots { return make(slots, 1<<bits.Len(uint(keys+keys/2))) }
+
+// seek returns the first place from start that is free or holds hash.
+func (s slots) seek(hash, start uint64) uint64 {
+	mask := uint64(len(s) - 1)
+	for at := start & mask; ; at = (at + 1) & mask {
+		if s[at].hash == hash || s[at].entry == 0 {
+			return at
+		}
+	}
+}
+
+// store holds keys by number, in chunks of 1<<shift.
+type store struct {
+	chunks []keys
+	shift  uint
+}
+
+// confirm goes on from the place that seek found, to the one that is free or holds this very key.
+func (s slots) confirm(at uint64, k *keys, row int, stored *store) uint64 {
+	for s[at].entry != 0 {
+		number := int(s[at].entry - 1)
+		if k.equal(row, &stored.chunks[number>>stored.shift], number&(1<<stored.shift-1)) {
+			break
+		}
+		at = s.seek(k.hashes[row], at+1)
+	}
+	return at
+}
+
+// Table numbers distinct keys from 0, in order of first appearance.
+type Table struct {
+	layout layout
+	slots  slots
+	stored store
+	count  int
+
+	block          keys
+	numbers, fresh []uint32
+	repeats        repeats
+}
+
+// New returns an empty table for keys of the given types.
+func New(keyTypes []*types.Type) *Table {
+	l := newLayout(keyTypes)
+	stored := store{[]keys{{stride: l.words, text: column.StringsOf()}}, 32}
+	return &Table{layout: l, slots: newSlots(32), stored: stored}
+}
+
+// Len returns the number of distinct keys.
+func (t *Table) Len() int { return t.count }
+
+// Size returns the bytes that grow with Len.
+func (t *Table) Size() int { return slotSize*len(t.slots) + t.stored.chunks[0].size() }
+
+// Insert returns the number of each row's key, and the rows that brought a new one. Both are valid
+// until the next call.
+func (t *Table) Insert(block column.Block) (numbers, fresh []uint32) {
+	if !t.repeats.find(block) {
+		return t.insert(block)
+	}
+	numbers, fresh = t.insert(block.Take(t.repeats.firsts))
+	for i, row := range fresh {
+		fresh[i] = t.repeats.firsts[row]
+	}
+	return t.repeats.expand(numbers), fresh
+}
+
+func (t *Table) insert(block column.Block) (numbers, fresh []uint32) {
+	k := &t.block
+	k.encode(t.layout, block.Columns, block.Rows)
+	numbers, fresh = resize(t.numbers, block.Rows), t.fresh[:0]
+	s := t.slots
+	for row, hash := range k.hashes {
+		at := s.seek(hash, hash)
+		if k.stride != 1 {
+			at = s.confirm(at, k, row, &t.stored)
+		}
+		if entry := s[at].entry; entry != 0 {
+			numbers[row] = entry - 1
+			continue
+		}
+		numbers[row], fresh = uint32(t.count), append(fresh, uint32(row))
+		t.count++
+		s[at] = slot{hash, uint32(t.count)}
+		t.stored.chunks[0].keep(k, row)
+		if t.count > max(len(s)/8, len(s)/2-sparseSlots) {
+			s = s.doubled()
+		}
+	}
+	t.slots, t.numbers, t.fresh = s, numbers, fresh
+	return numbers, fresh
+}
+
+// sparseSlots keeps small tables emptier than large ones: in cache, a mispredicted probe is the main cost.
+const sparseSlots = 4096
+
+func (s slots) doubled() slots {
+	larger := make(slots, 2*len(s))
+	for _, old := range s {
+		if old.entry != 0 {
+			at := larger.seek(old.hash, old.hash)
+			for larger[at].entry != 0 {
+				at = larger.seek(old.hash, at+1)
+			}
+			larger[at] = old
+		}
+	}
+	return larger
+}
