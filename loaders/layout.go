@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"searchd/engine/column"
 	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
@@ -60,13 +61,14 @@ func sampleLayout(in *window, d dialect, rows int, columns []types.Field) *layou
 	return l
 }
 
-// fits reports whether the delimiter gives the destination's names, or its number of cells.
+// fits reports whether the delimiter gives the destination's names, or its number of cells and a first value.
 func (l *layout) fits(columns []types.Field) bool {
 	if l.names != nil {
 		return l.matches(l.rows[l.start-1-min(len(l.typeNames), 1)], newNameIndex(columns)) > 0
 	}
 	first := slices.IndexFunc(l.rows, func(row []cell) bool { return filled(row) > 0 })
-	return first >= 0 && len(l.rows[first]) == len(columns)
+	return first >= 0 && len(l.rows[first]) == len(columns) &&
+		l.cellParser(columns[0].Type, 0)(column.New(columns[0].Type), l.rows[first][0]) == nil
 }
 
 // width returns the most common number of cells, the larger one in a tie.

@@ -44,7 +44,11 @@ func (s *shownRows) collect(block column.Block, namedTuplesAsJSON bool) {
 		t := s.header[i].Type
 		value := text.NewPrinter(t, c, text.Raw)
 		if namedTuplesAsJSON && t.Kind == types.KindTuple && t.Fields[0].Name != "" {
-			value = indentedPrinter(t, c, text.JSON, "\n", "  ")
+			indented := indentedPrinter(t, c, text.JSON, "\n ", " ")
+			value = func(dst []byte, row int) []byte {
+				dst = indented(dst, row)
+				return append(dst[:len(dst)-len(" }")], '}') // ClickHouse indents all but the last brace
+			}
 		}
 		_, nulls := column.SplitNulls(c)
 		for row, cells := range s.rows[first:] {
