@@ -44,6 +44,7 @@ var (
 	TooLargeStringSize                     = Code{131, "TOO_LARGE_STRING_SIZE"}
 	AggregateFunctionDoesntAllowParameters = Code{133, "AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS"}
 	IllegalDivision                        = Code{153, "ILLEGAL_DIVISION"}
+	TooManyRows                            = Code{158, "TOO_MANY_ROWS"}
 	TimeoutExceeded                        = Code{159, "TIMEOUT_EXCEEDED"}
 	Readonly                               = Code{164, "READONLY"}
 	TooDeepAST                             = Code{167, "TOO_DEEP_AST"}
@@ -67,7 +68,7 @@ var (
 	SessionIsLocked                        = Code{373, "SESSION_IS_LOCKED"}
 	NoCommonType                           = Code{386, "NO_COMMON_TYPE"}
 	QueryWasCancelled                      = Code{394, "QUERY_WAS_CANCELLED"}
-	FunctionThrowIfValueIsNonZero    = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
+	FunctionThrowIfValueIsNonZero          = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
 	TooManyRowsOrBytes                     = Code{396, "TOO_MANY_ROWS_OR_BYTES"}
 	FormatIsNotSuitableForOutput           = Code{399, "FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT"}
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}

@@ -54,7 +54,7 @@ func (e *Execution) fetchColumns(n *plan.Fetch, address column.Column) ([]column
 	for i, c := range n.Columns {
 		for j, part := range parts {
 			var err error
-			if pieces[j], err = e.readRows(n.Table.Parts[part], c.Source, sets[j]); err != nil {
+			if pieces[j], err = e.readSet(n.Table.Parts[part], c.Source, sets[j]); err != nil {
 				return nil, err
 			}
 		}

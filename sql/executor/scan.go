@@ -191,7 +191,7 @@ func (s *scanner) output(t *task, rows rowSet, tested column.Block) (b column.Bl
 		})
 		if known >= 0 && s.filter != nil {
 			b.Columns[i] = rows.of(tested.Columns[known].Slice(rows.from-t.from, rows.to-t.from))
-		} else if b.Columns[i], err = s.e.readRows(s.Table.Parts[t.part], c.Source, rows); err != nil {
+		} else if b.Columns[i], err = s.e.readSet(s.Table.Parts[t.part], c.Source, rows); err != nil {
 			return b, err
 		}
 	}
@@ -251,8 +251,8 @@ func (e *Execution) readRange(p engine.PartView, ref engine.ColumnRef, from, to 
 	return p.Read(ref, from, to)
 }
 
-// readRows reads a range and drops the unwanted rows, unless those are most of it.
-func (e *Execution) readRows(p engine.PartView, ref engine.ColumnRef, rows rowSet) (column.Column, error) {
+// readSet reads a range and drops the unwanted rows, unless those are most of it.
+func (e *Execution) readSet(p engine.PartView, ref engine.ColumnRef, rows rowSet) (column.Column, error) {
 	if rows.count()*sparseShare > rows.to-rows.from {
 		c, err := e.readRange(p, ref, rows.from, rows.to)
 		if err != nil {
