@@ -30,7 +30,7 @@ func (e *RowError) Unwrap() error { return e.Err }
 // type becomes NULL.
 func New(from, to *types.Type) (Func, error) { return overAnyForm(planner{}.plan(from, to)) }
 
-// NewExact is New for loaded data. It refuses an integer out of range, a fraction where an integer
+// NewExact is New for loaded data. It refuses an integer or a date out of range, a fraction where an integer
 // belongs, and all text that does not parse.
 func NewExact(from, to *types.Type) (Func, error) {
 	return overAnyForm(planner{exact: true}.plan(from, to))
@@ -105,20 +105,20 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 	case from.Equal(to):
 		return identity, nil
 	case from.Kind == types.KindNothing:
-		return func(c column.Flat) (column.Flat, error) { return column.Flatten(column.Defaults(to, c.Len())), nil }, nil
+		return refuseHuge(to).then(func(c column.Flat) (column.Flat, error) { return column.Flatten(column.Defaults(to, c.Len())), nil }), nil
 	case from.Kind == types.KindNullable:
 		return p.fromNullable(from, to)
 	case to.Kind == types.KindNullable && from.IsString() && !p.exact:
-		return fromText(from, to.Elem, nullIfBad), nil
+		return refuseHuge(to).then(fromText(from, to.Elem, nullIfBad)), nil
 	case to.Kind == types.KindNullable:
 		values, err := p.plan(from, to.Elem)
 		return values.then(func(c column.Flat) (column.Flat, error) { return column.WithNulls(c, nil), nil }), err
 	case to.Kind == types.KindNothing:
 		break
 	case from.IsString() && p.exact:
-		return fromText(from, to, refuseIfBad), nil
+		return refuseHuge(to).then(fromText(from, to, refuseIfBad)), nil
 	case from.IsString():
-		return fromText(from, to, wrapIntegers), nil
+		return refuseHuge(to).then(fromText(from, to, wrapIntegers)), nil
 	case to.Kind == types.KindString:
 		return toText(from), nil
 	case from.IsNumber() && to.IsNumber():
@@ -131,6 +131,19 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 		return p.tuples(from, to)
 	}
 	return nil, mismatch(from, to)
+}
+
+// maxPaddedItems bounds the bytes or elements that padding to a fixed length may make of one block.
+const maxPaddedItems = 1 << 30
+
+func refuseHuge(to *types.Type) step {
+	length := to.NotNull().Length
+	return func(c column.Flat) (column.Flat, error) {
+		if c.Len()*length > maxPaddedItems {
+			return nil, &RowError{maxPaddedItems / length, errcode.LimitExceeded.Errorf("one block holds at most %d values of %s", maxPaddedItems/length, to)}
+		}
+		return c, nil
+	}
 }
 
 func mismatch(from, to *types.Type) error {

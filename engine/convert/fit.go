@@ -50,7 +50,9 @@ func Fit(c column.Column, from, to *types.Type) (converted column.Flat, misfits 
 // 64 bits, which checks the digits that a float drops.
 func fitNumbers(c column.Flat, from, to *types.Type) (column.Flat, []uint8) {
 	converted, misfits := Wrap(c, to), make([]uint8, c.Len())
-	if common, err := types.Common(to, from); err == nil && common.Layout() == to.Layout() {
+	if to.Kind == types.KindBool {
+		converted = column.VectorOf(Truth(c)...)
+	} else if common, err := types.Common(to, from); err == nil && common.Layout() == to.Layout() {
 		return converted, misfits
 	}
 	before, after := Numbers[float64](c), Numbers[float64](converted)

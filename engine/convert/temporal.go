@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/errcode"
 )
 
 const (
@@ -14,7 +15,8 @@ const (
 	lastSecond    = 253402300799 // of the year 9999
 )
 
-// temporal converts between dates, times and numbers. What is out of range becomes the nearest value in it.
+// temporal converts between dates, times and numbers. Unless p is exact, what is out of range
+// becomes the nearest value in it.
 func (p planner) temporal(from, to *types.Type) step {
 	switch {
 	case from.Kind == to.Kind && from.Scale == to.Scale:
@@ -28,28 +30,51 @@ func (p planner) temporal(from, to *types.Type) step {
 			return Wrap(column.VectorOf(seconds...), to), nil
 		}
 	case to.IsNumber():
-		return eachTick(types.Int64, func(ticks int64) int64 { return ticks / from.TicksPerSecond() }).then(p.numbers(types.Int64, to))
+		return wholeSeconds(from).then(p.numbers(types.Int64, to))
 	case from.IsNumber() && p.exact && to.Kind != types.KindDateTime64:
 		return p.numbers(from, types.Of(to.Layout()))
+	case from.IsNumber() && p.exact:
+		return refuseNonFinite(from, to).then(refuseFarSeconds(to)).then(numbersToTemporal(to))
 	case from.IsNumber():
 		return refuseNonFinite(from, to).then(numbersToTemporal(to))
 	case from.Kind == types.KindDate:
-		return eachTick(to, func(days int64) int64 {
-			return Ticks(time.Date(1970, 1, 1+int(days), 0, 0, 0, 0, to.Location()), to)
-		})
-	case to.Kind == types.KindDate:
-		return eachTick(to, func(ticks int64) int64 { return Ticks(Time(ticks, from), to) })
+		return p.moments(to, func(days int64) time.Time { return time.Date(1970, 1, 1+int(days), 0, 0, 0, 0, to.Location()) })
 	}
-	return eachTick(to, func(ticks int64) int64 { return Ticks(instant(ticks, from), to) })
+	return p.moments(to, func(ticks int64) time.Time { return Time(ticks, from) })
 }
 
-func eachTick(to *types.Type, f func(int64) int64) step {
+func wholeSeconds(from *types.Type) step {
+	return func(c column.Flat) (column.Flat, error) {
+		seconds := make([]int64, c.Len())
+		for i, ticks := range Numbers[int64](c) {
+			seconds[i] = ticks / from.TicksPerSecond()
+		}
+		return column.VectorOf(seconds...), nil
+	}
+}
+
+func (p planner) moments(to *types.Type, momentOf func(stored int64) time.Time) step {
 	return func(c column.Flat) (column.Flat, error) {
 		converted := make([]int64, c.Len())
-		for i, ticks := range Numbers[int64](c) {
-			converted[i] = f(ticks)
+		for row, stored := range Numbers[int64](c) {
+			moment := momentOf(stored)
+			if p.exact && !holds(to, secondsOf(moment, to)) {
+				return nil, &RowError{row, errcode.CannotConvertType.Errorf("%s is outside the range of %s", moment.Format(time.DateTime), to)}
+			}
+			converted[row] = Ticks(moment, to)
 		}
 		return Wrap(column.VectorOf(converted...), to), nil
+	}
+}
+
+func refuseFarSeconds(to *types.Type) step {
+	return func(c column.Flat) (column.Flat, error) {
+		for row, x := range Numbers[float64](c) {
+			if !holds(to, int64(WrapFloat(x))) || x > lastSecond {
+				return nil, &RowError{row, errcode.CannotConvertType.Errorf("%.0f seconds from 1970 is outside the range of %s", x, to)}
+			}
+		}
+		return c, nil
 	}
 }
 
@@ -75,31 +100,46 @@ func numbersToTemporal(to *types.Type) step {
 	}
 }
 
-func instant(ticks int64, t *types.Type) time.Time {
-	perSecond := t.TicksPerSecond()
-	return time.Unix(ticks/perSecond, ticks%perSecond*(1e9/perSecond))
-}
-
 // Time returns the moment, in t's zone, that a stored date or time stands for.
 func Time(ticks int64, t *types.Type) time.Time {
 	if t.Kind == types.KindDate {
 		ticks *= secondsPerDay
 	}
-	return instant(ticks, t).In(t.Location())
+	perSecond := t.TicksPerSecond()
+	return time.Unix(ticks/perSecond, ticks%perSecond*(1e9/perSecond)).In(t.Location())
 }
 
 // Ticks returns what t stores for a moment, or the nearest that it can. A Date is the day in the
 // moment's own zone.
 func Ticks(moment time.Time, t *types.Type) int64 {
-	seconds := moment.Unix()
+	first, last := secondsRange(t)
+	seconds, perSecond := min(max(secondsOf(moment, t), first), last), t.TicksPerSecond()
+	if t.Kind == types.KindDate {
+		return seconds / secondsPerDay
+	}
+	return seconds*perSecond + int64(moment.Nanosecond())/(1e9/perSecond)
+}
+
+// secondsOf counts from 1970, for a Date by the clock of the moment's zone.
+func secondsOf(moment time.Time, t *types.Type) int64 {
+	if t.Kind == types.KindDate {
+		_, offset := moment.Zone()
+		return moment.Unix() + int64(offset)
+	}
+	return moment.Unix()
+}
+
+func secondsRange(t *types.Type) (first, last int64) {
 	switch t.Kind {
 	case types.KindDate:
-		_, offset := moment.Zone()
-		return min(max((seconds+int64(offset))/secondsPerDay, 0), math.MaxUint16)
+		return 0, (math.MaxUint16+1)*secondsPerDay - 1
 	case types.KindDateTime:
-		return min(max(seconds, 0), math.MaxUint32)
+		return 0, math.MaxUint32
 	}
-	perSecond := t.TicksPerSecond()
-	seconds = min(max(seconds, firstSecond, math.MinInt64/perSecond), lastSecond, math.MaxInt64/perSecond-1)
-	return seconds*perSecond + int64(moment.Nanosecond())/(1e9/perSecond)
+	return max(firstSecond, math.MinInt64/t.TicksPerSecond()), min(lastSecond, math.MaxInt64/t.TicksPerSecond()-1)
+}
+
+func holds(t *types.Type, seconds int64) bool {
+	first, last := secondsRange(t)
+	return first <= seconds && seconds <= last
 }

@@ -220,7 +220,7 @@ func (t *Type) parameters() (list []string) {
 }
 
 func quoteName(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) {
+	if !strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) && strings.TrimLeft(name, "0123456789") == name {
 		return name
 	}
 	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"

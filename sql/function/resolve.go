@@ -128,8 +128,8 @@ func overAnyForm(eval Eval, t *types.Type, volatile bool) Eval {
 			return column.New(t), nil
 		}
 		if !volatile {
-			if result, ok := evalDistinct(eval, args, rows); ok {
-				return result, nil
+			if result, err := evalDistinct(eval, args, rows); result != nil || err != nil {
+				return result, err
 			}
 		}
 		if slices.ContainsFunc(args, isPicked) {
@@ -150,14 +150,14 @@ func isPicked(c column.Column) bool {
 }
 
 // evalDistinct runs eval on the values of the one Indexed argument that varies, or on one row if none
-// does. It declines after an error, which may have come from a value that no row uses.
-func evalDistinct(eval Eval, args []column.Column, rows int) (column.Column, bool) {
+// does. It returns nothing if it declines, as after an error from a value that perhaps no row uses.
+func evalDistinct(eval Eval, args []column.Column, rows int) (column.Column, error) {
 	var pattern *column.Indexed
 	for _, arg := range args {
 		indexed, ok := arg.(*column.Indexed)
 		switch {
 		case !ok || indexed.Indexes != nil && (pattern != nil || indexed.Values.Len() > rows):
-			return nil, false
+			return nil, nil
 		case indexed.Indexes != nil:
 			pattern = indexed
 		}
@@ -174,10 +174,12 @@ func evalDistinct(eval Eval, args []column.Column, rows int) (column.Column, boo
 	}
 	result, err := eval(values, count)
 	switch {
+	case err != nil && pattern != nil:
+		return nil, nil
 	case err != nil:
-		return nil, false
+		return nil, err
 	case pattern == nil:
-		return column.Constant(result, rows), true
+		return column.Constant(result, rows), nil
 	}
-	return column.Pick(result, pattern.Indexes), true
+	return column.Pick(result, pattern.Indexes), nil
 }

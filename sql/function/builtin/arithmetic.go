@@ -50,6 +50,8 @@ func (op operator) bind(args []function.Arg) (*types.Type, function.Eval, error)
 	switch {
 	case a.Kind == types.KindArray || b.Kind == types.KindArray:
 		return op.bindArrays(args)
+	case a.Kind == types.KindTuple || b.Kind == types.KindTuple:
+		return nil, nil, errcode.NotImplemented.Errorf("arithmetic on tuples is not supported")
 	case a.IsTemporal() || b.IsTemporal():
 		return op.bindTemporal(args)
 	case !a.IsNumber() || !b.IsNumber() || a.Unit != "" || b.Unit != "":

@@ -14,7 +14,7 @@ func arraySearchFunctions() []definition {
 	return []definition{
 		define("indexOf(a Array, x)", bindIndexOf, "Where x first occurs in a, from 1, or 0. NULL finds NULL.").
 			example("indexOf(['a', 'b'], 'b')", "2").handlesNulls(),
-		define("has(a Array, x)", composed(has), "Whether x occurs in a.").
+		define("has(a Array, x)", bindHas, "Whether x occurs in a.").
 			example("has([1, NULL], NULL)", "1").handlesNulls(),
 		define("hasAny(a Array, b Array)", bindOverlap(func(found, _ int) bool { return found > 0 }), "Whether some element of b is in a.").
 			example("hasAny([1, 2], [2, 3])", "1"),
@@ -25,6 +25,17 @@ func arraySearchFunctions() []definition {
 		define("arrayIntersect(a Array, ...)", bindArrayIntersect, "The distinct elements that all the arrays have, in the order of the first.").
 			example("arrayIntersect([3, 1, 2], [1, 3])", "[3,1]"),
 	}
+}
+
+// bindHas hashes a constant array of integers or strings, as IN does, rather than scan it for each row.
+func bindHas(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem, needle := args[0].Type.Elem, args[1].Type
+	hashable := elem.IsInteger() && needle.IsInteger() || elem.Kind == types.KindString && needle.Kind == types.KindString
+	if args[0].Const == nil || !hashable {
+		return composed(has)(args)
+	}
+	in, err := function.In(needle, elem, arraysOf(args[0].Const).elems, false)
+	return types.UInt8, func(columns []column.Column, rows int) (column.Column, error) { return in.Eval(columns[1:], rows) }, err
 }
 
 func has(x []term) term {

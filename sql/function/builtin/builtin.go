@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"searchd/sql/function"
+	"searchd/sql/function/vector"
 )
 
 var (
@@ -29,7 +30,7 @@ func Registry() *function.Registry {
 		) {
 			scalars = append(scalars, d.Scalar)
 		}
-		registry = function.NewRegistry(scalars)
+		registry = function.NewRegistry(scalars, vector.Functions())
 	})
 	return registry
 }
