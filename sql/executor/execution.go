@@ -7,8 +7,8 @@
 //
 // Rows come out in the same order whatever the number of threads. Tasks are numbered, steps that
 // accumulate remember the numbers, and steps that must see rows in order take turns (see gate).
-// Tasks are sized by the bytes that earlier ones made, and a small input never leaves the calling
-// goroutine.
+// Tasks are sized by the bytes that earlier ones made, and helpers start only once the calling
+// goroutine has found that there is much to do.
 package executor
 
 import (

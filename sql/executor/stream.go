@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"searchd/engine/column"
 	"searchd/internal/parallel"
@@ -83,7 +84,7 @@ const (
 	firstTaskRows = 1024
 	taskGrowth    = 8
 	// The calling goroutine works alone until a stream has passed one of these.
-	soloBytes = 256 << 10
+	soloTime  = 150 * time.Microsecond
 	soloTasks = 32
 )
 
@@ -111,8 +112,9 @@ func (e *Execution) drive(s stream, sink func(*task, column.Block) error) error 
 	d.taskRows.Store(int64(s.startingWith(min(firstTaskRows, e.blockRows())).firstRows))
 	d.endedAt.Store(math.MaxInt64)
 	first := &task{drive: d}
-	for bytes := 0; d.next(first); bytes += first.bytes {
-		if (bytes >= soloBytes || first.number >= soloTasks) && e.threads() > 1 {
+	for started := time.Now(); d.next(first); {
+		large := first.number >= soloTasks || first.number > 0 && time.Since(started) >= soloTime
+		if large && e.threads() > 1 {
 			d.share(first)
 			break
 		}
