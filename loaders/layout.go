@@ -136,7 +136,7 @@ func (l *layout) findHeader(columns []types.Field) {
 			l.takeHeader(i, columns)
 			return
 		}
-		if isTitle := len(row) < width || width > 1 && widest == 1 && len(row[0].text) > 0; columns == nil && !isTitle {
+		if columns == nil && !l.isTitle(i, width) {
 			if l.headerRows != noHeader || l.standsOut(i) {
 				l.takeHeader(i, nil)
 			}
@@ -146,6 +146,13 @@ func (l *layout) findHeader(columns []types.Field) {
 	if first := slices.IndexFunc(l.rows, func(row []cell) bool { return filled(row) > 0 }); first >= 0 && l.headerRows != noHeader {
 		l.takeHeader(first, columns)
 	}
+}
+
+// isTitle reports whether a row is narrower than the table, is one cell, or groups the full header below it.
+func (l *layout) isTitle(i, width int) bool {
+	row := l.rows[i]
+	return len(row) < width || width > 1 && filled(row) == 1 && len(row[0].text) > 0 ||
+		filled(row) < width && i+1 < len(l.rows) && filled(l.rows[i+1]) == width && !l.areTypes(l.rows[i+1], nil) && l.standsOut(i+1)
 }
 
 // namesColumns reports whether a row is a header for the destination. Where none is promised, ClickHouse

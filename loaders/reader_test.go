@@ -119,7 +119,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	destination := into(t, "id UInt8, full_name String, score Float64, day Date, v Array(Float32)")
 	for _, input := range []string{
 		clean, "\uFEFF" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
-		strings.ReplaceAll(clean, "\n", "\n\n,,,,\n"), "Report\n\n" + clean, "Report,,,,\n" + clean,
+		strings.ReplaceAll(clean, "\n", "\n\n,,,,\n"), "Report\n\n" + clean, "Report,,,,\n" + clean, "Who,,What,,\n" + clean,
 		"sep=;\n ID ;Full Name;Score;Day;V\n1;é;1,5;13.01.2024;[1, 2]\n2;b;1.234,5;2.1.2024;[3,4]\n",
 		"id\tfull_name\tscore\tday\tv\t\n1\té\t1.5\t1/13/2024\t[1 2]\t\n2\tb\t\"1,234.5\"\tJan 2, 2024\t[ 3.  4.]\t\n",
 	} {
@@ -128,6 +128,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 			expect(t, format, ReadOptions{}, input, want)
 		}
 	}
+	expect(t, "CSV", into(t, "day Date"), "45306", "!row 1, column day: 45306 may count days")
 	expect(t, "CSV", into(t, "id UInt8, x Float64"),
 		"1;1,234\n", "!row 1, column x: the comma in",
 		"1;1,234\n2;0,5\n3;1.234\n", "(1,1.234)(2,0.5)(3,1234)")

@@ -161,7 +161,7 @@ func (r *tableReader) wrongWidth() error {
 }
 
 func (d dialect) cellParser(t *types.Type, decimalMark byte) cellParser {
-	style, isString := text.Raw, t.NotNull().IsString()
+	style, isString, isDate := text.Raw, t.NotNull().IsString(), t.NotNull().Kind == types.KindDate
 	if d.style == text.Escaped {
 		style = text.Escaped
 	}
@@ -181,6 +181,8 @@ func (d dialect) cellParser(t *types.Type, decimalMark byte) cellParser {
 			return nil
 		case len(c.text) == 0 && (!isString || d.style == text.CSV && !c.quoted):
 			return nil
+		case isDate && len(c.text) <= len("65535") && wordEvidence(c.text) == sawInteger:
+			return errcode.CannotParseDate.Errorf("%s may count days from 1970, or from 1900 as spreadsheets do: write it as YYYY-MM-DD", c.text)
 		}
 		return parse(dst, c.text)
 	}
