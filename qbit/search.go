@@ -21,17 +21,12 @@ type source struct {
 }
 
 type scratch struct {
-	sums, norms, scales [topk.MaxSpan]float32
-	kept                [topk.MaxSpan / simd.TileRows]uint16
-	planes              [16][]byte
-	rows                []uint32
-	elements            []byte
+	distance.Scratch
+	planes   [16][]byte
+	elements []byte
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// noFactors stands for the per-row terms of an estimate that planes do not have.
-var noFactors = make([]float32, topk.MaxSpan)
 
 // Score implements topk.Scorer.
 func (s *source) Score(w *topk.Worker, rows []uint32) error {
@@ -55,24 +50,15 @@ func (s *source) Sift(w *topk.Worker, from, to int) error {
 	b := scratches.Get().(*scratch)
 	defer scratches.Put(b)
 	if !s.canEstimate(from, to) {
-		b.rows = w.AppendAllowed(b.rows[:0], from, to)
-		w.Bytes += s.shape.StoredBytes(len(b.rows), s.query.portion())
-		return s.Score(w, b.rows)
+		b.Rows = w.AppendAllowed(b.Rows[:0], from, to)
+		w.Bytes += s.shape.StoredBytes(len(b.Rows), s.query.portion())
+		return s.Score(w, b.Rows)
 	}
-	tiles := simd.Tiles(to - from)
 	rows, err := s.estimate(w, b, from, to)
 	if err != nil {
 		return err
 	}
-	e := &s.query.estimator
-	e.Sift(b.kept[:tiles], &rows, w.Limit())
-	w.Restrict(b.kept[:tiles], from, to)
-	b.rows = distance.AppendKept(b.rows[:0], b.kept[:tiles], from)
-	w.Candidates = w.Candidates[:0]
-	for _, row := range b.rows {
-		w.Candidates = append(w.Candidates, e.Candidate(row, &rows, int(row)-from))
-	}
-	return w.Offer(w.Candidates)
+	return s.query.estimator.OfferRange(w, &b.Scratch, rows, from, to)
 }
 
 func (s *source) canEstimate(from, to int) bool {
@@ -87,10 +73,10 @@ func (s *source) canEstimate(from, to int) bool {
 	return s.query.groups != nil
 }
 
-func (s *source) estimate(w *topk.Worker, b *scratch, from, to int) (simd.Estimates, error) {
+func (s *source) estimate(w *topk.Worker, b *scratch, from, to int) (*simd.Estimates, error) {
 	q, padded := s.query, simd.Tiles(to-from)*simd.TileRows
-	rows := simd.Estimates{Sums: b.sums[:padded], Norms: b.norms[:padded], Scales: b.scales[:padded], Errors: noFactors, Alongs: noFactors}
-	clear(rows.Sums)
+	rows := b.Estimates(to - from)
+	rows.Errors, rows.Alongs = distance.Zeros, distance.Zeros
 	clear(rows.Norms)
 	for group := range len(q.exact.Values) / s.shape.Stride {
 		for row := from; row < to; {

@@ -2,7 +2,6 @@ package distance
 
 import (
 	"math"
-	"math/bits"
 
 	"searchd/internal/simd"
 	"searchd/internal/topk"
@@ -35,8 +34,8 @@ type Estimator struct {
 // roomSlack keeps the room of a row that lies almost on the axis from rounding below zero.
 const roomSlack = 1e-5
 
-// Sift marks, in a bit per row, the rows of whole tiles whose score may be limit or less.
-func (e *Estimator) Sift(kept []uint16, rows *simd.Estimates, limit float64) {
+// sift marks, in a bit per row, the rows of whole tiles whose score may be limit or less.
+func (e *Estimator) sift(kept []uint16, rows *simd.Estimates, limit float64) {
 	const rounding = 1e-6 // of the sieve's float32 terms, which may cancel, and of a Single score
 	var need, perNorm, perInverse float64
 	switch q := e.Query; q.Metric {
@@ -67,8 +66,8 @@ func (e *Estimator) Sift(kept []uint16, rows *simd.Estimates, limit float64) {
 	sieve.Sift(kept, rows)
 }
 
-// Candidate returns the estimated and the least possible score of row i of the estimates.
-func (e *Estimator) Candidate(row uint32, rows *simd.Estimates, i int) topk.Candidate {
+// candidate returns the estimated and the least possible score of row i of the estimates.
+func (e *Estimator) candidate(row uint32, rows *simd.Estimates, i int) topk.Candidate {
 	along, norm, scale := float64(rows.Alongs[i]), float64(rows.Norms[i]), float64(rows.Scales[i])
 	estimate := scale * (e.Step*float64(rows.Sums[i]) + e.Base)
 	spread, room := e.Spread*float64(rows.Errors[i]), 1+roomSlack-along*along
@@ -100,14 +99,4 @@ func (e *Estimator) score(dot, norm, normSlack float64) float64 {
 		return math.Sqrt(max(squared, 0))
 	}
 	return squared
-}
-
-// AppendKept appends the numbers of the rows that Sift marked, counted from first.
-func AppendKept(rows []uint32, kept []uint16, first int) []uint32 {
-	for tile, mask := range kept {
-		for ; mask != 0; mask &= mask - 1 {
-			rows = append(rows, uint32(first+tile*simd.TileRows+bits.TrailingZeros16(mask)))
-		}
-	}
-	return rows
 }

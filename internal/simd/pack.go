@@ -26,6 +26,7 @@ func Pack(planes []byte, pitch int, elements []byte, size int) {
 func Unpack(elements []byte, planes [][]byte, offset int) {
 	size := len(planes) / 8
 	lines := len(elements) / (LineDims * size)
+	_ = elements[LineDims*size-1]
 	for _, plane := range planes {
 		_ = plane[offset+(lines-1)*LineBytes+3]
 	}

@@ -5,8 +5,8 @@ package simd
 type recordKernel func(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
 
 // NibbleDots sets dots[i] to the dot product of query with the 4-bit codes of record rows[i]. The low
-// nibbles meet the first half of query and the high ones the second. Each half is a whole number of
-// lines, padded with zeros, and that many bytes of every record must be readable.
+// nibbles meet the first half of query and the high ones the second. Each half is padded with zeros to
+// a multiple of LineBytes, and that many bytes of every record must be readable.
 func NibbleDots(dots []float32, records []byte, pitch int, rows []uint32, query []int8) {
 	recordDots(active.nibbleDots, dots, records, pitch, rows, query, len(query)/2)
 }
@@ -24,7 +24,7 @@ func recordDots(kernel recordKernel, dots []float32, records []byte, pitch int, 
 	for _, row := range rows {
 		last = max(last, row)
 	}
-	_ = records[int(last)*pitch+span-1]
+	_, _ = records[int(last)*pitch+span-1], query[(span-1)|(LineBytes-1)]
 	kernel(dots[:len(rows)], records, pitch, rows, query)
 }
 

@@ -33,7 +33,7 @@ const rowStep = 32
 
 // DotsAndNorms sets sums[2i] to the dot product of row i with query, and sums[2i+1] to its squared norm.
 func DotsAndNorms[T Float](sums []float64, rows []T, query []float64) {
-	sumRows(active.dotsAndNorms[floatIndex[T]()], addDotsAndNorms[T], sums, len(sums)/2, rows, query)
+	sumRows(active.dotsAndNorms[floatIndex[T]()], addDotsAndNorms[T], sums[:len(sums)&^1], len(sums)/2, rows, query)
 }
 
 // SquaredDistances sets sums[i] to the squared distance from row i to query.

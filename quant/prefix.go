@@ -1,0 +1,116 @@
+package quant
+
+import (
+	"context"
+	"math"
+
+	"github.com/viterin/vek/vek32"
+
+	"searchd/internal/bf16"
+	"searchd/internal/blob"
+	"searchd/internal/section"
+	"searchd/internal/simd"
+	"searchd/internal/topk"
+)
+
+// prefixCodes is the leading dimensions of each row's direction: as BFloat16, or as bytes around 128
+// with a scale. The sections are the codes and the scales, and then those of measured.
+type prefixCodes struct {
+	measured
+	Codec
+	codes  []byte
+	scales []float32
+}
+
+const byteZero = 128
+
+func buildPrefix(ctx context.Context, w *section.Writer, codec Codec, v Vectors, threads int) error {
+	c := &prefixCodes{measured: newMeasured(v), Codec: codec, scales: make([]float32, paddedRows(v.Rows))}
+	pitch := codec.CodeBytes(v.Dims)
+	err := encodeAll(ctx, w, v.Rows, pitch, threads, func() func([]byte, int, int) error {
+		units, unit := v.unitReader(), make([]float32, v.Dims)
+		return func(records []byte, from, to int) (err error) {
+			for row := from; row < to && err == nil; row++ {
+				c.norms[row], err = units.read(unit, row)
+				c.scales[row] = c.encode(records[(row-from)*pitch:], unit)
+				c.errors[row] = vek32.Norm(unit)
+			}
+			return err
+		}
+	})
+	if err != nil {
+		return err
+	}
+	w.End()
+	section.Put(w, c.scales)
+	return c.write(ctx, w, threads, func(missed, unit []float32) {
+		copy(missed, unit)
+		c.encode(make([]byte, pitch), missed)
+	})
+}
+
+// encode writes a code, and leaves in unit what that misses.
+func (c *prefixCodes) encode(code []byte, unit []float32) (scale float32) {
+	lead := unit[:c.Width]
+	if c.Bits == 16 {
+		halves := blob.Cast[bf16.Value](code)
+		for i, x := range lead {
+			halves[i] = bf16.From(x)
+			lead[i] -= halves[i].Float32()
+		}
+		return 1
+	}
+	signed := blob.Cast[int8](code)
+	step, _, _ := quantizeQuery(signed, lead)
+	for i := range lead {
+		lead[i] -= float32(step) * float32(signed[i])
+		code[i] += byteZero
+	}
+	return float32(step)
+}
+
+func openPrefix(r *section.Reader, codec Codec, v Vectors) Codes {
+	codes := section.Take[byte](r, v.Rows*codec.CodeBytes(v.Dims))
+	scales := section.Take[float32](r, paddedRows(v.Rows))
+	return &prefixCodes{openMeasured(r, v), codec, codes[:cap(codes)], scales}
+}
+
+// RowBytes implements Codes.
+func (c *prefixCodes) RowBytes(*Query) int { return c.CodeBytes(c.vectors.Dims) + 3*4 }
+
+// AppendCode implements Codes.
+func (c *prefixCodes) AppendCode(dst []byte, row int) []byte {
+	pitch := c.CodeBytes(c.vectors.Dims)
+	return append(dst, c.codes[row*pitch:][:pitch]...)
+}
+
+// Source implements Codes.
+func (c *prefixCodes) Source(q *Query) topk.Source {
+	exact := c.vectors.Source(q.Query)
+	if !q.Bounded() {
+		return exact
+	}
+	s := &measuredSearch{Scorer: exact, codes: &c.measured, estimator: c.estimator(q), rowBytes: c.RowBytes(q)}
+	if c.Bits == 16 {
+		s.estimator.Step = 1 / q.Norm()
+		s.estimate = func(b *scratch, e *simd.Estimates, from, to int) {
+			pairs := b.room[:2*(to-from)]
+			simd.DotsAndNorms(pairs, blob.Cast[bf16.Value](c.codes)[from*c.Width:], q.Values[:c.Width])
+			for i := range to - from {
+				e.Sums[i] = float32(pairs[2*i])
+			}
+		}
+		return s
+	}
+	query := make([]int8, roundUp(c.Width, simd.LineBytes))
+	step, sum, lost := quantizeQuery(query, q.direction(c.vectors.Dims)[:c.Width])
+	s.estimator.Step, s.estimator.Base = step, -step*sum*byteZero
+	s.estimator.Slack += (lost*(1+math.Sqrt(float64(c.Width))/254) + 1e-5) * q.Norm() // times the longest a code can be
+	s.estimate = func(_ *scratch, e *simd.Estimates, from, to int) {
+		simd.ByteDots(e.Sums, c.codes[from*c.Width:], c.Width, firstRows[:to-from], query)
+		e.Scales = c.scales[from:]
+	}
+	return s
+}
+
+var firstRows = SampleRows(topk.MaxSpan, topk.MaxSpan)

@@ -1,0 +1,81 @@
+package quant
+
+import (
+	"searchd/internal/blob"
+	"searchd/internal/distance"
+	"searchd/internal/simd"
+)
+
+// Ranker estimates how far rows are from a query, by their records alone. Its distances order as scores
+// do: they are the cosine distance, the squared straight-line distance or the negated dot product.
+type Ranker struct {
+	codes  *CascadeCodes
+	metric distance.Metric
+	query  []int8
+	// The query's dot product with a row's direction is along*row.along + row.scale*(step*sum + base).
+	step, base, along float32
+	norm              float32
+}
+
+// NewRanker returns a Ranker that has no query yet. The codes must be those of GraphCodec.
+func (c *CascadeCodes) NewRanker(metric distance.Metric) *Ranker {
+	return &Ranker{codes: c, metric: metric, query: make([]int8, 2*c.span())}
+}
+
+// span is the bytes of a record that a kernel reads.
+func (l cascadeLayout) span() int { return roundUp(l.codeBytes, simd.LineBytes) }
+
+func (r *Ranker) setQuery(codes []int8, step, base, along, norm float32) {
+	c := r.codes
+	r.query = make([]int8, c.dims/c.codeBytes*c.span())
+	for half := range c.dims / c.codeBytes {
+		copy(r.query[half*c.span():], codes[half*c.codeBytes:][:c.codeBytes])
+	}
+	r.step, r.base, r.along, r.norm = step, base, along, norm
+}
+
+// SetRow makes a stored row, as its record has it, the query.
+func (r *Ranker) SetRow(row uint32) {
+	const nibbles, ones, signs = 0x0F0F0F0F0F0F0F0F, 0x0101010101010101, 0x8080808080808080
+	c := r.codes
+	low, high := blob.Cast[uint64](r.query[:c.codeBytes]), blob.Cast[uint64](r.query[c.span():][:c.codeBytes])
+	var total uint64
+	for i, word := range blob.Cast[uint64](c.records[int(row)*c.pitch:][:c.codeBytes]) {
+		a, b := word&nibbles, word>>4&nibbles
+		low[i], high[i] = (a<<1|signs-15*ones)^signs, (b<<1|signs-15*ones)^signs // 2*code - 15 in each byte
+		total += (a + b) * ones >> 56
+	}
+	f := c.factorsOf(row)
+	r.norm = f.norm
+	if r.metric == distance.Cosine {
+		r.norm = 1
+	}
+	r.step, r.along = r.norm*f.scale/2, r.norm*f.along
+	r.base = -r.step * float32(middle(4)) * float32(2*int(total)-15*c.dims)
+}
+
+func (r *Ranker) sums(sums []float32, rows []uint32) {
+	if c := r.codes; c.codeBytes < c.dims {
+		simd.NibbleDots(sums, c.records, c.pitch, rows, r.query)
+	} else {
+		simd.ByteDots(sums, c.records, c.pitch, rows, r.query)
+	}
+}
+
+// Rank sets the distance of each of the rows.
+func (r *Ranker) Rank(distances []float32, rows []uint32) {
+	distances = distances[:len(rows)]
+	r.sums(distances, rows)
+	perNorm := 1 / r.norm
+	for i, row := range rows {
+		f := r.codes.factorsOf(row)
+		switch dot := r.along*f.along + f.scale*(r.step*distances[i]+r.base); r.metric {
+		case distance.Cosine:
+			distances[i] = 1 - dot*perNorm
+		case distance.Dot:
+			distances[i] = -dot * f.norm
+		default:
+			distances[i] = r.norm*r.norm + f.norm*(f.norm-2*dot)
+		}
+	}
+}
