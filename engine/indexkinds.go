@@ -1,0 +1,6 @@
+package engine
+
+// builtinIndexKinds lists the codecs and index types that keep files beside a part's columns.
+func builtinIndexKinds() []IndexKind {
+	return []IndexKind{}
+}

@@ -1,0 +1,178 @@
+package part
+
+import (
+	"strconv"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/qbit"
+)
+
+// encoder writes the streams of one column, or of one level of it.
+type encoder interface {
+	append(c column.Column) error
+	finish() error
+}
+
+// decoder reads ranges of rows, end to end, from what the encoder of the same type wrote.
+type decoder interface {
+	read(ranges []RowRange, portion qbit.Portion) (column.Column, error)
+}
+
+func hasDictionary(t *types.Type) bool {
+	return t.Kind == types.KindLowCardinality && t.NotNull().IsString()
+}
+
+// hasRawElements reports whether an Array is of floats or of bytes, which are searched in place.
+func hasRawElements(t *types.Type) bool { return t.Elem.Plain().IsFloat() || t.Elem.Width() == 1 }
+
+func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
+	if hasDictionary(t) {
+		return newDictionaryEncoder(w, path, t.Elem, codec)
+	}
+	switch t = t.Plain(); {
+	case t.IsFloat():
+		return rawEncoder{w.newSink(path+"/raw", codec)}
+	case t.IsString():
+		return newStringEncoder(w, path, codec)
+	case t.Kind == types.KindQBit:
+		return newPlaneEncoder(w, path, t)
+	case t.Kind == types.KindArray && hasRawElements(t):
+		return arrayEncoder{newOffsetEncoder(w, path, codec), rawEncoder{w.newSink(path+"/elems/raw", codec)}}
+	case t.Kind == types.KindArray:
+		return arrayEncoder{newOffsetEncoder(w, path, codec), w.newEncoder(path+"/elems", t.Elem, codec)}
+	case t.Kind == types.KindNullable:
+		return nullableEncoder{newIntegerEncoder[uint8](w, path+"/nulls", codec), w.newEncoder(path+"/value", t.Elem, codec)}
+	case t.Kind == types.KindTuple:
+		var fields tupleEncoder
+		for i, field := range t.Fields {
+			fields = append(fields, w.newEncoder(path+"/"+strconv.Itoa(i), field.Type, codec))
+		}
+		return fields
+	}
+	return integerLayouts[t.Layout()].encoder(w, path, codec)
+}
+
+func (o *opener) decoder(path string, t *types.Type) decoder {
+	if hasDictionary(t) {
+		return newDictionaryDecoder(o, path, t.Elem)
+	}
+	switch t = t.Plain(); {
+	case t.IsFloat():
+		return newRawDecoder(o, path, t)
+	case t.IsString():
+		return &stringDecoder{newOffsetDecoder(o, path), o.source(path + "/text")}
+	case t.Kind == types.KindQBit:
+		return newPlaneDecoder(o, path, t)
+	case t.Kind == types.KindArray && hasRawElements(t):
+		return &arrayDecoder{newOffsetDecoder(o, path), newRawDecoder(o, path+"/elems", t.Elem)}
+	case t.Kind == types.KindArray:
+		return &arrayDecoder{newOffsetDecoder(o, path), o.decoder(path+"/elems", t.Elem)}
+	case t.Kind == types.KindNullable:
+		return &nullableDecoder{newIntegerDecoder[uint8](o, path+"/nulls"), o.decoder(path+"/value", t.Elem)}
+	case t.Kind == types.KindTuple:
+		var fields tupleDecoder
+		for i, field := range t.Fields {
+			fields = append(fields, o.decoder(path+"/"+strconv.Itoa(i), field.Type))
+		}
+		return fields
+	}
+	return integerLayouts[t.Layout()].decoder(o, path)
+}
+
+// readFlat is read for a level inside a column, where Indexed has no place.
+func readFlat(d decoder, ranges []RowRange, portion qbit.Portion) (column.Flat, error) {
+	c, err := d.read(ranges, portion)
+	if err != nil {
+		return nil, err
+	}
+	return column.Flatten(c), nil
+}
+
+type rawEncoder struct{ values *sink }
+
+func (e rawEncoder) append(c column.Column) error {
+	e.values.add(column.Flatten(c).(column.Numbers).Bytes())
+	return nil
+}
+
+func (e rawEncoder) finish() error {
+	e.values.flush()
+	return nil
+}
+
+type rawDecoder struct {
+	values *source
+	like   column.Numbers
+	width  int
+}
+
+func newRawDecoder(o *opener, path string, t *types.Type) *rawDecoder {
+	return &rawDecoder{o.source(path + "/raw"), column.New(t).(column.Numbers), t.Width()}
+}
+
+func (d *rawDecoder) read(ranges []RowRange, _ qbit.Portion) (column.Column, error) {
+	raw, err := d.values.gather(ranges, d.width)
+	return d.like.View(raw), err
+}
+
+type nullableEncoder struct {
+	nulls  *integerEncoder[uint8]
+	values encoder
+}
+
+func (e nullableEncoder) append(c column.Column) error {
+	nullable := column.Flatten(c).(*column.Nullable)
+	e.nulls.add(nullable.Nulls...)
+	return e.values.append(nullable.Values)
+}
+
+func (e nullableEncoder) finish() error { return finishAll(e.nulls, e.values) }
+
+type nullableDecoder struct {
+	nulls  *integerDecoder[uint8]
+	values decoder
+}
+
+func (d *nullableDecoder) read(ranges []RowRange, portion qbit.Portion) (column.Column, error) {
+	nulls, err := d.nulls.values(ranges, 0)
+	if err != nil {
+		return nil, err
+	}
+	values, err := readFlat(d.values, ranges, portion)
+	return &column.Nullable{Nulls: nulls, Values: values}, err
+}
+
+type tupleEncoder []encoder
+
+func (e tupleEncoder) append(c column.Column) error {
+	for i, field := range column.Flatten(c).(*column.Tuple).Fields {
+		if err := e[i].append(field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e tupleEncoder) finish() error { return finishAll(e...) }
+
+type tupleDecoder []decoder
+
+func (d tupleDecoder) read(ranges []RowRange, portion qbit.Portion) (_ column.Column, err error) {
+	fields := make([]column.Flat, len(d))
+	for i, field := range d {
+		if fields[i], err = readFlat(field, ranges, portion); err != nil {
+			return nil, err
+		}
+	}
+	return &column.Tuple{Fields: fields}, nil
+}
+
+func finishAll(encoders ...encoder) error {
+	for _, e := range encoders {
+		if err := e.finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+// Package part writes and reads the immutable, sorted pieces that a table is made of.
+//
+// A column is stored as named streams, by recursion over its layout:
+//
+//	integers   "/bits": frames of 1024 values, bit-packed above the frame's least; "/frames": where each begins
+//	floats     "/raw": the values, as in memory
+//	String     "/ends": where each row ends, as integers; "/text": the bytes, in compressed blocks
+//	dictionary "/codes": integers; "/values": the distinct values, as a column
+//	Array      "/ends", unless all rows have one length; "/elems": the elements, as a column
+//	Tuple      "/0", "/1", ...: a column each
+//	Nullable   "/nulls": integers; "/value": a column
+//	QBit       "/planes": what package qbit writes
+//
+// Beside them lie each granule's least and greatest value ("/marks") and the index of the unique key.
+// Every stream is contiguous and starts on a 64-byte boundary. A large one has a file to itself; the
+// rest share the main file, which ends with the directory of all. A part held in memory is its main
+// file alone.
+package part
+
+import (
+	"searchd/engine/types"
+	"searchd/qbit"
+)
+
+// GranuleRows is the number of rows that share a pair of min/max marks.
+const GranuleRows = 1024
+
+// ColumnID names a column for as long as its table exists, whatever it is renamed to.
+type ColumnID uint32
+
+// ColumnRef says which column to read, and as what.
+type ColumnRef struct {
+	ID      ColumnID
+	Type    *types.Type
+	Portion qbit.Portion // of a QBit; the zero value is all of it
+}
+
+// Commits returns the hidden column that holds the number of the commit that wrote each row.
+func Commits() ColumnRef { return ColumnRef{Type: types.UInt64} }
+
+// RowRange is the rows From..To-1.
+type RowRange struct{ From, To int }
+
+// Len returns the number of rows.
+func (r RowRange) Len() int { return r.To - r.From }
+
+// AppendRange adds next to ascending ranges, joining it to the last if they touch.
+func AppendRange(ranges []RowRange, next RowRange) []RowRange {
+	if next.To <= next.From {
+		return ranges
+	}
+	if n := len(ranges); n > 0 && ranges[n-1].From <= next.From && next.From <= ranges[n-1].To {
+		ranges[n-1].To = max(ranges[n-1].To, next.To)
+		return ranges
+	}
+	return append(ranges, next)
+}
+
+func countRows(ranges []RowRange) (n int) {
+	for _, r := range ranges {
+		n += r.Len()
+	}
+	return n
+}

@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"searchd/internal/bitmap"
+	"searchd/internal/errcode"
+	"searchd/internal/suggest"
+)
+
+// state is every database and table at one commit. It holds its tables, which hold their parts.
+type state struct {
+	holders   atomic.Int64
+	commit    uint64
+	databases []string // sorted
+	tables    map[Name]*TableView
+	closed    bool
+}
+
+// publish makes next the current state. The caller has the turn.
+func (db *DB) publish(next *state) {
+	next.holders.Store(1)
+	for _, t := range next.tables {
+		if t.holders.Add(1) == 1 {
+			acquireAll(t.Parts)
+		}
+	}
+	if previous := db.current.Swap(next); previous != nil {
+		previous.release()
+	}
+}
+
+func (s *state) release() {
+	if s.holders.Add(-1) > 0 {
+		return
+	}
+	for _, t := range s.tables {
+		if t.holders.Add(-1) == 0 {
+			releaseAll(t.Parts)
+		}
+	}
+}
+
+func (s *state) checkDatabase(name string) error {
+	switch {
+	case s.closed:
+		return errClosed
+	case !slices.Contains(s.databases, name):
+		return errcode.UnknownDatabase.Errorf("database %s does not exist%s", name, suggest.Hint(name, s.databases))
+	}
+	return nil
+}
+
+func (s *state) table(name Name) (*TableView, error) {
+	if t := s.tables[name]; t != nil {
+		return t, nil
+	}
+	if err := s.checkDatabase(name.Database); err != nil {
+		return nil, err
+	}
+	var known []string
+	for _, t := range s.tablesOf(name.Database) {
+		known = append(known, t.Name.Table)
+	}
+	return nil, errcode.UnknownTable.Errorf("table %s does not exist%s", name, suggest.Hint(name.Table, known))
+}
+
+// find returns this state's version of a table, unless it has been dropped or replaced.
+func (s *state) find(of *tableIdentity) (*TableView, error) {
+	t, err := s.table(of.name)
+	if err == nil && t.identity != of {
+		return nil, errcode.UnknownTable.Errorf("table %s was dropped meanwhile", of.name)
+	}
+	return t, err
+}
+
+func (s *state) tablesOf(database string) (tables []*TableView) {
+	for name, t := range s.tables {
+		if name.Database == database {
+			tables = append(tables, t)
+		}
+	}
+	slices.SortFunc(tables, func(a, b *TableView) int { return strings.Compare(a.Name.Table, b.Name.Table) })
+	return tables
+}
+
+// Snapshot is all tables at one commit. What is read from it lasts until Release.
+type Snapshot struct {
+	state    *state
+	released atomic.Bool
+}
+
+// Snapshot returns the latest commit. It takes no lock.
+func (db *DB) Snapshot() *Snapshot {
+	for {
+		s := db.current.Load()
+		if n := s.holders.Load(); n > 0 && s.holders.CompareAndSwap(n, n+1) {
+			return &Snapshot{state: s}
+		}
+	}
+}
+
+// Release lets go of the snapshot's parts. Calling it again does nothing.
+func (s *Snapshot) Release() {
+	if !s.released.Swap(true) {
+		s.state.release()
+	}
+}
+
+// Databases returns the names of the databases, sorted.
+func (s *Snapshot) Databases() []string { return slices.Clone(s.state.databases) }
+
+// HasDatabase reports whether a database exists.
+func (s *Snapshot) HasDatabase(name string) bool { return slices.Contains(s.state.databases, name) }
+
+// Tables returns the tables of a database, sorted by name.
+func (s *Snapshot) Tables(database string) ([]*TableView, error) {
+	return s.state.tablesOf(database), s.state.checkDatabase(database)
+}
+
+// Table returns one table.
+func (s *Snapshot) Table(name Name) (*TableView, error) { return s.state.table(name) }
+
+// draft is the next state while it is being made. It shares with its base whatever it has not changed.
+type draft struct {
+	*state
+	base     *state
+	marked   map[*storedPart]bool // parts whose Deleted is the draft's own
+	firstLog uint64
+}
+
+// newDraft must be called with the turn.
+func (db *DB) newDraft() *draft {
+	base := db.current.Load()
+	next := &state{commit: base.commit, databases: base.databases, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
+	maps.Copy(next.tables, base.tables)
+	return &draft{state: next, base: base, marked: map[*storedPart]bool{}, firstLog: db.journal.firstLog}
+}
+
+// edit returns a version of one of the draft's tables that may be changed.
+func (d *draft) edit(t *TableView) *TableView {
+	if t != d.base.tables[t.Name] {
+		return t
+	}
+	own := newTableView(t.identity, t.Schema)
+	own.Parts, own.emptiedAt = append(make([]PartView, 0, len(t.Parts)+1), t.Parts...), t.emptiedAt
+	d.tables[t.Name] = own
+	return own
+}
+
+// ownMarks makes it safe to mark rows of a part of an edited table.
+func (d *draft) ownMarks(p *PartView) {
+	if !d.marked[p.stored] {
+		d.marked[p.stored] = true
+		p.Deleted = append(bitmap.Bitmap(nil), p.Deleted...)
+	}
+}

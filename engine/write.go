@@ -1,0 +1,245 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/internal/bitmap"
+	"searchd/internal/errcode"
+)
+
+// WriteOptions put off building indexes, until a merge or MaterializeIndex.
+type WriteOptions struct {
+	DeferIndexes    bool     // all of them
+	DeferredIndexes []string // by name
+}
+
+// Written is what a commit did.
+type Written struct {
+	Rows, Bytes int64 // appended
+	Deleted     int64 // rows that DeleteWhere matched
+	Replaced    int64 // other rows of the table whose unique key was appended
+}
+
+// Write is rows to add to a table and rows to delete from it, all in one commit or not at all.
+// It is for one goroutine at a time, and must end with Commit or Abort.
+type Write struct {
+	stager
+	table   *tableIdentity
+	create  func(*draft) error // set if the commit creates the table
+	matches []func(*TableView) ([]bitmap.Bitmap, error)
+	written Written
+	err     error
+}
+
+var errWriteEnded = errcode.LogicalError.Errorf("the write has ended")
+
+// NewWrite begins a write to a table.
+func (db *DB) NewWrite(ctx context.Context, name Name, o WriteOptions) (*Write, error) {
+	t, err := db.current.Load().table(name)
+	if err != nil {
+		return nil, err
+	}
+	return db.newWrite(ctx, t, o), nil
+}
+
+func (db *DB) newWrite(ctx context.Context, t *TableView, o WriteOptions) *Write {
+	deferred := union(t.Schema.deferredOn("insert"), t.Schema.deferredIndexes(o.DeferIndexes, o.DeferredIndexes))
+	return &Write{stager: stager{db: db, ctx: ctx, schema: t.Schema, deferred: deferred}, table: t.identity}
+}
+
+// NewTableWrite begins a write whose commit creates the table, with the rows in it. If the table
+// exists by then and mode is IfNotExists, the commit does nothing.
+func (db *DB) NewTableWrite(ctx context.Context, name Name, schema *Schema, mode CreateMode, o WriteOptions) (*Write, error) {
+	t, err := db.newTable(name, schema)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.current.Load().checkCreate(name, mode); err != nil && !errors.Is(err, errUnchanged) {
+		return nil, err
+	}
+	w := db.newWrite(ctx, t, o)
+	w.create = func(d *draft) error {
+		d.addParts(t, w.parts)
+		return d.addTable(t, mode)
+	}
+	return w, nil
+}
+
+// Schema returns the table's schema when the write began, which blocks must follow.
+func (w *Write) Schema() *Schema { return w.schema }
+
+// Append adds rows: all columns, in the schema's order. It does not keep the block. After an error
+// the write can only be aborted.
+func (w *Write) Append(block column.Block) error {
+	if w.err == nil && block.Rows > 0 {
+		w.err = w.append(block)
+	}
+	return w.err
+}
+
+func (w *Write) append(block column.Block) error {
+	if len(block.Columns) != len(w.schema.Columns) || slices.ContainsFunc(block.Columns, func(c column.Column) bool { return c.Len() != block.Rows }) {
+		return errcode.NumberOfColumnsDoesntMatch.Errorf("table %s takes blocks of %d columns of one length", w.table.name, len(w.schema.Columns))
+	}
+	step := w.pieceRows(block)
+	for from := 0; from < block.Rows; from += step {
+		piece := block
+		if step < block.Rows {
+			piece = block.Slice(from, min(from+step, block.Rows))
+		}
+		if err := w.appendPiece(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pieceRows returns how many rows of a block to take at once, so that none overfills a part or the
+// sort buffer by much, even with its constants spelled out.
+func (w *Write) pieceRows(block column.Block) int {
+	rowBytes := 1
+	for _, c := range block.Columns {
+		if indexed, ok := c.(*column.Indexed); ok {
+			c = indexed.Values
+		}
+		rowBytes += c.Size() / c.Len()
+	}
+	return max(1, min(w.db.options.SortBytes/4/rowBytes, w.db.options.MaxPartRows/4))
+}
+
+func (w *Write) appendPiece(piece column.Block) error {
+	if err := w.interrupted(); err != nil {
+		return err
+	}
+	stored := column.Block{Columns: make([]column.Column, len(piece.Columns), len(w.schema.stored)), Rows: piece.Rows}
+	for i, c := range piece.Columns {
+		stored.Columns[i] = column.Flatten(c)
+		for f := range w.schema.files {
+			if err := w.schema.files[f].check(&w.schema.Columns[i], stored.Columns[i], w.written.Rows); err != nil {
+				return err
+			}
+		}
+	}
+	w.written.Rows += int64(piece.Rows)
+	w.written.Bytes += int64(stored.Size())
+	if w.schema.computeKeys != nil {
+		keys, err := w.schema.computeKeys(stored)
+		if err != nil {
+			return err
+		}
+		for _, key := range keys {
+			stored.Columns = append(stored.Columns, column.Flatten(key))
+		}
+	}
+	return w.add(stored)
+}
+
+// DeleteWhere has the commit delete rows that were in the table before it. Commit calls match, which
+// returns a bitmap or nil for each of the view's parts; no other commit touches the table's rows meanwhile.
+func (w *Write) DeleteWhere(match func(*TableView) ([]bitmap.Bitmap, error)) {
+	w.matches = append(w.matches, match)
+}
+
+// Abort discards the write. It does nothing after Commit.
+func (w *Write) Abort() {
+	w.discard()
+	w.err = errWriteEnded
+}
+
+// Commit makes the write durable and then visible.
+func (w *Write) Commit() (Written, error) {
+	defer w.Abort()
+	if w.err == nil {
+		w.err = w.commit()
+	}
+	if w.err != nil {
+		return Written{}, w.err
+	}
+	return w.written, nil
+}
+
+func (w *Write) commit() (err error) {
+	r := &request{table: w.table}
+	if w.create == nil && w.fitsLog() {
+		r.bytes = int(w.written.Bytes + originBytes*w.written.Rows)
+		r.keys, err = w.finishInMemory()
+	} else {
+		err = w.finishOnDisk()
+	}
+	if r.parts = w.parts; err == nil {
+		err = w.interrupted()
+	}
+	switch {
+	case err != nil:
+		return err
+	case w.create != nil:
+		return w.db.changeCatalog(w.create)
+	case len(r.parts) == 0 && len(w.matches) == 0:
+		return nil
+	}
+	if err := w.db.makeRoom(w.ctx, w.table); err != nil {
+		return err
+	}
+	defer w.db.committed(r)
+	return w.submit(r)
+}
+
+func (w *Write) submit(r *request) error {
+	replacesMany := len(w.schema.uniqueKey) > 0 && len(r.parts) > 0 && !r.parts[0].InMemory()
+	if len(w.matches) == 0 && !replacesMany {
+		w.table.gate.RLock()
+		defer w.table.gate.RUnlock()
+	} else {
+		w.table.gate.Lock()
+		defer w.table.gate.Unlock()
+		if err := w.findDeletes(r, replacesMany); err != nil || len(r.parts)+len(r.deletes) == 0 {
+			return err
+		}
+	}
+	err := w.db.submit(r)
+	w.written.Deleted = int64(r.deleted) - w.written.Replaced
+	w.written.Replaced += int64(r.replaced)
+	return err
+}
+
+// findDeletes does the slow part of a commit before its turn. The caller holds the gate alone.
+func (w *Write) findDeletes(r *request, byKey bool) error {
+	snapshot := w.db.Snapshot()
+	defer snapshot.Release()
+	t, err := snapshot.state.find(w.table)
+	if err != nil {
+		return err
+	}
+	parts := slices.Clone(t.Parts) // with the rows to delete marked
+	for i := range parts {
+		parts[i].Deleted = slices.Clone(parts[i].Deleted)
+	}
+	for _, match := range w.matches {
+		matched, err := match(t)
+		if err != nil {
+			return err
+		}
+		for i, rows := range matched {
+			for word := range rows {
+				parts[i].markWord(word, rows[word])
+			}
+		}
+	}
+	for i := 0; byKey && i < len(w.parts); i++ {
+		replaced, err := w.supersede(parts, &w.parts[i])
+		if err != nil {
+			return err
+		}
+		w.written.Replaced += int64(replaced)
+	}
+	r.deletes = map[*storedPart]bitmap.Bitmap{}
+	for i := range parts {
+		if rows := parts[i].deletedSince(&t.Parts[i]); rows != nil {
+			r.deletes[parts[i].stored] = rows
+		}
+	}
+	return w.interrupted()
+}
