@@ -1,0 +1,120 @@
+package ddl
+
+import (
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/internal/errcode"
+	"searchd/sql/ast"
+	"searchd/sql/eval"
+	"searchd/sql/parser"
+	"searchd/sql/plan"
+)
+
+// Defaults computes the DEFAULT expressions of a table, each after those that it reads.
+type Defaults []columnDefault
+
+type columnDefault struct {
+	engine.ColumnDef
+	position int
+	program  *eval.Program
+}
+
+// CompileDefaults prepares the defaults for one INSERT by this user in this database.
+func CompileDefaults(schema *engine.Schema, database, user string) (Defaults, error) {
+	order, err := defaultOrder(schema)
+	if err != nil || len(order) == 0 {
+		return nil, err
+	}
+	r := newRow(schema.Fields())
+	r.env.Database, r.env.User = database, user
+	defaults := make(Defaults, len(order))
+	for i, position := range order {
+		def := schema.Columns[position]
+		program, err := r.compileDefault(def)
+		if err != nil {
+			return nil, inColumn(def.Name, err)
+		}
+		defaults[i] = columnDefault{def, position, program}
+	}
+	return defaults, nil
+}
+
+func (r *row) compileDefault(def engine.ColumnDef) (*eval.Program, error) {
+	bound, err := r.bind(def.Default, false)
+	if err != nil {
+		return nil, err
+	}
+	if bound, err = plan.Cast(bound, def.Type); err != nil {
+		return nil, err
+	}
+	return eval.Compile([]plan.Expr{bound}, r.columns)
+}
+
+// defaultOrder returns the places of the columns that have a default, each after those that it reads.
+func defaultOrder(schema *engine.Schema) (order []int, err error) {
+	const entered, done = 1, 2
+	state := make([]uint8, len(schema.Columns))
+	var visit func(i int) error
+	visit = func(i int) error {
+		def := schema.Columns[i]
+		if def.Default == "" || state[i] == done {
+			return nil
+		}
+		if state[i] == entered {
+			return errcode.CyclicAliases.Errorf("the default of column %s depends on itself", ast.QuoteIdent(def.Name))
+		}
+		e, err := parser.ParseExpr(def.Default)
+		state[i] = entered
+		for j := 0; j < len(schema.Columns) && err == nil; j++ {
+			if other := &schema.Columns[j]; other.Default != "" && reads(e, other.Name) {
+				err = visit(j)
+			}
+		}
+		state[i], order = done, append(order, i)
+		return err
+	}
+	for i := 0; i < len(schema.Columns) && err == nil; i++ {
+		err = visit(i)
+	}
+	return order, err
+}
+
+// Fill replaces the omitted values in a block of all the table's columns. For each column,
+// omitted is nil or has a 1 for each row that lacks a value.
+func (d Defaults) Fill(block column.Block, omitted [][]uint8) error {
+	for _, c := range d {
+		rows := column.RowsWith(omitted[c.position], 1)
+		if len(rows) == 0 {
+			continue
+		}
+		filled, err := c.fill(block, rows)
+		if err != nil {
+			return errcode.Of(err).Errorf("the default of column %s: %w", ast.QuoteIdent(c.Name), err)
+		}
+		block.Columns[c.position] = filled
+	}
+	return nil
+}
+
+// fill computes the default for the given rows alone, since it might fail on the others.
+func (c columnDefault) fill(block column.Block, rows []uint32) (column.Column, error) {
+	input := block
+	if len(rows) < block.Rows {
+		input = block.Take(rows)
+	}
+	results, err := c.program.Run(input)
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == block.Rows {
+		return results[0], nil
+	}
+	sources := make([]uint32, block.Rows)
+	for i := range sources {
+		sources[i] = uint32(i)
+	}
+	for i, row := range rows {
+		sources[row] = uint32(block.Rows + i)
+	}
+	return column.Concat(c.Type, []column.Column{block.Columns[c.position], results[0]}).Take(sources), nil
+}

@@ -1,0 +1,204 @@
+package system
+
+import (
+	"slices"
+	"strings"
+
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/sql/ast"
+	"searchd/sql/ddl"
+)
+
+var databaseFields = []field[string]{
+	text("name", func(name string) string { return name }),
+	text("engine", func(string) string { return "Atomic" }),
+	blank[string]("comment", types.String),
+}
+
+func listDatabases(c Context) ([]string, error) {
+	return slices.Sorted(slices.Values(append([]string{Database}, c.Snapshot.Databases()...))), nil
+}
+
+// allTables returns the stored tables, and then the system tables as if they had no parts.
+func allTables(c Context) (views []*engine.TableView, err error) {
+	for _, database := range c.Snapshot.Databases() {
+		stored, err := c.Snapshot.Tables(database)
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, stored...)
+	}
+	own := tables()
+	for _, name := range Tables() {
+		views = append(views, &engine.TableView{
+			Name:   engine.Name{Database: Database, Table: name},
+			Schema: &engine.Schema{Columns: ddl.Columns(own[name].header)},
+		})
+	}
+	return views, nil
+}
+
+// element is a column, a part or an index, with its table.
+type element[T any] struct {
+	table    *engine.TableView
+	position int
+	value    T
+}
+
+func listElements[T any](c Context, of func(*engine.TableView) []T) (elements []element[T], err error) {
+	views, err := allTables(c)
+	for _, view := range views {
+		for i, value := range of(view) {
+			elements = append(elements, element[T]{view, i, value})
+		}
+	}
+	return elements, err
+}
+
+// elementFields puts the database and the table before other fields.
+func elementFields[T any](others ...field[element[T]]) []field[element[T]] {
+	return append([]field[element[T]]{
+		text("database", func(e element[T]) string { return e.table.Name.Database }),
+		text("table", func(e element[T]) string { return e.table.Name.Table }),
+	}, others...)
+}
+
+func sumOverParts(table *engine.TableView, size func(engine.PartView) int) (total int) {
+	for _, part := range table.Parts {
+		total += size(part)
+	}
+	return total
+}
+
+type tableRow struct {
+	*engine.TableView
+	engine, create string
+}
+
+var tableFields = []field[tableRow]{
+	text("database", func(t tableRow) string { return t.Name.Database }),
+	text("name", func(t tableRow) string { return t.Name.Table }),
+	text("engine", func(t tableRow) string { return t.engine }),
+	blank[tableRow]("is_temporary", types.UInt8),
+	text("create_table_query", func(t tableRow) string { return t.create }),
+	blank[tableRow]("partition_key", types.String),
+	text("sorting_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy, ", ") }),
+	text("primary_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy[:t.Schema.PrimaryKey], ", ") }),
+	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
+	count("total_rows", tableRow.Rows),
+	count("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
+	count("parts", func(t tableRow) int { return len(t.Parts) }),
+	count("active_parts", func(t tableRow) int { return len(t.Parts) }),
+	text("comment", func(t tableRow) string { return t.Schema.Comment }),
+}
+
+func listTables(c Context) (rows []tableRow, err error) {
+	views, err := allTables(c)
+	for _, view := range views {
+		row := tableRow{TableView: view, engine: "System"}
+		if view.Name.Database != Database {
+			definition, err := ddl.Definition(view)
+			if err != nil {
+				return nil, err
+			}
+			row.engine, row.create = ddl.Engine, ast.Format(definition)
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
+}
+
+type columnRow = element[engine.ColumnDef]
+
+var columnFields = elementFields(
+	text("name", func(c columnRow) string { return c.value.Name }),
+	text("type", func(c columnRow) string { return c.value.Type.String() }),
+	count("position", func(c columnRow) int { return c.position + 1 }),
+	text("default_kind", func(c columnRow) string { return defaultKind(c.value) }),
+	text("default_expression", func(c columnRow) string { return c.value.Default }),
+	count("data_compressed_bytes", func(c columnRow) int {
+		return sumOverParts(c.table, func(p engine.PartView) int { return p.ColumnBytes(c.value.ID) })
+	}),
+	text("comment", func(c columnRow) string { return c.value.Comment }),
+	blank[columnRow]("is_in_partition_key", types.UInt8),
+	flag("is_in_sorting_key", func(c columnRow) bool { return ddl.Reads(c.table.Schema.OrderBy, c.value.Name) }),
+	flag("is_in_primary_key", func(c columnRow) bool {
+		return ddl.Reads(c.table.Schema.OrderBy[:c.table.Schema.PrimaryKey], c.value.Name)
+	}),
+	text("compression_codec", func(c columnRow) string {
+		if len(c.value.Codec) == 0 {
+			return ""
+		}
+		return "CODEC(" + formatCalls(c.value.Codec...) + ")"
+	}),
+)
+
+func listColumns(c Context) ([]columnRow, error) {
+	return listElements(c, func(t *engine.TableView) []engine.ColumnDef { return t.Schema.Columns })
+}
+
+func defaultKind(c engine.ColumnDef) string {
+	if c.Default == "" {
+		return ""
+	}
+	return "DEFAULT"
+}
+
+func formatCalls(calls ...engine.Call) string {
+	texts := make([]string, len(calls))
+	for i, call := range calls {
+		if texts[i] = call.Name; len(call.Args) > 0 {
+			texts[i] += "(" + strings.Join(call.Args, ", ") + ")"
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+var describeFields = []field[engine.ColumnDef]{
+	text("name", func(c engine.ColumnDef) string { return c.Name }),
+	text("type", func(c engine.ColumnDef) string { return c.Type.String() }),
+	text("default_type", defaultKind),
+	text("default_expression", func(c engine.ColumnDef) string { return c.Default }),
+	text("comment", func(c engine.ColumnDef) string { return c.Comment }),
+	text("codec_expression", func(c engine.ColumnDef) string { return formatCalls(c.Codec...) }),
+	blank[engine.ColumnDef]("ttl_expression", types.String),
+}
+
+// Describe returns the answer to DESCRIBE of these columns.
+func Describe(columns []engine.ColumnDef) ([]types.Field, column.Block) {
+	return header(describeFields), build(describeFields, columns)
+}
+
+type partRow = element[engine.PartView]
+
+var partFields = elementFields(
+	text("name", func(p partRow) string { return p.value.Name() }),
+	flag("active", func(partRow) bool { return true }), // a snapshot holds no others
+	flag("in_memory", func(p partRow) bool { return p.value.InMemory() }),
+	count("rows", func(p partRow) int { return p.value.Rows() }),
+	count("deleted_rows", func(p partRow) int { return p.value.DeletedRows }),
+	count("bytes_on_disk", func(p partRow) int { return p.value.Bytes() }),
+)
+
+func listParts(c Context) ([]partRow, error) {
+	return listElements(c, func(t *engine.TableView) []engine.PartView { return t.Parts })
+}
+
+type indexRow = element[engine.IndexDef]
+
+var indexFields = elementFields(
+	text("name", func(i indexRow) string { return i.value.Name }),
+	text("type", func(i indexRow) string { return i.value.Type.Name }),
+	text("type_full", func(i indexRow) string { return formatCalls(i.value.Type) }),
+	text("expr", func(i indexRow) string { return i.value.Expr }),
+	count("granularity", func(i indexRow) int { return i.value.Granularity }),
+	count("data_compressed_bytes", func(i indexRow) int {
+		return sumOverParts(i.table, func(p engine.PartView) int { return p.IndexBytes(i.value.Name) })
+	}),
+)
+
+func listIndexes(c Context) ([]indexRow, error) {
+	return listElements(c, func(t *engine.TableView) []engine.IndexDef { return t.Schema.Indexes })
+}
