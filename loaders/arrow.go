@@ -1,8 +1,6 @@
 package loaders
 
 import (
-	"io"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -57,10 +55,8 @@ type recordSource interface {
 func readArrow(in *input, o ReadOptions) (Reader, error) {
 	return decoding("Arrow", func() (Reader, error) {
 		source, err := openArrow(in)
-		if err == io.EOF { //nolint:errorlint // decoding deals with a wrapped one
-			return nil, io.ErrUnexpectedEOF
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, mustGoOn(err)
 		}
 		r, wanted, err := newArrowReader(source.Schema().Fields(), o)
 		if err != nil {
@@ -73,11 +69,14 @@ func readArrow(in *input, o ReadOptions) (Reader, error) {
 }
 
 func openArrow(in *input) (recordSource, error) {
-	options := []ipc.Option{ipc.WithAllocator(&boundedAllocator{}), ipc.WithBodySizeLimit(maxBatchBytes), ipc.WithMetadataSizeLimit(maxRowBytes)}
+	options := []ipc.Option{ipc.WithAllocator(&boundedAllocator{}), ipc.WithBodySizeLimit(maxBatchBytes), ipc.WithMetadataSizeLimit(maxFooterBytes)}
 	if magic, _ := in.Peek(len(ipc.Magic)); string(magic) != string(ipc.Magic) {
-		return ipc.NewReader(in, options...)
+		return ipc.NewReaderFromMessageReader(checkedMessages{in}, options...)
 	}
 	file, err := in.randomAccess()
+	if err == nil {
+		err = checkArrowFile(file)
+	}
 	if err != nil {
 		return nil, err
 	}

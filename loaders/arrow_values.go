@@ -33,7 +33,7 @@ const uuidExtension = "arrow.uuid"
 // typeOfArrow infers the type of a field, or refuses it.
 func typeOfArrow(from arrow.DataType, nullable bool, depth int) (t *types.Type, err error) {
 	if depth > maxNesting {
-		return nil, errcode.LimitExceeded.Errorf("types are nested more than %d deep", maxNesting)
+		return nil, nestedTooDeep()
 	}
 	switch from := from.(type) {
 	case *arrow.MapType:

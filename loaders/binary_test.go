@@ -61,6 +61,32 @@ func TestParquetAndArrow(t *testing.T) {
 	}
 }
 
+// One wrong byte in a length can make a library ask for more memory than there is, which ends the process.
+func TestDamagedFilesAreErrors(t *testing.T) {
+	for name, format := range map[string]string{"null_element.parquet": "Parquet", "null_element.arrow": "Arrow", "vectors.arrows": "ArrowStream"} {
+		whole, refused := fixture(t, name), 0
+		for i := range min(len(whole), 1200) {
+			damaged := []byte(whole)
+			damaged[i] = 0xF7
+			got := show(NewReader(format, bytes.NewReader(damaged), ReadOptions{}))
+			refused += int(flag(strings.HasPrefix(got, "!the ")))
+		}
+		if refused < 100 {
+			t.Errorf("only %d damaged copies of %s were refused", refused, name)
+		}
+	}
+}
+
+func TestParquetSchemaLimits(t *testing.T) {
+	file := func(elements int, element string) string {
+		footer := string(binary.AppendUvarint([]byte("\x29\xfc"), uint64(elements))) + strings.Repeat(element, elements) + "\x00"
+		return "PAR1" + string(binary.LittleEndian.AppendUint32([]byte(footer), uint32(len(footer)))) + "PAR1"
+	}
+	expect(t, "Parquet", ReadOptions{},
+		file(1000, "\x55\x02\x00"), "!the input is nested more than 32 deep",
+		file(20, "\x55\xfe\xff\xff\xff\x0f\x00"), "!the input has more than 10000 columns")
+}
+
 func writeParquet(t testing.TB, vectors [][]float32, options ...parquet.WriterProperty) []byte {
 	t.Helper()
 	schema := arrow.NewSchema([]arrow.Field{

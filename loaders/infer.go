@@ -148,7 +148,7 @@ func (g *guess) value(b []byte, depth int) (int, error) {
 	case len(b) == 0:
 		return 0, text.Expected("a value", b)
 	case depth > maxNesting:
-		return 0, errcode.LimitExceeded.Errorf("arrays are nested more than %d deep", maxNesting)
+		return 0, nestedTooDeep()
 	case b[0] == '"' || b[0] == '\'':
 		value, n, err := text.Unquote(b)
 		g.saw |= stringEvidence(value)
@@ -258,6 +258,10 @@ func unnamed(position int) string { return fmt.Sprint("c", position+1) }
 
 func nothingToInfer() error {
 	return errcode.CannotExtractTableStructure.Errorf("cannot infer columns: the input is empty")
+}
+
+func nestedTooDeep() error {
+	return errcode.LimitExceeded.Errorf("the input is nested more than %d deep", maxNesting)
 }
 
 func tooManyColumns() error {

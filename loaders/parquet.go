@@ -2,7 +2,6 @@ package loaders
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -29,10 +28,7 @@ var parquetFormat = &Format{
 	},
 }
 
-const (
-	maxPageBytes   = 256 << 20
-	maxFooterBytes = 64 << 20
-)
+const maxPageBytes = 256 << 20
 
 // parquetColumn returns the next rows of one column: as many as asked for, unless it ends.
 type parquetColumn func(rows int) (values, error)
@@ -78,12 +74,12 @@ func openParquet(in *input) (*pqarrow.FileReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tail [8]byte
-	if _, err := src.ReadAt(tail[:], src.Size()-int64(len(tail))); err != nil || string(tail[4:7]) != "PAR" {
-		return nil, errors.New("it does not end in PAR1")
+	footer, err := readFooter(src, "PAR1")
+	if err == nil {
+		err = checkParquetSchema(footer)
 	}
-	if size := binary.LittleEndian.Uint32(tail[:]); size > maxFooterBytes {
-		return nil, errcode.LimitExceeded.Errorf("the footer has %d bytes, over the limit of %d MiB", size, maxFooterBytes>>20)
+	if err != nil {
+		return nil, err
 	}
 	properties := parquet.NewReaderProperties(&boundedAllocator{})
 	properties.BufferedStreamEnabled = true // or a whole column chunk is read at once
@@ -92,6 +88,7 @@ func openParquet(in *input) (*pqarrow.FileReader, error) {
 	if err != nil {
 		return nil, err
 	}
+	reader.MetaData().FileMetaData.KeyValueMetadata = nil // an Arrow schema there adds nothing, and is unchecked
 	return pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: 64}, properties.Allocator())
 }
 

@@ -258,7 +258,7 @@ func TestCompressedInput(t *testing.T) {
 func TestLimits(t *testing.T) {
 	o := into(t, documents)
 	expect(t, "CSV", o, strings.Repeat(",", maxColumns), "!row 1: the input has more than 10000 columns")
-	expect(t, "JSONEachRow", ReadOptions{}, `{"a":`+strings.Repeat("[", 99)+strings.Repeat("]", 99)+"}", "!row 1, column a: arrays are nested")
+	expect(t, "JSONEachRow", ReadOptions{}, `{"a":`+strings.Repeat("[", 99)+strings.Repeat("]", 99)+"}", "!row 1, column a: the input is nested")
 	_, err := NewReader("JSONEachRow", strings.NewReader(`{"text":"`+strings.Repeat("x", maxRowBytes)), ReadOptions{})
 	if !errors.Is(err, errcode.LimitExceeded) {
 		t.Errorf("an endless row gives %v", err)
