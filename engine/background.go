@@ -126,16 +126,23 @@ func (db *DB) pickIndexing(s *state) (*job, error) {
 	return nil, nil
 }
 
-// settledParts returns the idle parts that none of the merges now due will take.
+// settledParts returns the idle parts that none of the merges now due will take, and that are too
+// large to be merged next with what the running ones make.
 func (db *DB) settledParts(t *TableView) []PartView {
 	if len(t.Schema.files) == 0 {
 		return nil
+	}
+	merging := 0
+	for _, p := range t.Parts {
+		if j := db.jobs.claimed[p.stored]; j != nil && len(j.files) == 0 {
+			merging += p.liveBytes()
+		}
 	}
 	parts := t.partsWhere(db.idle)
 	for {
 		doomed := TableView{Parts: slices.Clone(db.diskPolicy().choose(parts))}
 		if len(doomed.Parts) == 0 {
-			return parts
+			return slices.DeleteFunc(parts, func(p PartView) bool { return p.liveBytes() <= merging })
 		}
 		parts = slices.DeleteFunc(parts, func(p PartView) bool { return doomed.position(p.stored) >= 0 })
 	}

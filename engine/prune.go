@@ -9,7 +9,7 @@ import (
 	"searchd/engine/part"
 )
 
-// maxSearchedRows is how many rows of the sorting key are worth reading to find the values of a set.
+// maxSearchedRows is how many rows of the sorting key are worth reading to find exact rows.
 const maxSearchedRows = 64 * part.GranuleRows
 
 // Prune returns ascending ranges that hold every row of one part that can satisfy c, deleted or not.
@@ -92,13 +92,17 @@ func (p pruner) byMarks(ranges []RowRange, ref ColumnRef, wanted intervals) (kep
 	return kept
 }
 
-// byKey narrows granules to exact rows: those at the ends of each range, or for a set, all of a few.
+// byKey narrows a few granules to exact rows. For one interval of the first key column, only those
+// at the ends of a range can hold other rows.
 func (p pruner) byKey(ranges []RowRange, place int, wanted intervals) (kept []RowRange) {
 	budget := maxSearchedRows
 	for _, r := range ranges {
 		eachGranule(r, func(piece RowRange) {
-			if budget > 0 && (wanted.count > 1 || piece.From == r.From || piece.To == r.To) && p.fixed(place, piece) {
-				budget -= piece.Len()
+			search := budget > 0 && (place > 0 || wanted.count > 1 || piece.From == r.From || piece.To == r.To)
+			if search {
+				budget -= part.GranuleRows
+			}
+			if search && p.fixed(place, piece) {
 				kept = p.appendMatches(kept, piece, p.schema.SortKey(place), wanted)
 			} else {
 				kept = part.AppendRange(kept, piece)

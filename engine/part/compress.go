@@ -102,7 +102,7 @@ func (s *sink) compress(block []byte) {
 	if s.codec.Compression == Zstd {
 		s.scratch = zstdEncoders[zstd.EncoderLevelFromZstd(s.codec.Level)]().EncodeAll(block, s.scratch[:0])
 	} else {
-		s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], block)
+		s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], block) //nolint:staticcheck // S2 has a successor, but is the stored format
 	}
 	if len(s.scratch) < len(block) {
 		block = s.scratch
