@@ -28,7 +28,7 @@ type Codec struct {
 
 // Blocks are compressed one by one, so their size bounds the cost of fetching a row.
 const (
-	s2BlockBytes   = 8 << 10
+	s2BlockBytes   = 4 << 10
 	zstdBlockBytes = 64 << 10
 )
 
