@@ -25,7 +25,6 @@ var arrowScalars = map[arrow.Type]*types.Type{
 	arrow.NULL: types.String, arrow.BOOL: types.Bool, arrow.FLOAT16: types.Float32, arrow.DATE32: types.Date, arrow.DATE64: types.Date,
 	arrow.STRING: types.String, arrow.LARGE_STRING: types.String, arrow.STRING_VIEW: types.String,
 	arrow.BINARY: types.String, arrow.LARGE_BINARY: types.String, arrow.BINARY_VIEW: types.String, arrow.FIXED_SIZE_BINARY: types.String,
-	arrow.DECIMAL32: types.Float64, arrow.DECIMAL64: types.Float64, arrow.DECIMAL128: types.Float64, arrow.DECIMAL256: types.Float64,
 }
 
 const uuidExtension = "arrow.uuid"
@@ -48,6 +47,11 @@ func typeOfArrow(from arrow.DataType, nullable bool, depth int) (t *types.Type, 
 		return inferredArray(t), nil
 	case *arrow.StructType:
 		return typeOfStruct(from, depth)
+	case arrow.DecimalType:
+		const maxDigits = 76
+		if from.GetPrecision() <= maxDigits && -maxDigits <= from.GetScale() && from.GetScale() <= maxDigits {
+			t = types.Float64
+		}
 	case *arrow.TimestampType:
 		t = timestampType(from)
 	default:
@@ -56,7 +60,7 @@ func typeOfArrow(from arrow.DataType, nullable bool, depth int) (t *types.Type, 
 		}
 	}
 	if t == nil {
-		return nil, errcode.NotImplemented.Errorf("the type %s is not supported", from.Name())
+		return nil, errcode.NotImplemented.Errorf("the type %.60s is not supported", from)
 	}
 	if nullable {
 		t = types.Nullable(t)

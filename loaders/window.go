@@ -73,7 +73,7 @@ func (w *window) fill() error {
 	size := copy(buf, kept)
 	n, err := io.ReadFull(w.src, buf[size:])
 	w.buf = buf[:size+n]
-	if w.final = err == io.EOF || err == io.ErrUnexpectedEOF; w.final { //nolint:errorlint // a wrapped one is the source's failure
+	if w.final = err == io.EOF || err == io.ErrUnexpectedEOF; w.final { // a wrapped one is the source's failure
 		return nil
 	}
 	return err

@@ -1,4 +1,4 @@
-"""Writes the files in this folder with pyarrow and NumPy, the programs that users' files come from."""
+"""Writes the vector and scalar files in this folder with pyarrow and NumPy, as users do."""
 
 import bz2
 import datetime
@@ -54,7 +54,9 @@ def save(name: str, table: pa.Table) -> None:
 save("vectors", vectors())
 save("scalars", scalars())
 save("null_element", pa.table({"v": pa.array([[1, 2], None, [3, None]], pa.list_(pa.float32()))}))
-with pa.ipc.new_stream(HERE / "vectors.arrows", vectors().schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as out:
+with pa.ipc.new_stream(
+    HERE / "vectors.arrows", vectors().schema, options=pa.ipc.IpcWriteOptions(compression="zstd")
+) as out:
     out.write_table(vectors(), max_chunksize=2)
 np.save(HERE / "half.npy", np.array([[0.5, -1, 2], [3, 4, 0.25]], np.float16))
 (HERE / "rows.csv.xz").write_bytes(lzma.compress(b'1,a,"[0.5,2]"\n', preset=9))
