@@ -133,16 +133,6 @@ func reads(e ast.Expr, columnName string) (found bool) {
 
 // complete gives each column without a type that of its default, and checks every expression of the schema.
 func complete(schema *engine.Schema) error {
-	if len(schema.Columns) == 0 {
-		return errcode.IncorrectQuery.Errorf("a table needs at least one column")
-	}
-	seen := map[string]bool{}
-	for _, c := range schema.Columns {
-		if seen[c.Name] {
-			return errcode.DuplicateColumn.Errorf("column %s is declared twice", ast.QuoteIdent(c.Name))
-		}
-		seen[c.Name] = true
-	}
 	if err := inferTypes(schema); err != nil {
 		return err
 	}

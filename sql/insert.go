@@ -1,0 +1,135 @@
+package sql
+
+import (
+	"context"
+	"io"
+
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/internal/parallel"
+	"searchd/loaders"
+	"searchd/sql/ast"
+	"searchd/sql/binder"
+	"searchd/sql/parser"
+	"searchd/sql/plan"
+)
+
+// readAheadBytes is the size of block from which reading the next one beside writing it is worth a goroutine.
+const readAheadBytes = 256 << 10
+
+func (r *run) insert(ctx context.Context, name engine.Name, s *ast.Insert) error {
+	w, err := r.db.NewWrite(ctx, name, r.writeOptions())
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if err = r.appendRows(ctx, w, s); err == nil && r.Replace != nil {
+		if where := r.Replace(); where != nil {
+			w.DeleteWhere(r.matcher(where))
+		}
+	}
+	return r.commit(w, err)
+}
+
+func (r *run) appendRows(ctx context.Context, w *engine.Write, s *ast.Insert) error {
+	switch {
+	case s.Select != nil:
+		q, err := r.plan(s.Select)
+		if err != nil {
+			return err
+		}
+		return r.appendQuery(w, s.Columns, q)
+	case r.Input != nil:
+		names := s.Columns
+		if names == nil {
+			for _, field := range r.Input.Header() {
+				names = append(names, field.Name)
+			}
+		}
+		return r.appendInput(ctx, w, names, r.Input)
+	case r.Data == nil:
+		return errcode.BadArguments.Errorf("the INSERT has no data")
+	}
+	input, err := r.openData(w.Schema(), s)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	return r.appendInput(ctx, w, s.Columns, input)
+}
+
+func (r *run) openData(schema *engine.Schema, s *ast.Insert) (loaders.Reader, error) {
+	positions, err := columnPositions(schema, s.Columns)
+	if err != nil {
+		return nil, err
+	}
+	options := loaders.ReadOptions{
+		Evaluate: r.evaluate, SkipUnknown: r.settings.SkipUnknownFields, Delimiter: r.settings.CSVDelimiter,
+		TempDir: r.session.engine.tempDir,
+	}
+	for _, i := range positions {
+		options.Columns = append(options.Columns, types.Field{Name: schema.Columns[i].Name, Type: schema.Columns[i].Type})
+	}
+	return loaders.NewReader(s.DataFormat, r.Data, options)
+}
+
+// evaluate computes an expression in VALUES.
+func (r *run) evaluate(text string, t *types.Type) (column.Column, error) {
+	e, err := parser.ParseExpr(text)
+	if err != nil {
+		return nil, err
+	}
+	value, err := binder.Constant(r.env(), e)
+	if err != nil {
+		return nil, err
+	}
+	return convert.Column(value.Value, value.Type, t)
+}
+
+func (r *run) appendQuery(w *engine.Write, names []string, q *plan.Query) error {
+	shape, err := r.newShaper(w.Schema(), names, q.Header, convert.New)
+	if err != nil {
+		return err
+	}
+	return r.execution.Run(q.Root, func(block column.Block) error {
+		if block, err = shape.apply(block, nil); err != nil {
+			return err
+		}
+		return w.Append(block)
+	})
+}
+
+func (r *run) appendInput(ctx context.Context, w *engine.Write, names []string, input loaders.Reader) error {
+	shape, err := r.newShaper(w.Schema(), names, input.Header(), convert.NewExact)
+	if err != nil {
+		return err
+	}
+	var current, next column.Block
+	ended := false
+	read := func() (err error) {
+		if next, err = input.Next(); err == nil {
+			next, err = shape.apply(next, input.Omitted())
+		}
+		if ended = err == io.EOF; ended {
+			return nil
+		}
+		return err
+	}
+	for err = read(); err == nil && !ended; {
+		current = next
+		workers := 1
+		if current.Size() >= readAheadBytes && r.settings.MaxThreads != 1 {
+			workers = 2
+		}
+		err = parallel.For(ctx, workers, 2, func(_, task int) error {
+			if task == 0 {
+				return w.Append(current)
+			}
+			return read()
+		})
+	}
+	return err
+}

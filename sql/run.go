@@ -1,0 +1,163 @@
+package sql
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/ast"
+	"searchd/sql/binder"
+	"searchd/sql/executor"
+	"searchd/sql/optimizer"
+	"searchd/sql/plan"
+	"searchd/sql/settings"
+	"searchd/sql/system"
+)
+
+// run is the state of one statement.
+type run struct {
+	Request
+	session   *Session
+	db        *engine.DB
+	snapshot  *engine.Snapshot
+	settings  settings.Settings
+	execution *executor.Execution
+	out       Output
+	summary   Summary
+}
+
+func (r *run) execute(ctx context.Context) error {
+	switch s := r.Statement.(type) {
+	case *ast.Query:
+		return r.query(s)
+	case *ast.Explain:
+		return r.explain(s)
+	case *ast.ShowTables:
+		return r.showTables(s)
+	case *ast.ShowDatabases:
+		return r.showNames("databases", ast.NewBool(true), s.ShowFilter)
+	case *ast.ShowCreate:
+		return r.showCreate(s.Table)
+	case *ast.Describe:
+		return r.describe(s.Source)
+	case *ast.Exists:
+		return r.exists(s.Table)
+	case *ast.Set:
+		return r.set(s.Changes)
+	case *ast.Use:
+		return r.use(s.Database)
+	}
+	if r.settings.Readonly != 0 {
+		return errcode.Readonly.Errorf("cannot change data or tables in readonly mode, which HTTP GET implies")
+	}
+	return r.write(ctx)
+}
+
+func (r *run) env() *binder.Env {
+	return &binder.Env{
+		Snapshot: r.snapshot,
+		Database: r.session.Database,
+		Settings: &r.settings,
+		Params:   r.session.paramsFor(r.Request),
+		User:     r.session.User,
+		System: func(table string) ([]types.Field, column.Block, error) {
+			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings})
+		},
+		Subquery: func(q *plan.Query) (column.Block, error) {
+			if err := optimizer.Optimize(q, &r.settings); err != nil {
+				return column.Block{}, err
+			}
+			return r.execution.Collect(q.Root)
+		},
+	}
+}
+
+func (r *run) plan(query *ast.Query) (*plan.Query, error) {
+	q, err := binder.Query(r.env(), query)
+	if err != nil {
+		return nil, err
+	}
+	return q, optimizer.Optimize(q, &r.settings)
+}
+
+func (r *run) query(query *ast.Query) error {
+	q, err := r.plan(query)
+	if err != nil {
+		return err
+	}
+	if err := r.out.Start(q.Header); err != nil {
+		return err
+	}
+	return r.execution.Run(q.Root, r.emit)
+}
+
+func (r *run) emit(block column.Block) error {
+	r.summary.ResultRows += int64(block.Rows)
+	if limit := r.settings.MaxResultRows; limit > 0 && r.summary.ResultRows > limit {
+		return errcode.TooManyRowsOrBytes.Errorf("the result has more rows than max_result_rows, %d", limit)
+	}
+	return r.out.Write(block)
+}
+
+// answer sends a whole result.
+func (r *run) answer(header []types.Field, block column.Block) error {
+	if err := r.out.Start(header); err != nil {
+		return err
+	}
+	return r.emit(block)
+}
+
+func (r *run) set(changes []ast.Setting) error {
+	params := map[string]string{}
+	maps.Copy(params, r.session.Params)
+	var others []ast.Setting
+	for _, change := range changes {
+		name, isParam := strings.CutPrefix(change.Name, "param_")
+		switch value, isLiteral := change.Value.(*ast.Literal); {
+		case !isParam:
+			others = append(others, change)
+		case !isLiteral:
+			return errcode.BadQueryParameter.Errorf("the value of %s must be a literal", change.Name)
+		case value.Kind == ast.StringLiteral:
+			params[name] = value.Str
+		case value.Kind == ast.NullLiteral:
+			params[name] = `\N`
+		default:
+			params[name] = ast.Format(value)
+		}
+	}
+	// The request's settings go first, because they may be readonly where the session's are not.
+	for _, target := range []*settings.Settings{&r.settings, &r.session.Settings} {
+		if err := binder.ApplySettings(target, others, r.session.paramsFor(r.Request)); err != nil {
+			return err
+		}
+	}
+	r.session.Params = params
+	return nil
+}
+
+func (r *run) use(database string) error {
+	if err := r.checkDatabase(database); err != nil {
+		return err
+	}
+	r.session.Database = strings.Clone(database)
+	return nil
+}
+
+func (r *run) checkDatabase(database string) error {
+	if database != system.Database && !r.snapshot.HasDatabase(database) {
+		return errcode.UnknownDatabase.Errorf("database %s does not exist", ast.QuoteIdent(database))
+	}
+	return nil
+}
+
+func (r *run) fullName(table ast.TableName) engine.Name {
+	if table.Database == "" {
+		table.Database = r.session.Database
+	}
+	return engine.Name{Database: table.Database, Table: table.Name}
+}

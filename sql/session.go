@@ -1,0 +1,175 @@
+// Package sql runs statements in ClickHouse's dialect on a data folder.
+//
+// It is the way in to the stages below it: a statement is parsed (parser), given types (binder),
+// rewritten (optimizer) and run (executor). An Engine is safe for concurrent use; a Session serves
+// one statement at a time.
+package sql
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"time"
+
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/engine/vfs"
+	"searchd/internal/errcode"
+	"searchd/internal/parallel"
+	"searchd/loaders"
+	"searchd/sql/ast"
+	"searchd/sql/binder"
+	"searchd/sql/ddl"
+	"searchd/sql/executor"
+	"searchd/sql/function/builtin"
+	"searchd/sql/settings"
+)
+
+// Version is the release of ClickHouse whose dialect this is, as version() reports it.
+const Version = builtin.Version
+
+// Options configures an Engine. The zero value is ready to use.
+type Options struct {
+	Logger  *slog.Logger
+	TempDir string         // for input that must be read out of order; the system's by default
+	Storage engine.Options // its Compiler and Logger are filled in
+}
+
+// Engine is an open data folder.
+type Engine struct {
+	db      *engine.DB
+	tempDir string
+}
+
+// Open opens the data in fs, which the Engine then owns.
+func Open(fs vfs.FS, o Options) (*Engine, error) {
+	o.Storage.Compiler, o.Storage.Logger = ddl.Compiler{}, o.Logger
+	db, err := engine.Open(fs, o.Storage)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{db: db, tempDir: o.TempDir}, nil
+}
+
+// Close stops background work and releases the folder.
+func (e *Engine) Close() error { return e.db.Close() }
+
+// Storage returns the tables beneath the SQL.
+func (e *Engine) Storage() *engine.DB { return e.db }
+
+// Session is what USE and SET change. It is cheap to make.
+type Session struct {
+	User     string
+	Database string
+	Settings settings.Settings
+	Params   map[string]string // from SET param_name; replaced, never changed in place
+
+	engine *Engine
+}
+
+// NewSession returns a session in the default database, with the default settings.
+func (e *Engine) NewSession(user string) *Session {
+	return &Session{User: user, Database: "default", Settings: settings.Default(), engine: e}
+}
+
+// Request is one statement and what comes with it.
+type Request struct {
+	Statement ast.Statement
+	Params    map[string]string // values as TabSeparated text
+	Settings  [][2]string       // names and values, for this statement alone
+
+	// Data holds the rows of an INSERT, in the statement's format.
+	Data io.Reader
+	// Input gives the rows of an INSERT in place of Data, and the caller closes it. If the
+	// statement lists no columns, the header of Input names them.
+	Input loaders.Reader
+	// Replace makes an INSERT also delete the earlier rows that match, in the same commit. It is
+	// called once the rows are read, since a stream may give its condition last, and may return nil.
+	Replace func() ast.Expr
+}
+
+// Output receives the result of a statement. Start is not called if it has none, and a block is valid only during Write.
+type Output interface {
+	Start(header []types.Field) error
+	Write(column.Block) error
+}
+
+// Summary says what a statement did.
+type Summary struct {
+	executor.Stats
+	WrittenRows, WrittenBytes int64
+	DeletedRows, ReplacedRows int64
+	ResultRows                int64
+	Elapsed                   time.Duration
+}
+
+// Execute runs a statement. A panic or a memory fault on the way is that statement's error.
+func (s *Session) Execute(ctx context.Context, request Request, out Output) (Summary, error) {
+	started := time.Now()
+	r := &run{Request: request, session: s, db: s.engine.db, out: out}
+	var err error
+	if r.settings, err = s.SettingsFor(request); err != nil {
+		return Summary{}, err
+	}
+	if limit := r.settings.MaxExecutionTime; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit,
+			errcode.TimeoutExceeded.Errorf("the statement ran longer than max_execution_time, %v", limit))
+		defer cancel()
+	}
+	r.execution = executor.New(ctx, &r.settings)
+	r.snapshot = r.db.Snapshot()
+	defer r.snapshot.Release()
+
+	err = parallel.Guard(func() error { return r.execute(ctx) })
+	r.summary.Stats, r.summary.Elapsed = r.execution.Stats(), time.Since(started)
+	return r.summary, err
+}
+
+// SettingsFor returns the settings that a request runs under: the session's, then the request's, then the statement's own.
+func (s *Session) SettingsFor(request Request) (settings.Settings, error) {
+	result := s.Settings
+	err := result.Apply(request.Settings)
+	for _, list := range ownSettings(request.Statement) {
+		if err == nil {
+			err = binder.ApplySettings(&result, list, s.paramsFor(request))
+		}
+	}
+	return result, err
+}
+
+// ownSettings returns the SETTINGS clauses that govern a whole statement.
+func ownSettings(statement ast.Statement) (lists [][]ast.Setting) {
+	switch s := statement.(type) {
+	case *ast.Query:
+		if s == nil {
+			return nil
+		}
+		for _, branch := range s.Selects {
+			if len(branch.Settings) > 0 {
+				lists = append(lists, branch.Settings)
+			}
+		}
+	case *ast.Insert:
+		lists = ownSettings(s.Select)
+	case *ast.CreateTable:
+		lists = ownSettings(s.AsSelect)
+	case *ast.Explain:
+		lists = ownSettings(s.Statement)
+	}
+	if list := statement.OutputClause().Settings; len(list) > 0 {
+		lists = append(lists, list)
+	}
+	return lists
+}
+
+func (s *Session) paramsFor(request Request) map[string]string {
+	if len(s.Params) == 0 {
+		return request.Params
+	}
+	params := maps.Clone(s.Params)
+	maps.Copy(params, request.Params)
+	return params
+}

@@ -1,0 +1,125 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/ast"
+	"searchd/sql/binder"
+	"searchd/sql/ddl"
+	"searchd/sql/explain"
+	"searchd/sql/system"
+)
+
+// answerLines sends a result of one String column.
+func (r *run) answerLines(name string, lines ...string) error {
+	return r.answer([]types.Field{{Name: name, Type: types.String}},
+		column.Block{Columns: []column.Column{column.StringsOf(lines...)}, Rows: len(lines)})
+}
+
+func (r *run) explain(s *ast.Explain) error {
+	var options explain.Options
+	for _, option := range s.Options {
+		value, ok := option.Value.(*ast.Literal)
+		switch {
+		case !ok || value.Kind != ast.UintLiteral && value.Kind != ast.BoolLiteral:
+			return errcode.BadArguments.Errorf("the EXPLAIN option %s must be 0 or 1", option.Name)
+		case option.Name == "indexes":
+			options.Indexes = value.Uint != 0
+		case option.Name != "actions" && option.Name != "description": // a plan always shows both
+			return errcode.NotImplemented.Errorf("the EXPLAIN option %s is not supported", option.Name)
+		}
+	}
+	if s.Kind == ast.ExplainAST {
+		return r.answerLines("explain", ast.Dump(s.Statement)...)
+	}
+	query, ok := s.Statement.(*ast.Query)
+	if !ok {
+		return errcode.IncorrectQuery.Errorf("only a SELECT has a plan to explain")
+	}
+	q, err := r.plan(query)
+	if err != nil {
+		return err
+	}
+	return r.answerLines("explain", explain.Plan(q, options)...)
+}
+
+func (r *run) showTables(s *ast.ShowTables) error {
+	database := cmp.Or(s.Database, r.session.Database)
+	if err := r.checkDatabase(database); err != nil {
+		return err
+	}
+	return r.showNames("tables", ast.NewCall("equals", ast.NewIdent("database"), ast.NewString(database)), s.ShowFilter)
+}
+
+// showNames lists the names in the rows of a system table that pass both conditions.
+func (r *run) showNames(table string, where ast.Expr, filter ast.ShowFilter) error {
+	name := ast.NewIdent("name")
+	if filter.Function != "" {
+		where = ast.NewCall("and", where, ast.NewCall(filter.Function, name, ast.NewString(filter.Pattern)))
+	}
+	return r.query(ast.NewQuery(&ast.Select{
+		Columns: []ast.Expr{name},
+		From:    &ast.Table{TableName: ast.TableName{Database: system.Database, Name: table}},
+		Where:   where,
+		OrderBy: []ast.Order{{Expr: name}},
+		Limit:   filter.Limit,
+	}))
+}
+
+func (r *run) showCreate(name ast.TableName) error {
+	if name.Name == "" {
+		if err := r.checkDatabase(name.Database); err != nil {
+			return err
+		}
+		return r.answerLines("statement", ast.Format(&ast.CreateDatabase{Name: name.Database}))
+	}
+	if r.fullName(name).Database == system.Database {
+		return errcode.NotImplemented.Errorf("SHOW CREATE of a system table is not supported; use DESCRIBE")
+	}
+	table, err := r.snapshot.Table(r.fullName(name))
+	if err != nil {
+		return err
+	}
+	definition, err := ddl.Definition(table)
+	if err != nil {
+		return err
+	}
+	return r.answerLines("statement", ast.Format(definition))
+}
+
+func (r *run) describe(source ast.Source) error {
+	if name, ok := source.(*ast.Table); ok && r.fullName(name.TableName).Database != system.Database {
+		table, err := r.snapshot.Table(r.fullName(name.TableName))
+		if err != nil {
+			return err
+		}
+		return r.answer(system.Describe(table.Schema.Columns))
+	}
+	q, err := binder.Query(r.env(), ast.NewQuery(&ast.Select{Columns: []ast.Expr{&ast.Star{}}, From: source}))
+	if err != nil {
+		return err
+	}
+	return r.answer(system.Describe(ddl.Columns(q.Header)))
+}
+
+func (r *run) exists(name ast.TableName) error {
+	var found bool
+	switch full := r.fullName(name); {
+	case name.Name == "":
+		found = r.checkDatabase(name.Database) == nil
+	case full.Database == system.Database:
+		found = slices.Contains(system.Tables(), name.Name)
+	default:
+		_, err := r.snapshot.Table(full)
+		found = err == nil
+	}
+	result := column.VectorOf[uint8](0)
+	if found {
+		result.Values[0] = 1
+	}
+	return r.answer([]types.Field{{Name: "result", Type: types.UInt8}}, column.Block{Columns: []column.Column{result}, Rows: 1})
+}
