@@ -5,7 +5,7 @@ func (q *Query) print(p *printer) {
 		p.textIf(i > 0, " UNION ALL ")
 		s.print(p)
 	}
-	q.Output.printTo(p)
+	q.printTo(p)
 }
 
 func (s *Select) print(p *printer) {
