@@ -4,7 +4,7 @@ linters:
   enable: [bodyclose, errorlint, misspell, nolintlint, revive, unconvert]
   settings:
     misspell:
-      ignore-rules: [cancelled, cancelling]
+      ignore-rules: [cancelled, cancelling, searchd]
   exclusions:
     generated: strict
     presets: [std-error-handling]

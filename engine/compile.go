@@ -103,7 +103,7 @@ func (db *DB) compileSortKey(s *Schema) error {
 	}
 	var exprs []string
 	for _, text := range s.OrderBy {
-		at := slices.IndexFunc(s.Columns, func(c ColumnDef) bool { return text == c.Name || text == "`"+c.Name+"`" })
+		at := s.bareColumn(text)
 		if at < 0 {
 			at, exprs = len(s.Columns)+len(exprs), append(exprs, text)
 		}

@@ -91,7 +91,7 @@ type DB struct {
 func Open(fs vfs.FS, o Options) (*DB, error) {
 	db := &DB{options: o.withDefaults(), store: &store{FS: fs}, turn: make(chan struct{}, 1), alarms: newAlarms()}
 	db.jobs.claimed = map[*storedPart]*job{}
-	db.lifetime, db.stop = context.WithCancel(context.Background())
+	db.lifetime, db.stop = context.WithCancel(inBackground(context.Background()))
 	db.close = sync.OnceValue(db.shutDown)
 	db.publish(&state{})
 	if err := db.recover(); err != nil {

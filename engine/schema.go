@@ -69,6 +69,7 @@ type Schema struct {
 	uniqueKey   []ColumnRef
 	computeKeys func(column.Block) ([]column.Column, error) // nil if every key is a bare column
 	files       []IndexFile
+	vectors     []*VectorColumn
 }
 
 // Column returns the column of that name, or nil.
@@ -81,6 +82,11 @@ func (s *Schema) Column(name string) *ColumnDef {
 
 func (s *Schema) position(name string) int {
 	return slices.IndexFunc(s.Columns, func(c ColumnDef) bool { return c.Name == name })
+}
+
+// bareColumn returns the position of the column that an expression is only the name of, or -1.
+func (s *Schema) bareColumn(expr string) int {
+	return slices.IndexFunc(s.Columns, func(c ColumnDef) bool { return expr == c.Name || expr == "`"+c.Name+"`" })
 }
 
 // Fields returns the name and type of each column.

@@ -99,7 +99,7 @@ func (e *cascadeEncoder) encode(records []byte, from, to int) (err error) {
 			return err
 		}
 		e.rotation.apply(e.rest)
-		e.alongs[row] = e.split(e.rest, e.levels)
+		e.alongs[row] = e.split(e.rest, e.levels) + 0*e.norms[row] // passes a NaN on to cosine, which reads no norm
 		e.length = float64(vek32.Norm(e.rest))
 		for depth, s := range e.stages {
 			s.scales[row], s.errors[row] = e.quantize(depth + 1)

@@ -90,7 +90,7 @@ func (e *Estimator) score(dot, norm, normSlack float64) float64 {
 	q := e.Query
 	switch q.Metric {
 	case Cosine:
-		return 1 - dot/q.Norm()
+		return 1 - dot/q.Norm() + 0*norm // a norm of NaN says that nothing is known
 	case Dot:
 		return -dot * norm
 	}

@@ -47,6 +47,7 @@ type Part struct {
 	Rows     int
 	Allowed  bitmap.Bitmap // nil allows every row
 	RowBytes int           // what sifting one row reads
+	Walked   bool          // set by Search
 }
 
 // Options says what to search for.
@@ -60,11 +61,10 @@ type Options struct {
 type Stats struct {
 	Rows, Bytes int
 	Rescored    int // rows whose true score was computed after an estimate
-	Walked      int // parts that were not scanned
 }
 
 func (s *Stats) add(more Stats) {
-	*s = Stats{s.Rows + more.Rows, s.Bytes + more.Bytes, s.Rescored + more.Rescored, s.Walked + more.Walked}
+	*s = Stats{s.Rows + more.Rows, s.Bytes + more.Bytes, s.Rescored + more.Rescored}
 }
 
 const (
@@ -112,18 +112,14 @@ func (s *search) walk() (scanned []int, err error) {
 			walkers = append(walkers, i)
 		}
 	}
-	done := make([]bool, len(s.parts))
 	const walksPerThread = 3 // one walk takes about as long as waking a thread
 	err = parallel.For(s.ctx, min(len(s.workers), 1+len(walkers)/walksPerThread), len(walkers), func(worker, i int) (err error) {
-		part := walkers[i]
-		w := s.worker(worker, part)
-		if done[part], err = s.parts[part].Source.(Walker).Walk(w); done[part] {
-			w.Walked++
-		}
+		part := &s.parts[walkers[i]]
+		part.Walked, err = part.Source.(Walker).Walk(s.worker(worker, walkers[i]))
 		return err
 	})
 	for i, part := range s.parts {
-		if !done[i] && part.Source != nil {
+		if !part.Walked && part.Source != nil {
 			scanned = append(scanned, i)
 		}
 	}

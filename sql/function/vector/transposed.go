@@ -24,8 +24,8 @@ var planeMetrics = []planeMetric{
 	{distance.L2, false, "distanceL2Transposed", "5"},
 	{distance.Cosine, false, "distanceCosineTransposed", "1"},
 	{distance.Dot, false, "scalarProductTransposed", "0"},
-	{distance.L2, true, "", "4.000122"},
-	{distance.Cosine, true, "", "0.845153"},
+	{distance.L2, true, "", "3.995235"},
+	{distance.Cosine, true, "", "0.858702"},
 	{distance.Dot, true, "", "0.019653"},
 }
 

@@ -1,0 +1,21 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+)
+
+type backgroundKey struct{}
+
+// inBackground marks work that nobody waits for.
+func inBackground(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
+}
+
+// Threads returns how many threads an index build may use. One that nobody waits for leaves a core to queries.
+func Threads(ctx context.Context) int {
+	if ctx.Value(backgroundKey{}) != nil {
+		return max(1, runtime.GOMAXPROCS(0)-1)
+	}
+	return runtime.GOMAXPROCS(0)
+}
