@@ -24,10 +24,10 @@ func (k SortKey) direct(order int) int {
 
 // placeMissing orders two rows of which at least one is NaN or NULL.
 func (k SortKey) placeMissing(aMissing, bMissing bool) int {
-	switch {
-	case aMissing == bMissing:
+	switch aMissing {
+	case bMissing:
 		return 0
-	case aMissing == k.NullsFirst:
+	case k.NullsFirst:
 		return -1
 	}
 	return 1

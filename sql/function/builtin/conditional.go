@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -40,7 +41,7 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 	}
 	t, err := commonType(branches)
 	if err != nil {
-		return nil, nil, err
+		return bindMixedSigns(args, isBranch, err)
 	}
 	eval, err := casting(args, func(i int) *types.Type {
 		if isBranch(i) {
@@ -49,6 +50,51 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 		return nil
 	}, func(in []column.Column, rows int) (column.Column, error) { return chooseBranches(t, in, rows), nil })
 	return t, eval, err
+}
+
+// bindMixedSigns lets a UInt64 branch meet a signed one, for which ClickHouse has its Variant type.
+// The result is an Int64, and a chosen value that does not fit in one is an error.
+func bindMixedSigns(args []function.Arg, isBranch func(int) bool, noCommonType error) (*types.Type, function.Eval, error) {
+	signed := slices.Clone(args)
+	for i, arg := range args {
+		switch value := arg.Type.NotNull(); {
+		case !isBranch(i) || value.Kind == types.KindNothing:
+		case !value.IsInteger() || value.Unit != "":
+			return nil, nil, noCommonType
+		case arg.Type.IsNullable():
+			signed[i].Type = types.Nullable(types.Int64)
+		default:
+			signed[i].Type = types.Int64
+		}
+	}
+	t, choose, err := bindMultiIf(signed)
+	if err != nil {
+		return nil, nil, err
+	}
+	eval, err := casting(args, func(i int) *types.Type { return signed[i].Type }, func(in []column.Column, rows int) (column.Column, error) {
+		result, err := choose(in, rows)
+		if err != nil {
+			return nil, err
+		}
+		origins := slices.Clone(in)
+		for i := range origins {
+			if isBranch(i) {
+				origins[i] = column.Constant(column.VectorOf(flag(args[i].Type.NotNull().IsUnsigned())), rows)
+			}
+		}
+		return result, checkNoneWrapped(result, column.Values[uint8](chooseBranches(types.UInt8, origins, rows)))
+	})
+	return t, eval, err
+}
+
+func checkNoneWrapped(c column.Column, wasUnsigned []uint8) error {
+	values, nulls := column.SplitNulls(c)
+	for row, x := range column.Values[int64](values) {
+		if x < 0 && wasUnsigned[row] != 0 && (nulls == nil || nulls[row] == 0) {
+			return errcode.CannotConvertType.Errorf("%d does not fit in Int64, the type of a choice between signed and unsigned", uint64(x))
+		}
+	}
+	return nil
 }
 
 func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {
