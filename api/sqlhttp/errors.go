@@ -1,0 +1,58 @@
+package sqlhttp
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"searchd/api/httpbody"
+	"searchd/internal/errcode"
+	"searchd/sql"
+)
+
+// Fail answers with err in the form that ClickHouse's clients parse.
+func (*Handler) Fail(w http.ResponseWriter, r *http.Request, err error) {
+	w.Header().Set("Content-Type", "text/plain; charset=UTF-8")
+	w.Header()["X-ClickHouse-Exception-Code"] = []string{strconv.Itoa(errcode.Of(err).Number)}
+	httpbody.SendError(w, r, statusOf(err), []byte(exceptionText(err)))
+}
+
+func exceptionText(err error) string {
+	code := errcode.Of(err)
+	return fmt.Sprintf("Code: %d. DB::Exception: %s. (%s) (version %s)\n", code.Number, strings.TrimSuffix(err.Error(), "."), code.Name, sql.Version)
+}
+
+// exceptionBlock is how an error ends an answer that has already begun.
+func exceptionBlock(err error, tag string) string {
+	text := exceptionText(err)
+	return fmt.Sprintf("\r\n__exception__\r\n%s\r\n%s%d %s\r\n__exception__\r\n", tag, text, len(text), tag)
+}
+
+func statusOf(err error) int {
+	if errors.Is(err, httpbody.ErrTooLarge) {
+		return http.StatusRequestEntityTooLarge
+	}
+	code := errcode.Of(err)
+	switch code {
+	case errcode.SyntaxError, errcode.BadArguments, errcode.IncorrectData, errcode.TypeMismatch, errcode.TooDeepAST,
+		errcode.DuplicateColumn, errcode.IllegalColumn:
+		return http.StatusBadRequest
+	case errcode.UnknownTable, errcode.UnknownDatabase, errcode.UnknownIdentifier, errcode.UnknownFunction,
+		errcode.UnknownType, errcode.UnknownStorage, errcode.UnknownFormat, errcode.UnknownSetting:
+		return http.StatusNotFound
+	case errcode.RequiredPassword:
+		return http.StatusUnauthorized
+	case errcode.AuthenticationFailed, errcode.AccessDenied:
+		return http.StatusForbidden
+	case errcode.TimeoutExceeded:
+		return http.StatusRequestTimeout
+	case errcode.NotImplemented:
+		return http.StatusNotImplemented
+	}
+	if strings.HasPrefix(code.Name, "CANNOT_PARSE_") {
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}

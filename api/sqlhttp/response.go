@@ -1,0 +1,97 @@
+package sqlhttp
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+
+	"searchd/api/httpbody"
+)
+
+// heldBack is how much output waits for the end of the statement, so that most errors get a proper status.
+const heldBack = 1 << 20
+
+// response is the body of an answer. It starts in memory, and overflows to the client or, under
+// wait_end_of_query, to a file.
+type response struct {
+	w          http.ResponseWriter
+	r          *http.Request
+	waitForEnd bool
+
+	held   *bytes.Buffer
+	spool  *os.File
+	stream io.WriteCloser
+	tag    string // marks the exception block of a stream
+}
+
+// Write implements io.Writer.
+func (o *response) Write(p []byte) (int, error) {
+	switch {
+	case o.stream != nil:
+		return o.stream.Write(p)
+	case o.spool != nil:
+		return o.spool.Write(p)
+	case o.held.Len()+len(p) <= heldBack:
+		return o.held.Write(p)
+	}
+	if err := o.overflow(); err != nil {
+		return 0, err
+	}
+	if _, err := o.held.WriteTo(o); err != nil {
+		return 0, err
+	}
+	return o.Write(p)
+}
+
+func (o *response) overflow() (err error) {
+	if !o.waitForEnd {
+		o.startStream()
+		return nil
+	}
+	if o.spool, err = os.CreateTemp("", "answer-"); err != nil {
+		return fmt.Errorf("cannot hold the answer back: %w", err)
+	}
+	return os.Remove(o.spool.Name())
+}
+
+func (o *response) startStream() {
+	o.tag = rand.Text()[:16]
+	o.setHeader("X-ClickHouse-Exception-Tag", o.tag)
+	o.stream = httpbody.Stream(o.w, o.r, http.StatusOK)
+}
+
+// finish sends the rest of a successful answer.
+func (o *response) finish() {
+	if o.spool != nil {
+		o.startStream()
+		if _, err := io.Copy(o.stream, io.NewSectionReader(o.spool, 0, 1<<62)); err != nil {
+			o.abort(err)
+		}
+	}
+	if o.stream == nil {
+		httpbody.Send(o.w, o.r, http.StatusOK, o.held.Bytes())
+	} else {
+		_ = o.stream.Close() // fails only if the client has gone
+	}
+}
+
+// abort ends a stream with an exception block and without its final chunk. It does not return.
+func (o *response) abort(err error) {
+	_, _ = io.WriteString(o.stream, exceptionBlock(err, o.tag))
+	_ = o.stream.Close()
+	_ = http.NewResponseController(o.w).Flush()
+	panic(http.ErrAbortHandler)
+}
+
+func (o *response) release() {
+	httpbody.PutBuffer(o.held)
+	if o.spool != nil {
+		o.spool.Close()
+	}
+}
+
+// setHeader keeps the spelling of the name, which Header.Set would change.
+func (o *response) setHeader(name, value string) { o.w.Header()[name] = []string{value} }

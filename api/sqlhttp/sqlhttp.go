@@ -1,0 +1,185 @@
+// Package sqlhttp speaks ClickHouse's HTTP protocol: one statement a request, in the URL, the body or both.
+package sqlhttp
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"searchd/api/access"
+	"searchd/api/httpbody"
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/loaders"
+	"searchd/sql"
+	"searchd/sql/ast"
+)
+
+// Handler runs the statements of requests.
+type Handler struct {
+	db          *sql.Engine
+	maxBodySize int64
+	sessions    sessions
+}
+
+// New returns the handler that serves db.
+func New(db *sql.Engine, maxBodySize int64) *Handler {
+	return &Handler{db: db, maxBodySize: maxBodySize, sessions: sessions{open: map[sessionKey]*keptSession{}}}
+}
+
+// Serve answers a request of a known user; query is its parsed URL query.
+func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, query url.Values, user access.User) {
+	out := &response{w: w, r: r, held: httpbody.GetBuffer()}
+	defer out.release()
+	switch err := h.serve(out, query, user); {
+	case err == nil:
+		out.finish()
+	case out.stream != nil:
+		out.abort(err)
+	default:
+		h.Fail(w, r, err)
+	}
+}
+
+func (h *Handler) serve(out *response, query url.Values, user access.User) error {
+	if m := out.r.Method; m != http.MethodPost && m != http.MethodGet && m != http.MethodHead {
+		return errcode.NotImplemented.Errorf("statements are sent with GET or POST, not %s", m)
+	}
+	q, err := readRequest(out.r, query)
+	if err != nil {
+		return err
+	}
+	if out.r.Method != http.MethodPost && q.query == "" && out.r.ContentLength == 0 {
+		_, err := io.WriteString(out, "Ok.\n")
+		return err
+	}
+	if q.queryID == "" {
+		q.queryID = uuid.NewString()
+	}
+	out.waitForEnd = q.waitForEnd
+	out.setHeader("X-ClickHouse-Query-Id", q.queryID)
+	out.setHeader("X-ClickHouse-Timezone", "UTC")
+
+	session := h.db.NewSession(user.Name)
+	session.Settings.Readonly = user.Readonly()
+	if q.sessionID != "" {
+		key := sessionKey{user.Name, q.sessionID}
+		if session, err = h.sessions.acquire(key, session, q.sessionCheck); err != nil {
+			return err
+		}
+		if q.closeSession {
+			q.sessionTimeout = 0
+		}
+		defer h.sessions.release(key, q.sessionTimeout)
+	}
+	return h.run(out, q, session)
+}
+
+func (h *Handler) run(out *response, q *request, session *sql.Session) error {
+	body, err := httpbody.Open(out.w, out.r, h.maxBodySize)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	request, err := q.statement(session, body, out.r.Method)
+	if err != nil {
+		return err
+	}
+	if before := session.Database; q.database != "" && q.database != before {
+		if err := h.checkDatabase(q.database); err != nil {
+			return err
+		}
+		session.Database = q.database
+		if _, isUse := request.Statement.(*ast.Use); !isUse {
+			defer func() { session.Database = before }()
+		}
+	}
+	result := &result{out: out, session: session, request: request, defaultFormat: q.format}
+	summary, err := session.Execute(out.r.Context(), request, result)
+	out.setHeader("X-ClickHouse-Summary", summaryText(summary))
+	if err != nil || result.writer == nil {
+		return err
+	}
+	return result.writer.Close(summary.Statistics())
+}
+
+// statement reads the statement, and leaves the data of an INSERT unread.
+func (q *request) statement(session *sql.Session, body io.Reader, method string) (request sql.Request, err error) {
+	request = sql.Request{Params: q.params, Settings: q.settings}
+	settings := session.Settings
+	if err := settings.Apply(q.settings); err != nil {
+		return request, err
+	}
+	if method != http.MethodPost && settings.Readonly == 0 {
+		request.Settings = append(request.Settings, [2]string{"readonly", "2"})
+	}
+	if q.query != "" {
+		body = io.MultiReader(strings.NewReader(q.query), strings.NewReader("\n"), body)
+	}
+	names := q.params
+	if len(session.Params) > 0 {
+		names = maps.Clone(session.Params)
+		maps.Copy(names, q.params)
+	}
+	request.Statement, request.Data, err = sql.ReadStatement(body, names, settings.MaxQuerySize)
+	return request, err
+}
+
+func (h *Handler) checkDatabase(name string) error {
+	snapshot := h.db.Storage().Snapshot()
+	defer snapshot.Release()
+	if name != "system" && !snapshot.HasDatabase(name) {
+		return errcode.UnknownDatabase.Errorf("database %s does not exist", name)
+	}
+	return nil
+}
+
+// result is the sql.Output that prints a statement's rows into the response.
+type result struct {
+	out           *response
+	session       *sql.Session
+	request       sql.Request
+	defaultFormat string
+	writer        loaders.Writer
+}
+
+func (r *result) Start(header []types.Field) error {
+	format, err := loaders.Lookup(cmp.Or(r.request.Statement.OutputClause().Format, r.defaultFormat, "TabSeparated"))
+	if err != nil {
+		return err
+	}
+	settings, err := r.session.SettingsFor(r.request)
+	if err != nil {
+		return err
+	}
+	r.out.setHeader("Content-Type", format.ContentType)
+	r.out.setHeader("X-ClickHouse-Format", format.Name)
+	r.out.setHeader("X-Content-Type-Options", "nosniff")
+	r.writer, err = loaders.NewWriter(format.Name, r.out, header, sql.WriteOptions(&settings))
+	return err
+}
+
+func (r *result) Write(block column.Block) error { return r.writer.Write(block) }
+
+func summaryText(s sql.Summary) string {
+	text := make([]byte, 0, 256)
+	for _, count := range [...]struct {
+		opening string
+		value   int64
+	}{
+		{`{"read_rows":"`, s.ReadRows}, {`","read_bytes":"`, s.ReadBytes},
+		{`","written_rows":"`, s.WrittenRows}, {`","written_bytes":"`, s.WrittenBytes},
+		{`","total_rows_to_read":"`, s.ReadRows}, {`","result_rows":"`, s.ResultRows},
+		{`","elapsed_ns":"`, int64(s.Elapsed)}, {`","memory_usage":"`, s.PeakMemory},
+	} {
+		text = strconv.AppendInt(append(text, count.opening...), count.value, 10)
+	}
+	return string(append(text, `"}`...))
+}

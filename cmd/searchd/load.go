@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"searchd/api/client"
+	"searchd/api/collection"
+)
+
+type loadCommand struct {
+	Collection  string   `arg:"" help:"A collection or table, as name or database.name."`
+	Files       []string `arg:"" name:"file" help:"Parquet, Arrow, JSON Lines, CSV, TSV, npy or fvecs, plain or compressed."`
+	URL         string   `env:"SEARCHD_URL" default:"http://127.0.0.1:8123" help:"The server."`
+	Metric      string   `enum:"cosine,l2,dot" default:"cosine" help:"The metric of a new collection: cosine, l2 or dot."`
+	VectorField string   `placeholder:"NAME" help:"The field that npy and fvecs files fill, if there are several."`
+	FirstID     string   `placeholder:"N" help:"Number rows that have no key from N, replacing any with those keys (default: from after the largest)."`
+}
+
+func (l *loadCommand) Run(ctx context.Context, out io.Writer) error {
+	load := client.Load{Collection: l.Collection, Metric: l.Metric, VectorField: l.VectorField, FirstID: l.FirstID}
+	load.Done = func(path string, written collection.Written) {
+		fmt.Fprintf(out, "%s: %d rows", path, written.Upserted)
+		if written.FirstID != nil {
+			fmt.Fprintf(out, ", numbered from %v", written.FirstID)
+		}
+		fmt.Fprintln(out)
+	}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		load.Progress = func(path string, size int64) io.WriteCloser {
+			return bar{progressbar.DefaultBytes(size, filepath.Base(path))}
+		}
+	}
+	return client.Client{URL: l.URL, Password: os.Getenv(passwordVariable)}.Load(ctx, load, l.Files)
+}
+
+// bar stays where it is when it is closed, so that a failed load does not show as complete.
+type bar struct{ *progressbar.ProgressBar }
+
+func (b bar) Close() error { return b.Exit() }

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+
+	"searchd/api"
+	"searchd/api/access"
+	"searchd/api/config"
+	"searchd/api/tour"
+	"searchd/engine/vfs"
+	"searchd/sql"
+)
+
+type serveCommand struct {
+	Flags  config.Config `embed:""`
+	Config string        `env:"SEARCHD_CONFIG" placeholder:"FILE" help:"A YAML file of these options and of users."`
+}
+
+func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
+	s.Flags.Password = os.Getenv(passwordVariable)
+	c, err := s.Flags.Complete(s.Config)
+	if err != nil {
+		return err
+	}
+	guard, err := access.NewGuard(c.Accounts())
+	if err != nil {
+		return err
+	}
+	if err := guard.CheckListen(c.Listen); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	folder, err := vfs.OpenDir(c.Data)
+	if err != nil {
+		return err
+	}
+	db, err := sql.Open(folder, sql.Options{Logger: slog.Default()})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+
+	url, advice := "http://"+listener.Addr().String(), ""
+	if c.Demo {
+		if advice, err = tour.Prepare(ctx, db, url, len(c.Accounts()) > 0); err != nil {
+			return fmt.Errorf("cannot set up the demo: %w", err)
+		}
+	}
+	fmt.Fprintf(out, "Serving %s on %s\n%s", c.Data, url, advice)
+	return api.New(db, api.Options{Guard: guard, MaxBodySize: c.MaxBodySize}).Serve(ctx, listener)
+}
