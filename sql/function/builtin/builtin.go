@@ -21,16 +21,19 @@ var (
 func Registry() *function.Registry {
 	buildRegistry.Do(func() {
 		var scalars []*function.Scalar
-		for _, d := range slices.Concat(
-			arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), nullFunctions(),
-			conversionFunctions(), reinterpretFunctions(), mathFunctions(), roundingFunctions(), bitFunctions(),
-			stringFunctions(), matchFunctions(), encodingFunctions(),
-			arrayFunctions(), arraySearchFunctions(), lambdaFunctions(), tupleFunctions(),
-			dateFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
-		) {
+		for _, d := range slices.Concat(numberFamilies(), stringFamilies()) {
 			scalars = append(scalars, d.Scalar)
 		}
 		registry = function.NewRegistry(scalars, vector.Functions())
 	})
 	return registry
+}
+
+// numberFamilies lists the functions of numbers, times and values of any type.
+func numberFamilies() []definition {
+	return slices.Concat(
+		arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), nullFunctions(),
+		conversionFunctions(), reinterpretFunctions(), mathFunctions(), roundingFunctions(), bitFunctions(),
+		encodingFunctions(), dateFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
+	)
 }
