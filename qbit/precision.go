@@ -1,11 +1,13 @@
 package qbit
 
 import (
+	"math"
 	"slices"
 
 	"searchd/internal/bf16"
 	"searchd/internal/blob"
 	"searchd/internal/distance"
+	"searchd/internal/simd"
 )
 
 // Levels gives the value that each Int8 element stands for, indexed by its bits.
@@ -111,6 +113,9 @@ func (m *Meter) Distance(q *distance.Query, row []byte) float64 {
 	switch p.Element {
 	case BFloat16:
 		cutFloats(blob.Cast[uint16](m.values), p)
+		if p.cutsGaps(q.Metric) {
+			return cutGapDistance(blob.Cast[bf16.Value](m.values), q.Values)
+		}
 		return distance.Measure(q, m.room[:], blob.Cast[bf16.Value](m.values))[0]
 	case Float32:
 		cutFloats(blob.Cast[uint32](m.values), p)
@@ -118,4 +123,18 @@ func (m *Meter) Distance(q *distance.Query, row []byte) float64 {
 	}
 	cutFloats(blob.Cast[uint64](m.values), p)
 	return distance.Measure(q, m.room[:], blob.Cast[float64](m.values))[0]
+}
+
+// cutsGaps reports whether each difference from the query is cut to a BFloat16 before it is squared, as in ClickHouse.
+func (p Precision) cutsGaps(metric distance.Metric) bool {
+	return p.Element == BFloat16 && metric == distance.L2
+}
+
+func cutGapDistance(row []bf16.Value, query []float64) float64 {
+	var sum float64
+	for i, x := range row {
+		gap := simd.Widen(bf16.From(x.Float32() - float32(query[i])))
+		sum += gap * gap
+	}
+	return math.Sqrt(sum)
 }

@@ -35,11 +35,17 @@ type Query struct {
 
 const zeroInput, oneInput = -1, -2
 
+// halfPrecision bounds the share of a number that is lost when its mantissa is cut to a BFloat16's seven bits.
+const halfPrecision = 1.0 / 127
+
 // NewQuery prepares a search on as many leading dimensions as exact has, a multiple of the stride.
 func NewQuery(exact *distance.Query, s Shape, p Precision) *Query {
 	q := &Query{exact: exact, shape: s, precision: p}
 	q.meters.New = func() any { return NewMeter(p) }
 	q.estimator = distance.Estimator{Query: exact, Unit: exact.Norm(), NormSlack: distance.Rounding(len(exact.Values))}
+	if p.cutsGaps(exact.Metric) {
+		q.estimator.Shortfall = halfPrecision
+	}
 	switch {
 	case !exact.Bounded() || s.Element == Float64 && 1 < p.Bits && p.Bits < 5: // nothing that a BFloat16 holds
 		return q
@@ -115,7 +121,7 @@ func (q *Query) prepareInputs() {
 		padded := (simd.Lines(q.shape.Stride)*simd.LineDims - q.shape.Stride) * len(q.exact.Values) / q.shape.Stride
 		q.padding = float32(padded) * values[0].Float32() * values[0].Float32()
 	} else if p.Element != BFloat16 && q.inputs[15] >= 0 {
-		q.estimator.NormSlack += 1.0 / 127 // a BFloat16 drops all but seven bits of the mantissa
+		q.estimator.NormSlack += halfPrecision
 	}
 }
 

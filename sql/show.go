@@ -11,6 +11,7 @@ import (
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
 	"searchd/sql/explain"
+	"searchd/sql/plan"
 	"searchd/sql/system"
 )
 
@@ -41,6 +42,14 @@ func (r *run) explain(s *ast.Explain) error {
 		return errcode.IncorrectQuery.Errorf("only a SELECT has a plan to explain")
 	}
 	q, err := r.plan(query)
+	if err != nil {
+		return err
+	}
+	// A search chooses its method from what it finds, so it is run to say which.
+	err = plan.EachRanked(q.Root, func(search *plan.Ranked) error {
+		_, err := r.execution.Collect(search)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ type Estimator struct {
 	Spread     float64
 	Slack      float64 // covers all other rounding
 	NormSlack  float64 // the relative error of the rows' norms
+	Shortfall  float64 // the share by which a straight-line distance, as measured, may be below the true one
 	// Orthogonal says that what the codes miss is orthogonal to the row. Only the part of the query that is
 	// not parallel to the row then meets it, so the nearer a row has to be, the tighter its bound.
 	Orthogonal bool
@@ -45,7 +46,7 @@ func (e *Estimator) sift(kept []uint16, rows *simd.Estimates, limit float64) {
 		perInverse = -limit - rounding*math.Abs(limit)
 	default:
 		if q.Metric == L2 {
-			limit *= limit
+			limit = limit * limit / (1 - 2*e.Shortfall)
 		}
 		perNorm = 0.5 - e.NormSlack - rounding
 		perInverse = (q.squaredNorm - limit - rounding*(q.squaredNorm+limit)) / 2
@@ -96,7 +97,7 @@ func (e *Estimator) score(dot, norm, normSlack float64) float64 {
 	}
 	squared := (norm*norm+q.squaredNorm)*(1-2*normSlack) - 2*norm*dot
 	if q.Metric == L2 {
-		return math.Sqrt(max(squared, 0))
+		return math.Sqrt(max(squared, 0)) * (1 - e.Shortfall)
 	}
 	return squared
 }

@@ -91,6 +91,10 @@ func (e *Execution) feed(n plan.Node, next consumer) error {
 		return e.scan(n, next)
 	case *plan.Fetch:
 		return e.fetch(n, next)
+	case *plan.Ranked:
+		return e.ranked(n, next)
+	case *plan.Widening:
+		return e.widening(n, next)
 	case *plan.Source:
 		return e.source(n, next)
 	case *plan.Numbers:

@@ -11,46 +11,38 @@ import (
 	"searchd/engine/types"
 	"searchd/hnsw"
 	"searchd/internal/bitmap"
+	"searchd/internal/distance"
 	"searchd/internal/topk"
 	"searchd/qbit"
 	"searchd/quant"
 	"searchd/sql/function/vector"
+	"searchd/sql/plan"
 	"searchd/sql/settings"
 )
 
-// Search is the K rows that rank first by a distance.
+// Search ranks a table by one distance. It implements plan.Ranker.
 type Search struct {
 	Table    *engine.TableView
 	Column   engine.ColumnRef
 	Ranking  *vector.Ranking
-	K        int
-	KeepTies bool
 	Filtered bool
 	Settings *settings.Vector
+
+	choices []choice // by part
+	recall  float64
 }
 
-// Method is a way to search a part.
-type Method string
-
-// The methods.
-const (
-	Fetch Method = "fetch"
-	Scan  Method = "scan"
-	Walk  Method = "walk"
-)
-
-// Choice is how one part was searched. Its Method is empty if no row was allowed.
-type Choice struct {
-	Method Method
-	Reads  string // vectors, planes or codes
-}
-
-// Result is the hits, nearest first, and what they cost.
-type Result struct {
-	Hits    []topk.Hit
-	Stats   topk.Stats
-	Choices []Choice // by part
-	Recall  float64  // that was aimed for
+// Ranker returns the search for a call that measures a stored column against a constant, nearest first; or nil.
+func Ranker(scan *plan.Scan, call *plan.Call, descending bool) plan.Ranker {
+	ranking, ok := vector.RankingOf(call.Function.Name, plan.Args(call.Args))
+	if !ok || descending != (ranking.Query.Metric == distance.Dot) || !scan.Settings.TryUseVectorSearch {
+		return nil
+	}
+	stored, ok := scan.Stored(call.Args[ranking.Arg])
+	if !ok {
+		return nil
+	}
+	return &Search{Table: scan.Table, Column: stored, Ranking: ranking, Filtered: scan.Filter != nil, Settings: &scan.Settings.Vector}
 }
 
 // planner holds what a search prepares once for all parts.
@@ -62,31 +54,30 @@ type planner struct {
 	planes   *qbit.Query
 }
 
-// Run searches the allowed rows of each part; a nil bitmap allows all.
-func (s *Search) Run(ctx context.Context, allowed []bitmap.Bitmap, threads int) (r Result, err error) {
-	p := s.newPlanner()
+// Rank implements plan.Ranker.
+func (s *Search) Rank(ctx context.Context, allowed []bitmap.Bitmap, o topk.Options) (_ []topk.Hit, _ topk.Stats, err error) {
+	p := s.newPlanner(o.K)
 	parts := make([]topk.Part, len(s.Table.Parts))
-	r.Choices, r.Recall = make([]Choice, len(parts)), p.query.Recall
+	s.choices, s.recall = make([]choice, len(parts)), p.query.Recall
 	for i, view := range s.Table.Parts {
 		parts[i].Rows, parts[i].Allowed = view.Rows(), allowed[i]
-		if r.Choices[i], err = p.choose(view, &parts[i]); err != nil {
-			return r, err
+		if s.choices[i], err = p.choose(view, &parts[i]); err != nil {
+			return nil, topk.Stats{}, err
 		}
 	}
-	k := s.K
-	if r.Recall < 1 { // rows beyond the k-th are measured exactly too, and dropped by the sort that follows
-		k = int(min(float64(k)*max(s.Settings.VectorSearchFetchMultiplier, 1), math.MaxInt32))
+	if s.recall < 1 {
+		o.K = int(min(float64(o.K)*max(s.Settings.VectorSearchFetchMultiplier, 1), math.MaxInt32))
 	}
-	r.Hits, r.Stats, err = topk.Search(ctx, parts, topk.Options{K: k, KeepTies: s.KeepTies, Threads: threads})
+	hits, stats, err := topk.Search(ctx, parts, o)
 	for i := range parts {
 		if parts[i].Walked {
-			r.Choices[i].Method = Walk
+			s.choices[i].method = walk
 		}
 	}
-	return r, err
+	return hits, stats, err
 }
 
-func (s *Search) newPlanner() *planner {
+func (s *Search) newPlanner(k int) *planner {
 	p := &planner{Search: s, declared: s.Table.Schema.Vector(s.Column.ID), query: &quant.Query{Query: s.Ranking.Query, Recall: 1}}
 	if s.Column.Type.Kind == types.KindQBit {
 		p.planes = qbit.NewQuery(s.Ranking.Query, part.ShapeOf(s.Column.Type), s.Ranking.Precision)
@@ -101,7 +92,7 @@ func (s *Search) newPlanner() *planner {
 		}
 	}
 	mayApproximate := p.graph != nil || o.VectorSearchUseQuantizedCodes && p.declared.Codec != nil
-	tooMany := o.MaxLimitForVectorSearch > 0 && int64(s.K) > o.MaxLimitForVectorSearch
+	tooMany := o.MaxLimitForVectorSearch > 0 && int64(k) > o.MaxLimitForVectorSearch
 	if mayApproximate && !tooMany && (!s.Filtered || o.VectorSearchFilterStrategy != "prefilter") {
 		p.query.Recall = o.VectorSearchRecall
 	}
@@ -109,32 +100,32 @@ func (s *Search) newPlanner() *planner {
 }
 
 // choose gives a part its source. Sources themselves fetch rather than scan wherever few rows are allowed.
-func (p *planner) choose(view engine.PartView, searched *topk.Part) (Choice, error) {
+func (p *planner) choose(view engine.PartView, searched *topk.Part) (choice, error) {
 	const fetchShare = 8
-	choice := Choice{Scan, "vectors"}
+	chosen := choice{scan, "vectors"}
 	if searched.Allowed != nil {
 		switch count := searched.Allowed.Count(); {
 		case count == 0:
-			return Choice{}, nil
+			return choice{}, nil
 		case count < view.Rows()/fetchShare:
-			choice.Method = Fetch
+			chosen.method = fetch
 		}
 	}
 	if planes, ok := view.Planes(p.Column); ok {
-		searched.Source, searched.RowBytes, choice.Reads = planes.Source(p.planes), p.planes.RowBytes(), "planes"
-		return choice, nil
+		searched.Source, searched.RowBytes, chosen.reads = planes.Source(p.planes), p.planes.RowBytes(), "planes"
+		return chosen, nil
 	}
 	vectors, ok := view.Vectors(p.Column, len(p.query.Values))
 	if !ok {
 		searched.Source, searched.RowBytes = &decodingSource{view, p.Column, p.Ranking}, view.StoredBytes(p.Column, 1)
-		return choice, nil
+		return chosen, nil
 	}
 	searched.Source, searched.RowBytes = vectors.Source(p.query.Query), vectors.RowBytes()
 	codes, err := p.codes(view)
 	if codes == nil {
-		return choice, err
+		return chosen, err
 	}
-	searched.RowBytes, choice.Reads = codes.RowBytes(p.query), "codes"
+	searched.RowBytes, chosen.reads = codes.RowBytes(p.query), "codes"
 	var graph *hnsw.Graph
 	if p.graph != nil && p.query.Recall < 1 {
 		graph, err = view.Graph(*p.graph)
@@ -144,7 +135,7 @@ func (p *planner) choose(view engine.PartView, searched *topk.Part) (Choice, err
 	} else {
 		searched.Source = codes.Source(p.query)
 	}
-	return choice, err
+	return chosen, err
 }
 
 // codes returns the best codes that the part has, if it is large enough for them to pay.

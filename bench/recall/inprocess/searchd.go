@@ -13,6 +13,7 @@ import (
 	"searchd/engine/vfs"
 	"searchd/internal/bitmap"
 	"searchd/internal/distance"
+	"searchd/internal/topk"
 	"searchd/sql/function/vector"
 	"searchd/sql/nearest"
 	"searchd/sql/settings"
@@ -54,13 +55,14 @@ func buildSearchd(data *dataset, kind, folder string) index {
 		options.VectorSearchRecall, options.VectorSearchUseQuantizedCodes, options.UseSkipIndexes = target, true, kind == "hnsw"
 		built.settings = append(built.settings, setting{fmt.Sprint("recall=", target), func(query []float32, k int) ([]uint32, int) {
 			ranking := &vector.Ranking{Query: distance.NewQuery(metric, vek.FromFloat32(query))}
-			search := nearest.Search{Table: view, Column: view.Schema.Columns[0].Ref(), Ranking: ranking, K: k, Settings: &options}
-			found := check(search.Run(ctx, make([]bitmap.Bitmap, 1), 1))
-			ids := make([]uint32, len(found.Hits))
-			for i, hit := range found.Hits {
+			search := nearest.Search{Table: view, Column: view.Schema.Columns[0].Ref(), Ranking: ranking, Settings: &options}
+			hits, stats, err := search.Rank(ctx, make([]bitmap.Bitmap, 1), topk.Options{K: k})
+			must(err)
+			ids := make([]uint32, len(hits))
+			for i, hit := range hits {
 				ids[i] = hit.Row
 			}
-			return ids, found.Stats.Bytes
+			return ids, stats.Bytes
 		}})
 	}
 	return built
