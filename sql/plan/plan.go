@@ -10,6 +10,7 @@ import (
 	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/sql/settings"
 )
 
 // ID identifies a column within one statement.
@@ -63,6 +64,8 @@ type Scan struct {
 	FilterColumns []StoredColumn
 	Pruning       engine.Condition // implied by Filter; rules out granules
 	Address       *Column          // if set, a last output: UInt64, part index << 32 | row
+	// Settings are those of the SELECT that names the table, which may be a subquery with its own.
+	Settings *settings.Settings
 }
 
 // Outputs implements Node.

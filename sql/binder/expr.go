@@ -1,0 +1,186 @@
+package binder
+
+import (
+	"strings"
+
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/internal/suggest"
+	"searchd/sql/aggregate"
+	"searchd/sql/ast"
+	"searchd/sql/function"
+	"searchd/sql/function/builtin"
+	"searchd/sql/plan"
+)
+
+// expr binds e. An aggregate becomes a Ref to the column that will hold its result.
+func (s *scope) expr(e ast.Expr) (plan.Expr, error) {
+	defer s.ascend()
+	if err := s.descend(); err != nil {
+		return nil, err
+	}
+	switch e := e.(type) {
+	case *ast.Ident:
+		return s.ident(e)
+	case *ast.Literal:
+		return s.literal(e), nil
+	case *ast.NumberArray:
+		return s.numberArray(e)
+	case *ast.Call:
+		return s.call(e)
+	case *ast.Aliased:
+		if a := s.frame.aliases[e.Name]; s.usable(a) {
+			return s.expand(a)
+		}
+		return s.expr(e.Expr)
+	case *ast.Param:
+		return s.once(signature{form: paramForm, text: e.Name + ":" + string(e.Type)}, func() (plan.Expr, error) {
+			c, err := parameter(e, s.env.Params)
+			if err != nil {
+				return nil, err
+			}
+			return c, s.hold(c)
+		})
+	case *ast.Subquery:
+		return s.subquery(e.Query, asScalar)
+	case *ast.Lambda:
+		return nil, errcode.BadArguments.Errorf("a lambda may only be the first argument of a function such as arrayMap")
+	}
+	return nil, errcode.BadArguments.Errorf("%s may only stand in a select list or among a function's arguments", ast.Format(e))
+}
+
+// args binds the arguments of a call, with * written out.
+func (s *scope) args(list []ast.Expr) ([]plan.Expr, error) {
+	args := make([]plan.Expr, 0, len(list))
+	for _, e := range list {
+		star, ok := e.(*ast.Star)
+		if !ok {
+			arg, err := s.expr(e)
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, arg)
+			continue
+		}
+		items, err := s.appendStar(nil, star)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range items {
+			args = append(args, item.expr)
+		}
+	}
+	return args, nil
+}
+
+func (s *scope) call(c *ast.Call) (plan.Expr, error) {
+	f, scalar := builtin.Registry().Lookup(c.Name)
+	if !scalar {
+		if f, ok := aggregate.Lookup(c.Name); ok {
+			return s.aggregateCall(f, c)
+		}
+	}
+	if scalar && (c.Distinct || len(c.Params) > 0) {
+		return nil, errcode.BadArguments.Errorf("function %s is not an aggregate, and takes neither DISTINCT nor parameters", c.Name)
+	}
+	if e, err := s.specialForm(c); e != nil || err != nil {
+		return e, err
+	}
+	switch {
+	case !scalar && s.lambdaOf(ast.NewIdent(c.Name)) != nil:
+		return nil, errcode.NotImplemented.Errorf("calling the lambda %s by name is not supported; pass it to a function such as arrayMap", c.Name)
+	case !scalar:
+		return nil, unknownFunction(c.Name)
+	case f.TakesLambda && len(c.Args) > 0 && s.lambdaOf(c.Args[0]) != nil:
+		mapped, err := s.mapped(c)
+		if err != nil {
+			return nil, err
+		}
+		return s.resolve(f, mapped)
+	}
+	guarded := s.guarded
+	s.guarded = guarded || f.Name == "if" || f.Name == "multiIf" || f.Name == "and" || f.Name == "or"
+	args, err := s.args(c.Args)
+	if s.guarded = guarded; err != nil {
+		return nil, err
+	}
+	return s.resolve(f, args)
+}
+
+// specialForm binds the calls that need more than the values of their arguments, and returns nil for others.
+func (s *scope) specialForm(c *ast.Call) (plan.Expr, error) {
+	switch c.Name {
+	case "in", "globalIn":
+		return s.in(c, false)
+	case "notIn", "globalNotIn":
+		return s.in(c, true)
+	case "exists":
+		if len(c.Args) == 1 {
+			if sub, ok := c.Args[0].(*ast.Subquery); ok {
+				return s.subquery(sub.Query, asExists)
+			}
+		}
+		return nil, errcode.BadArguments.Errorf("EXISTS takes a subquery")
+	case "arrayMap":
+		mapped, err := s.mapped(c)
+		if err != nil {
+			return nil, err
+		}
+		return mapped[0], nil
+	}
+	if len(c.Args) == 0 {
+		switch strings.ToLower(c.Name) {
+		case "currentdatabase", "current_database", "database":
+			return s.literal(ast.NewString(s.env.Database)), nil
+		case "currentuser", "current_user", "user":
+			return s.literal(ast.NewString(s.env.User)), nil
+		}
+	}
+	return nil, nil
+}
+
+// apply calls a built-in function that the binder itself needs.
+func (s *scope) apply(name string, args ...plan.Expr) (plan.Expr, error) {
+	f, ok := builtin.Registry().Lookup(name)
+	if !ok {
+		return nil, unknownFunction(name)
+	}
+	return s.resolve(f, args)
+}
+
+func (s *scope) resolve(f *function.Scalar, args []plan.Expr) (plan.Expr, error) {
+	return s.once(signature{form: callForm, text: f.Name, operands: args}, func() (plan.Expr, error) {
+		bound, err := f.Resolve(plan.Args(args))
+		if err != nil {
+			return nil, err
+		}
+		if bound.Name == "toTypeName" { // a constant, whatever its argument holds
+			return s.literal(ast.NewString(args[0].ResultType().String())), nil
+		}
+		return s.fold(&plan.Call{Function: bound, Args: args})
+	})
+}
+
+func (s *scope) cast(e plan.Expr, to *types.Type) (plan.Expr, error) {
+	if e.ResultType().Equal(to) {
+		return e, nil
+	}
+	return s.once(signature{form: castForm, text: to.String(), operands: []plan.Expr{e}}, func() (plan.Expr, error) {
+		cast, err := plan.Cast(e, to)
+		if err != nil {
+			return nil, err
+		}
+		return s.fold(cast)
+	})
+}
+
+func unknownFunction(name string) error {
+	known := []string{"arrayMap", "currentDatabase", "currentUser"}
+	for _, f := range builtin.Registry().All() {
+		known = append(append(known, f.Name), f.Aliases...)
+	}
+	for _, f := range aggregate.All() {
+		known = append(known, f.Name)
+	}
+	return errcode.UnknownFunction.Errorf("unknown function %s%s", name, suggest.Hint(name, known))
+}

@@ -1,0 +1,154 @@
+package binder
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/ast"
+	"searchd/sql/plan"
+)
+
+// relation is a plan and the names of its columns.
+type relation struct {
+	node    plan.Node
+	columns []sourceColumn
+}
+
+func (s *scope) from(source ast.Source) (relation, error) {
+	switch source := source.(type) {
+	case *ast.Table:
+		return s.table(source)
+	case *ast.TableFunction:
+		return s.tableFunction(source)
+	case *ast.DerivedTable:
+		result, err := s.union(source.Query, s.query)
+		return result.called(qualifier{alias: source.Alias}), err
+	case *ast.Join:
+		return s.join(source)
+	}
+	return s.systemTable("one", "")
+}
+
+func (r relation) called(name qualifier) relation {
+	for i := range r.columns {
+		r.columns[i].source = &name
+	}
+	return r
+}
+
+// findWithQuery returns the WITH query that a name means, and the scope that declared it.
+func (s *scope) findWithQuery(name ast.TableName) (*withQuery, *scope) {
+	for owner := s; owner != nil && name.Database == ""; owner = owner.parent {
+		if table := owner.withQuery(name.Name); table != nil {
+			return table, owner
+		}
+	}
+	return nil, nil
+}
+
+func (s *scope) storedTable(name ast.TableName) (*engine.TableView, error) {
+	if s.env.Snapshot == nil {
+		return nil, errcode.NotImplemented.Errorf("reading the table %s is not supported in this expression", name.Name)
+	}
+	return s.env.Snapshot.Table(engine.Name{Database: cmp.Or(name.Database, s.env.Database), Table: name.Name})
+}
+
+func (s *scope) hasTable(name ast.TableName) bool {
+	if with, _ := s.findWithQuery(name); with != nil || name.Database == "system" {
+		return true
+	}
+	_, err := s.storedTable(name)
+	return err == nil
+}
+
+func (s *scope) table(t *ast.Table) (relation, error) {
+	if with, owner := s.findWithQuery(t.TableName); with != nil {
+		columns := owner.columns // which a WITH query cannot see
+		with.busy, owner.columns = true, nil
+		result, err := owner.union(with.Query, s.query)
+		with.busy, owner.columns = false, columns
+		return result.called(qualifier{table: t.Name, alias: t.Alias}), err
+	}
+	if cmp.Or(t.Database, s.env.Database) == "system" {
+		return s.systemTable(t.Name, t.Alias)
+	}
+	// FINAL asks for nothing: an upsert hides the rows that it replaces as it commits.
+	view, err := s.storedTable(t.TableName)
+	if err != nil {
+		return relation{}, err
+	}
+	scan, columns := s.scan(view, t.Alias)
+	return relation{scan, columns}, nil
+}
+
+func (s *scope) scan(table *engine.TableView, alias string) (*plan.Scan, []sourceColumn) {
+	defs := table.Schema.Columns
+	scan := &plan.Scan{Table: table, Columns: make([]plan.StoredColumn, len(defs)), Settings: s.settings}
+	columns := make([]plan.Column, len(defs))
+	for i := range defs {
+		columns[i] = s.query.NewColumn(defs[i].Name, defs[i].Type)
+		scan.Columns[i] = plan.StoredColumn{Column: columns[i], Source: defs[i].Ref()}
+	}
+	return scan, sourceColumns(columns, qualifier{table.Name.Database, table.Name.Table, alias})
+}
+
+func (s *scope) systemTable(name, alias string) (relation, error) {
+	source := qualifier{"system", name, alias}
+	header := []types.Field{{Name: "dummy", Type: types.UInt8}}
+	block := column.Block{Columns: []column.Column{column.VectorOf[uint8](0)}, Rows: 1}
+	switch {
+	case name == "numbers" || name == "numbers_mt":
+		return s.numbers(0, math.MaxUint64, source), nil
+	case name == "one":
+	case s.env.System == nil:
+		return relation{}, errcode.NotImplemented.Errorf("reading system.%s is not supported in this expression", name)
+	default:
+		var err error
+		if header, block, err = s.env.System(name); err != nil {
+			return relation{}, err
+		}
+	}
+	columns := make([]plan.Column, len(header))
+	for i, field := range header {
+		columns[i] = s.query.NewColumn(field.Name, field.Type)
+	}
+	return relation{plan.NewSource("system."+name, columns, block), sourceColumns(columns, source)}, nil
+}
+
+func (s *scope) numbers(start, count uint64, source qualifier) relation {
+	node := &plan.Numbers{Column: s.query.NewColumn("number", types.UInt64), Start: start, Count: count}
+	return relation{node, sourceColumns(node.Outputs(), source)}
+}
+
+// foreignTableFunctions are ClickHouse's, and are refused as unsupported rather than unknown.
+var foreignTableFunctions = strings.Fields(`azureBlobStorage cluster deltaLake file format gcs generateRandom generateSeries
+	generate_series iceberg input merge mysql postgresql remote remoteSecure s3 url values view zeros`)
+
+func (s *scope) tableFunction(f *ast.TableFunction) (relation, error) {
+	name, args := f.Call.Name, f.Call.Args
+	switch {
+	case slices.ContainsFunc(foreignTableFunctions, func(known string) bool { return strings.EqualFold(known, name) }):
+		return relation{}, errcode.NotImplemented.Errorf("the table function %s is not supported", name)
+	case !strings.EqualFold(name, "numbers") && name != "numbers_mt":
+		return relation{}, errcode.UnknownFunction.Errorf("unknown table function %s", name)
+	case len(args) > 2:
+		return relation{}, errcode.NotImplemented.Errorf("numbers takes a count, or a start and a count; a step is not supported")
+	}
+	bounds := [2]uint64{0, math.MaxUint64}
+	for i, arg := range args {
+		err := s.declareAliases(arg)
+		if err == nil {
+			bounds[2-len(args)+i], err = s.rowCount(arg, "an argument of numbers")
+		}
+		if err != nil {
+			return relation{}, err
+		}
+	}
+	return s.numbers(bounds[0], bounds[1], qualifier{alias: f.Alias}), nil
+}

@@ -1,0 +1,183 @@
+package binder
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/internal/suggest"
+	"searchd/sql/ast"
+	"searchd/sql/plan"
+)
+
+// qualifier holds the names by which a source may be called. Any may be empty.
+type qualifier struct {
+	database, table, alias string
+}
+
+func (q *qualifier) matches(parts []string) bool {
+	switch len(parts) {
+	case 1:
+		return parts[0] == q.alias || parts[0] == q.table
+	case 2:
+		return parts[0] == q.database && parts[1] == q.table
+	}
+	return false
+}
+
+// sourceColumn is a column that FROM offers.
+type sourceColumn struct {
+	name   string
+	source *qualifier
+	expr   plan.Expr
+	merged bool // by USING into another column, so that only its qualified name reaches it
+}
+
+func sourceColumns(columns []plan.Column, source qualifier) []sourceColumn {
+	offered, refs := make([]sourceColumn, len(columns)), make([]plan.Ref, len(columns))
+	for i, c := range columns {
+		refs[i].Column = c
+		offered[i] = sourceColumn{name: c.Name, source: &source, expr: &refs[i]}
+	}
+	return offered
+}
+
+func (s *scope) ident(id *ast.Ident) (plan.Expr, error) {
+	e, err := s.lookup(id.Parts)
+	if e == nil && err == nil {
+		return nil, s.unknownIdentifier(id.Parts)
+	}
+	return e, err
+}
+
+// lookup resolves a name, whose last parts may be subcolumns. It returns nil if there is none.
+func (s *scope) lookup(parts []string) (plan.Expr, error) {
+	for n := len(parts); n > 0; n-- {
+		e, err := s.lookupWhole(parts[:n])
+		for _, name := range parts[n:] {
+			if e != nil && err == nil {
+				e, err = s.subcolumn(e, name)
+			}
+		}
+		if e != nil || err != nil {
+			return e, err
+		}
+	}
+	return nil, nil
+}
+
+func (s *scope) lookupWhole(parts []string) (plan.Expr, error) {
+	if len(parts) > 1 {
+		return s.dottedColumn(parts), nil
+	}
+	name := parts[0]
+	for f := s.frame; f != &s.top; f = f.outer {
+		if i := slices.IndexFunc(f.params, func(p plan.Ref) bool { return p.Name == name }); i >= 0 {
+			return &f.params[i], nil
+		}
+		if a := f.aliases[name]; s.usable(a) {
+			return s.expand(a)
+		}
+	}
+	a := s.top.aliases[name]
+	usable := s.usable(a)
+	if !usable || s.settings.PreferColumnNameToAlias {
+		if e, err := s.column(name); e != nil || err != nil {
+			return e, err
+		}
+	}
+	if usable {
+		return s.expand(a)
+	}
+	return s.outerAlias(name)
+}
+
+func (s *scope) outerAlias(name string) (plan.Expr, error) {
+	a, owner := s.inherited(name)
+	if owner == s && s.usable(a) {
+		return s.expand(a)
+	}
+	if owner == s || owner == nil {
+		return nil, nil
+	}
+	e, err := owner.expand(a)
+	if err == nil && !isConst(e) {
+		return nil, correlated(name)
+	}
+	return e, err
+}
+
+// column finds an unqualified column. Between the two sides of a single join, the left one wins.
+func (s *scope) column(name string) (plan.Expr, error) {
+	var found *sourceColumn
+	for i := range s.columns {
+		switch c := &s.columns[i]; {
+		case c.name != name || c.merged:
+		case s.joins <= 1:
+			return c.expr, nil
+		case found == nil:
+			found = c
+		case found.source != c.source:
+			return nil, errcode.AmbiguousIdentifier.Errorf("several tables have a column %s; write it as table.%[1]s", name)
+		}
+	}
+	if found == nil {
+		return nil, nil
+	}
+	return found.expr, nil
+}
+
+// dottedColumn finds table.name or database.table.name, or a column whose own name has dots.
+func (s *scope) dottedColumn(parts []string) plan.Expr {
+	for _, n := range [...]int{1, 2, 0} {
+		if n >= len(parts) {
+			continue
+		}
+		name := strings.Join(parts[n:], ".")
+		for _, c := range s.columns {
+			if c.name == name && (n == 0 || c.source.matches(parts[:n])) {
+				return c.expr
+			}
+		}
+	}
+	return nil
+}
+
+// subcolumn returns the part of e that has a name, or nil.
+func (s *scope) subcolumn(e plan.Expr, name string) (plan.Expr, error) {
+	t := e.ResultType()
+	switch {
+	case slices.ContainsFunc(t.NotNull().Fields, func(f types.Field) bool { return f.Name == name }):
+		return s.apply("tupleElement", e, s.literal(ast.NewString(name)))
+	case t.Kind == types.KindArray && name == "size0":
+		return s.apply("length", e)
+	case t.IsNullable() && name == "null":
+		return s.apply("isNull", e)
+	}
+	return nil, nil
+}
+
+func correlated(name string) error {
+	return errcode.NotImplemented.Errorf("correlated subqueries are not supported: %s belongs to an outer query", name)
+}
+
+func (s *scope) unknownIdentifier(parts []string) error {
+	name := strings.Join(parts, ".")
+	if a := s.top.aliases[name]; a != nil && a.busy {
+		return errcode.UnknownIdentifier.Errorf("unknown column %s: the alias of that name is defined in terms of itself", name)
+	}
+	for outer := s.parent; outer != nil; outer = outer.parent {
+		if e, err := outer.column(name); e != nil || err != nil || outer.dottedColumn(parts) != nil {
+			return correlated(name)
+		}
+	}
+	known := slices.Sorted(maps.Keys(s.top.aliases))
+	for _, c := range s.columns {
+		if known = append(known, c.name); len(parts) > 1 {
+			known = append(known, c.qualifiedName())
+		}
+	}
+	return errcode.UnknownIdentifier.Errorf("unknown column %s%s", name, suggest.Hint(name, known))
+}

@@ -1,0 +1,210 @@
+// Package explain prints a plan in the layout of ClickHouse's EXPLAIN.
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"searchd/sql/plan"
+)
+
+// Options are those of the EXPLAIN statement.
+type Options struct {
+	Indexes bool // show the parts and granules that each scan keeps
+}
+
+// Step is a kind of plan node, declared elsewhere, that describes itself.
+type Step interface {
+	// Explain returns a title and lines of detail. expr prints an expression over the step's inputs.
+	Explain(expr func(plan.Expr) string) (title string, details []string)
+}
+
+// Plan returns the lines that describe q.
+func Plan(q *plan.Query, options Options) []string {
+	p := printer{Options: options, names: map[plan.ID]string{}}
+	root := p.describe(q.Root)
+	header := make([]string, len(q.Header))
+	for i, field := range q.Header {
+		header[i] = shortened(field.Name)
+	}
+	return root.appendLines([]string{"Output: " + strings.Join(header, ", "), ""}, "", "")
+}
+
+type printer struct {
+	Options
+	names map[plan.ID]string // of the columns met so far
+}
+
+type step struct {
+	title   string
+	details []string
+	inputs  []*step
+}
+
+func (s *step) detail(format string, args ...any) {
+	s.details = append(s.details, fmt.Sprintf(format, args...))
+}
+
+func (s *step) list(label string, items []string) {
+	if len(items) > 0 {
+		s.detail("%s: %s", label, strings.Join(items, ", "))
+	}
+}
+
+// appendLines draws s, with first before its title and indent before its other lines.
+func (s *step) appendLines(lines []string, first, indent string) []string {
+	lines = append(lines, first+s.title)
+	rail := "│  "
+	if len(s.inputs) == 0 {
+		rail = "   "
+	}
+	for _, detail := range s.details {
+		lines = append(lines, indent+rail+detail)
+	}
+	for i, input := range s.inputs {
+		if i < len(s.inputs)-1 {
+			lines = input.appendLines(lines, indent+"├──", indent+"│  ")
+		} else {
+			lines = input.appendLines(lines, indent+"└──", indent+"   ")
+		}
+	}
+	return lines
+}
+
+func (p *printer) describe(n plan.Node) *step {
+	s := &step{}
+	for _, input := range n.Inputs() {
+		s.inputs = append(s.inputs, p.describe(*input))
+	}
+	switch n := n.(type) {
+	case *plan.Project:
+		if p.project(s, n); len(s.details) == 0 {
+			return s.inputs[0] // it only picks columns
+		}
+	case *plan.Scan:
+		p.scan(s, n)
+	case *plan.Fetch:
+		s.title = fmt.Sprintf("LazilyRead (%s)", n.Table.Name)
+		s.list("Output", each(n.Columns, p.stored))
+	case *plan.Source:
+		s.title = fmt.Sprintf("ReadFromPreparedSource (%s)", n.Name)
+	case *plan.Numbers:
+		s.title = "ReadFromSystemNumbers"
+	case *plan.Filter:
+		s.title = "Filter"
+		s.detail("Filter column: %s", p.expr(n.Condition))
+	case *plan.Sort:
+		p.sort(s, n)
+	case *plan.Limit:
+		s.title = "Limit"
+		s.window(n.Offset, n.Count, n.Ties != nil)
+	case *plan.LimitBy:
+		s.title = "LimitBy"
+		s.list("Keys", each(n.Keys, p.name))
+		s.window(n.Offset, n.Count, false)
+	case *plan.Aggregate:
+		p.aggregate(s, n)
+	case *plan.Join:
+		p.join(s, n)
+	case *plan.Union:
+		s.title = "Union"
+	case Step:
+		s.title, s.details = n.Explain(p.expr)
+	default:
+		s.title = strings.TrimPrefix(fmt.Sprintf("%T", n), "*plan.")
+	}
+	for _, c := range n.Outputs() {
+		if p.names[c.ID] == "" {
+			p.names[c.ID] = shortened(c.Name)
+		}
+	}
+	return s
+}
+
+func each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}
+
+func (p *printer) name(id plan.ID) string { return p.names[id] }
+
+func (p *printer) project(s *step, n *plan.Project) {
+	s.title = "Expression"
+	for _, a := range n.Assignments {
+		text := p.expr(a.Expr)
+		switch _, renames := a.Expr.(*plan.Ref); {
+		case renames:
+			p.names[a.ID] = text
+		case a.Name == "" || len(a.Name) > maxName || strings.ContainsAny(a.Name, "(['") || a.Name == text:
+			p.names[a.ID] = shortened(text)
+			s.detail("%s", text)
+		default:
+			p.names[a.ID] = a.Name
+			s.detail("%s AS %s", text, a.Name)
+		}
+	}
+}
+
+func (s *step) window(offset, count uint64, ties bool) {
+	switch {
+	case ties:
+		s.detail("Limit %d WITH TIES", count)
+	case count != plan.NoLimit:
+		s.detail("Limit %d", count)
+	}
+	if offset > 0 {
+		s.detail("Offset %d", offset)
+	}
+}
+
+func (p *printer) sort(s *step, n *plan.Sort) {
+	s.title = "Sorting"
+	s.list("Sort description", each(n.Keys, func(key plan.SortKey) string {
+		order := " ASC"
+		if key.Descending {
+			order = " DESC"
+		}
+		if key.NullsFirst {
+			order += " NULLS FIRST"
+		}
+		return p.name(key.ID) + order
+	}))
+	if n.Top > 0 {
+		s.window(0, n.Top, n.WithTies)
+	}
+}
+
+func (p *printer) aggregate(s *step, n *plan.Aggregate) {
+	s.title = "Aggregating"
+	s.list("Keys", each(n.Keys, func(key plan.Column) string { return p.name(key.ID) }))
+	s.list("Aggregates", each(n.Calls, func(call plan.AggregateCall) string {
+		args := strings.Join(each(call.Args, p.name), ", ")
+		if call.Function.Distinct {
+			args = "DISTINCT " + args
+		}
+		p.names[call.ID] = call.Function.Name + "(" + args + ")"
+		return p.names[call.ID]
+	}))
+}
+
+func (p *printer) join(s *step, n *plan.Join) {
+	s.title = "Join"
+	switch {
+	case n.Kind == plan.LeftJoin:
+		s.detail("Type: left")
+	case len(n.LeftKeys) == 0:
+		s.detail("Type: cross")
+	default:
+		s.detail("Type: inner")
+	}
+	pairs := make([]string, len(n.LeftKeys))
+	for i, key := range n.LeftKeys {
+		pairs[i] = p.name(key) + " = " + p.name(n.RightKeys[i])
+	}
+	if s.list("Join conditions", pairs); n.Condition != nil {
+		s.detail("Residual filter: %s", p.expr(n.Condition))
+	}
+}

@@ -1,0 +1,66 @@
+// Package optimizer rewrites a plan into a cheaper one that yields the same rows.
+//
+// Each rule has a file, a name and a setting that turns it off. A rule may add or drop outputs of a
+// step, since the root and each branch of a Union are a Project, which every rule leaves in place.
+// Rules pass over the steps that they do not know.
+package optimizer
+
+import (
+	"fmt"
+
+	"searchd/sql/plan"
+	"searchd/sql/settings"
+)
+
+type rule struct {
+	name    string
+	enabled func(*settings.Settings) bool
+	apply   func(*plan.Query) error
+}
+
+var merging = rule{"merge projections", func(s *settings.Settings) bool { return s.MergeExpressions }, everywhere(mergeProjections)}
+
+var rules = []rule{
+	{"push filters", func(s *settings.Settings) bool { return s.FilterPushDown }, pushFilters},
+	{"derive pruning", func(s *settings.Settings) bool { return s.UsePrimaryKey }, everywhere(derivePruning)},
+	{"push limits", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(pushLimit)},
+	merging,
+	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
+	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
+	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
+	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
+	merging,
+	{"read late", func(s *settings.Settings) bool { return s.LazyMaterialization }, everywhere(readLate)},
+	{"narrow QBit reads", func(s *settings.Settings) bool { return s.NarrowQBitReads }, narrowQBitReads},
+}
+
+// Optimize rewrites q in place.
+func Optimize(q *plan.Query, s *settings.Settings) error {
+	if !s.EnableOptimizations {
+		return nil
+	}
+	for _, r := range rules {
+		if !r.enabled(s) {
+			continue
+		}
+		if err := r.apply(q); err != nil {
+			return fmt.Errorf("optimizer rule %q: %w", r.name, err)
+		}
+	}
+	return nil
+}
+
+// everywhere makes a rule of a rewrite of one step, which it applies to inputs first.
+func everywhere(rewrite func(*plan.Query, plan.Node) plan.Node) func(*plan.Query) error {
+	var visit func(*plan.Query, *plan.Node)
+	visit = func(q *plan.Query, place *plan.Node) {
+		for _, input := range (*place).Inputs() {
+			visit(q, input)
+		}
+		*place = rewrite(q, *place)
+	}
+	return func(q *plan.Query) error {
+		visit(q, &q.Root)
+		return nil
+	}
+}

@@ -1,0 +1,69 @@
+package optimizer
+
+import "searchd/sql/plan"
+
+// eachRead reports what a step itself reads of its inputs: expressions, and columns named by ID.
+// A step of an unknown kind reads everything.
+func eachRead(n plan.Node, expr func(plan.Expr), column func(plan.ID)) {
+	columns := func(ids []plan.ID) {
+		for _, id := range ids {
+			column(id)
+		}
+	}
+	sortKeys := func(keys []plan.SortKey) {
+		for _, key := range keys {
+			column(key.ID)
+		}
+	}
+	switch n := n.(type) {
+	case *plan.Project:
+		for _, a := range n.Assignments {
+			expr(a.Expr)
+		}
+	case *plan.Filter:
+		expr(n.Condition)
+	case *plan.Sort:
+		sortKeys(n.Keys)
+	case *plan.Limit:
+		sortKeys(n.Ties)
+	case *plan.LimitBy:
+		columns(n.Keys)
+	case *plan.Fetch:
+		column(n.Address)
+	case *plan.Join:
+		columns(n.LeftKeys)
+		columns(n.RightKeys)
+		if n.Condition != nil {
+			expr(n.Condition)
+		}
+	case *plan.Aggregate:
+		for _, key := range n.Keys {
+			column(key.ID)
+		}
+		for _, call := range n.Calls {
+			columns(call.Args)
+		}
+	default:
+		for _, input := range n.Inputs() {
+			for _, c := range (*input).Outputs() {
+				column(c.ID)
+			}
+		}
+	}
+}
+
+// idSet is a set of columns.
+type idSet []uint64
+
+func (s idSet) has(id plan.ID) bool { return int(id/64) < len(s) && s[id/64]>>(id%64)&1 == 1 }
+
+func (s *idSet) add(id plan.ID) {
+	for int(id/64) >= len(*s) {
+		*s = append(*s, 0)
+	}
+	(*s)[id/64] |= 1 << (id % 64)
+}
+
+func (s *idSet) addRefs(e plan.Expr) { plan.EachRef(e, func(r *plan.Ref) { s.add(r.ID) }) }
+
+func (s *idSet) addReads(n plan.Node) { eachRead(n, s.addRefs, s.add) }
