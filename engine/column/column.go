@@ -2,10 +2,10 @@
 //
 // There are six forms, and every type is held in one of them (see types.Type.Layout):
 //
-//	Vector[T]  numbers, Bool, dates and times
-//	Strings    String and FixedString
-//	Array      Array and QBit, whose bit planes exist only in storage
-//	Tuple      Tuple
+//	Vector[T]  numbers of up to 64 bits, Bool, dates and times, Enum, IPv4
+//	Strings    String, FixedString, Dynamic and aggregate states
+//	Array      Array, Map and QBit, whose bit planes exist only in storage
+//	Tuple      Tuple, Variant, JSON, and what is wider than 64 bits, a word to a field
 //	Nullable   Nullable
 //	Indexed    any of those as values plus indexes: constants, LowCardinality and repeated rows
 //
@@ -79,12 +79,15 @@ func New(t *types.Type) Flat {
 	return tuple
 }
 
-// AppendDefaults adds n rows of t's default value: zero, empty, NULL, or the zero vector.
+// AppendDefaults adds n rows of t's default value: zero, empty, NULL, the least member of an Enum, or the zero vector.
 func AppendDefaults(c Flat, t *types.Type, n int) {
 	t = t.Plain()
 	switch c := c.(type) {
 	case Numbers:
-		c.Extend(n)
+		raw := c.Extend(n)
+		for i := 0; t.IsEnum() && i < len(raw); i++ {
+			raw[i] = byte(t.Members[0].Value >> (i % t.Width() * 8))
+		}
 	case *Strings:
 		c.Data = append(c.Data, make([]byte, n*t.Length)...)
 		c.Offsets = c.Offsets.appendEven(n, t.Length)

@@ -33,6 +33,10 @@ type ColumnRef struct {
 	ID      ColumnID
 	Type    *types.Type
 	Portion qbit.Portion // of a QBit; the zero value is all of it
+	// Paths, if not empty, lists the only paths of a JSON that are needed, each followed by a zero byte. Those
+	// below them count too. The others may read as absent, or as their default.
+	Paths   string
+	Derived any // set by package engine for a column that it makes from a part's index files
 }
 
 // Commits returns the hidden column that holds the number of the commit that wrote each row.

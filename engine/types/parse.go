@@ -19,9 +19,7 @@ const (
 )
 
 // unsupported lists ClickHouse's other families, so that they are refused by name.
-var unsupported = strings.Fields(`AggregateFunction Date32 Decimal Decimal32 Decimal64 Decimal128 Decimal256
-	Dynamic Enum Enum8 Enum16 Geometry Int128 Int256 IPv4 IPv6 JSON LineString Map MultiLineString MultiPolygon
-	Nested Numeric Object Point Polygon Ring SimpleAggregateFunction Time Time64 UInt128 UInt256 UUID Variant`)
+var unsupported = strings.Fields("Geometry LineString MultiLineString MultiPolygon Object Point Polygon Ring Time Time64")
 
 // Parse reads the name of a type.
 func Parse(text string) (*Type, error) {
@@ -72,13 +70,14 @@ func (t *Type) TicksPerSecond() int64 {
 
 // CanBeNullable reports whether Nullable(t) is a type.
 func (t *Type) CanBeNullable() bool {
-	return t.Kind != KindArray && t.Kind != KindTuple && t.Kind != KindNullable && t.Kind != KindLowCardinality
+	return t.Kind < KindMap || t.Kind == KindJSON || t.Kind == KindQBit
 }
 
 // CanBeLowCardinality reports whether LowCardinality(t) is a type.
 func (t *Type) CanBeLowCardinality() bool {
 	value := t.NotNull()
-	return t.Kind != KindLowCardinality && KindBool <= value.Kind && value.Kind <= KindDateTime
+	return t.Kind != KindLowCardinality &&
+		(KindBool <= value.Kind && value.Kind <= KindDateTime || value.IsWideInteger() || KindUUID <= value.Kind && value.Kind <= KindIPv6)
 }
 
 // LowCardinality returns LowCardinality(elem).
@@ -130,11 +129,17 @@ func (p *parser) quoted() (string, error) {
 	var text []byte
 	for i := 1; i < len(p.rest); i++ {
 		switch {
+		case p.rest[i] == p.rest[0] && i+1 < len(p.rest) && p.rest[i+1] == p.rest[0]:
+			i++
 		case p.rest[i] == p.rest[0]:
 			p.rest = p.rest[i+1:]
 			return string(text), nil
 		case p.rest[i] == '\\' && i+1 < len(p.rest):
 			i++
+			if letter := strings.IndexByte("ntr0", p.rest[i]); letter >= 0 {
+				text = append(text, "\n\t\r\x00"[letter])
+				continue
+			}
 		}
 		text = append(text, p.rest[i])
 	}
@@ -155,24 +160,43 @@ func (p *parser) parseType(name string, depth int) (*Type, error) {
 	if unit, ok := strings.CutPrefix(name, "Interval"); ok && slices.Contains(Units(), unit) {
 		return Interval(unit), nil
 	}
+	if t, err := p.parseSpecial(name, depth); t != nil || err != nil {
+		return t, err
+	}
 	kind, err := kindNamed(name)
 	if err != nil {
 		return nil, err
 	}
-	var list []parameter
-	if p.accept('(') {
-		for !p.accept(')') {
-			if len(list) > 0 && !p.accept(',') {
-				return nil, p.unexpected()
-			}
-			item, err := p.parseParameter(depth + 1)
-			if err != nil {
-				return nil, err
-			}
-			list = append(list, item)
-		}
+	list, err := p.parseParameters(depth)
+	if err != nil {
+		return nil, err
 	}
 	return build(kind, list)
+}
+
+// parseList calls item for each entry in the parentheses, if any come next.
+func (p *parser) parseList(item func() error) error {
+	if !p.accept('(') {
+		return nil
+	}
+	for first := true; !p.accept(')'); first = false {
+		if !first && !p.accept(',') {
+			return p.unexpected()
+		}
+		if err := item(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *parser) parseParameters(depth int) (list []parameter, err error) {
+	err = p.parseList(func() error {
+		item, err := p.parseParameter(depth + 1)
+		list = append(list, item)
+		return err
+	})
+	return list, err
 }
 
 func (p *parser) parseParameter(depth int) (item parameter, err error) {
@@ -222,7 +246,9 @@ func Of(kind Kind) *Type {
 		KindNothing: Nothing, KindBool: Bool, KindString: String, KindDate: Date, KindDateTime: DateTime,
 		KindUInt8: UInt8, KindUInt16: UInt16, KindUInt32: UInt32, KindUInt64: UInt64,
 		KindInt8: Int8, KindInt16: Int16, KindInt32: Int32, KindInt64: Int64,
-		KindBFloat16: BFloat16, KindFloat32: Float32, KindFloat64: Float64, KindQBit: nil,
+		KindBFloat16: BFloat16, KindFloat32: Float32, KindFloat64: Float64, KindDate32: Date32,
+		KindUInt128: UInt128, KindUInt256: UInt256, KindInt128: Int128, KindInt256: Int256,
+		KindUUID: UUID, KindIPv4: IPv4, KindIPv6: IPv6, KindDynamic: Dynamic, KindJSON: JSON, KindQBit: nil,
 	}[kind]
 }
 
@@ -249,6 +275,12 @@ func build(kind Kind, list []parameter) (*Type, error) {
 		return buildWrapper(kind, list[0].Type)
 	case (form == "tn" || form == "tnn") && kind == KindQBit:
 		return QBit(list[0].Type, list[1].number, list[len(list)-1].number)
+	case len(form) <= 2 && strings.Trim(form, "n") == "" && kind == KindDecimal:
+		return buildDecimal(list)
+	case form == "tt" && kind == KindMap:
+		return CheckedMap(list[0].Type, list[1].Type)
+	case form != "" && strings.Trim(form, "t") == "" && kind == KindVariant:
+		return buildVariant(list)
 	case strings.Trim(form, "t") == "" && kind == KindTuple:
 		return buildTuple(list)
 	}

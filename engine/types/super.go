@@ -2,6 +2,7 @@ package types
 
 import (
 	"math/bits"
+	"slices"
 
 	"searchd/internal/errcode"
 )
@@ -16,7 +17,9 @@ func Integer(signed bool, width int) *Type {
 }
 
 // IsSigned reports whether t is a number that can be negative.
-func (t *Type) IsSigned() bool { return t.IsNumber() && !t.IsUnsigned() }
+func (t *Type) IsSigned() bool {
+	return t.IsNumeric() && !t.IsUnsigned() && t.Kind != KindUInt128 && t.Kind != KindUInt256
+}
 
 // Common returns the least type that holds every value of the given ones exactly.
 func Common(ts ...*Type) (*Type, error) {
@@ -34,6 +37,9 @@ func Common(ts ...*Type) (*Type, error) {
 
 // supertype returns nil if there is none.
 func supertype(ts []*Type) *Type {
+	if i := slices.IndexFunc(ts, func(t *Type) bool { return t.Kind == KindDynamic }); i >= 0 {
+		return ts[i]
+	}
 	var values []*Type
 	nullable, lowCardinality := false, len(ts) > 0
 	for _, t := range ts {
@@ -44,6 +50,9 @@ func supertype(ts []*Type) *Type {
 		}
 	}
 	common := valueSupertype(values)
+	if common != nil && common.Kind == KindVariant {
+		return common
+	}
 	if common == nil || nullable && !common.CanBeNullable() {
 		return nil
 	}
@@ -70,10 +79,23 @@ func valueSupertype(ts []*Type) *Type {
 		return Nothing
 	case len(ts) == 1:
 		return ts[0]
-	case all(func(t *Type) bool { return t.IsNumber() && t.Unit == "" }):
+	case all(func(t *Type) bool { return (t.IsNumeric() || t.IsEnum()) && t.Unit == "" }):
+		if slices.ContainsFunc(ts, (*Type).IsDecimal) {
+			return decimalSupertype(ts)
+		}
 		return numberSupertype(ts)
-	case all((*Type).IsString):
+	case all(func(t *Type) bool { return t.IsString() || t.IsEnum() }):
 		return String
+	case all(func(t *Type) bool { return t.Kind == KindIPv4 || t.IsUnsigned() }):
+		return numberSupertype(ts)
+	case all(func(t *Type) bool { return t.Kind == KindIPv4 || t.Kind == KindIPv6 }):
+		return IPv6
+	case all(func(t *Type) bool { return t.Kind == KindJSON }):
+		return JSON
+	case all(func(t *Type) bool { return t.Kind == KindMap }):
+		if key, value := partSupertype(ts, (*Type).Key), partSupertype(ts, (*Type).Value); key != nil && value != nil {
+			return Map(key, value)
+		}
 	case all((*Type).IsTemporal):
 		return temporalSupertype(ts)
 	case all(func(t *Type) bool { return t.Kind == KindArray }):
@@ -92,12 +114,14 @@ func valueSupertype(ts []*Type) *Type {
 	return nil
 }
 
-func partSupertype(ts []*Type, part func(*Type) *Type) *Type {
+func partSupertype(ts []*Type, part func(*Type) *Type) *Type { return supertype(parts(ts, part)) }
+
+func parts(ts []*Type, part func(*Type) *Type) []*Type {
 	parts := make([]*Type, len(ts))
 	for i, t := range ts {
 		parts[i] = part(t)
 	}
-	return supertype(parts)
+	return parts
 }
 
 func numberSupertype(ts []*Type) *Type {
@@ -106,10 +130,10 @@ func numberSupertype(ts []*Type) *Type {
 		switch {
 		case t.IsFloat():
 			float = max(float, t.Width())
-		case t.IsUnsigned():
-			unsigned = max(unsigned, t.Width())
+		case !t.Underlying().IsSigned():
+			unsigned = max(unsigned, t.Bytes())
 		default:
-			signed = max(signed, t.Width())
+			signed = max(signed, t.Bytes())
 		}
 	}
 	width := max(signed, unsigned)
@@ -119,6 +143,8 @@ func numberSupertype(ts []*Type) *Type {
 	switch {
 	case float == 0 && width <= 8:
 		return Integer(signed > 0, width)
+	case float == 0 && width <= 32 && max(signed, unsigned) > 8:
+		return AnyInteger(signed > 0, width)
 	case float == 2 && width <= 1:
 		return BFloat16
 	case float <= 4 && width <= 3:
@@ -137,5 +163,58 @@ func temporalSupertype(ts []*Type) *Type {
 			finest = t
 		}
 	}
+	if finest.Kind == KindDateTime && slices.ContainsFunc(ts, func(t *Type) bool { return t.Kind == KindDate32 }) {
+		return &Type{Kind: KindDateTime64, Zone: finest.Zone}
+	}
 	return finest
+}
+
+// decimalSupertype returns the narrowest Decimal with the greatest scale and room for the integers.
+func decimalSupertype(ts []*Type) *Type {
+	scale, width, digits, floats := 0, 0, 0, false
+	for _, t := range ts {
+		switch {
+		case t.IsDecimal():
+			scale, width = max(scale, t.Scale), max(width, t.Bytes())
+		case t.IsFloat():
+			floats = true
+		default:
+			digits = max(digits, t.Digits())
+		}
+	}
+	switch {
+	case floats && width <= 8 && digits <= 10:
+		return Float64
+	case floats || scale+digits > MaxPrecision:
+		return nil
+	}
+	return DecimalOfWidth(max(width, decimalWidth(scale+digits)), scale)
+}
+
+// CommonOrVariant is Common, but where there is none it returns a Variant of the types, as if and array
+// literals do. Arrays and maps keep their shape and get a Variant inside.
+func CommonOrVariant(ts ...*Type) (*Type, error) {
+	if common := supertype(ts); common != nil {
+		return common, nil
+	}
+	all := func(kind Kind) bool { return !slices.ContainsFunc(ts, func(t *Type) bool { return t.Kind != kind }) }
+	switch {
+	case all(KindArray):
+		elem, err := CommonOrVariant(parts(ts, func(t *Type) *Type { return t.Elem })...)
+		return Array(elem), err
+	case all(KindMap):
+		if key := partSupertype(ts, (*Type).Key); key != nil {
+			value, err := CommonOrVariant(parts(ts, (*Type).Value)...)
+			return Map(key, value), err
+		}
+	}
+	var alternatives []*Type
+	for _, t := range ts {
+		if t = t.NotNull(); t.Kind == KindVariant {
+			alternatives = append(alternatives, t.Alternatives()...)
+		} else if t.Kind != KindNothing {
+			alternatives = append(alternatives, t)
+		}
+	}
+	return Variant(alternatives...)
 }

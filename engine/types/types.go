@@ -1,7 +1,8 @@
 // Package types describes ClickHouse's data types.
 //
-// A type gives meaning to one of the few layouts of package column, and Layout names which. Dates,
-// booleans and QBit need no code of their own to be filtered, sorted, hashed or joined.
+// A type gives meaning to one of the few layouts of package column, and Layout names which. No type
+// needs code of its own to be filtered, sorted, hashed or joined. Elem and Fields always describe the
+// layout: an Int128 has two Fields, which are its words, and the Elem of a Map is a Tuple.
 //
 // Types are immutable and shared; compare them with Equal.
 package types
@@ -34,8 +35,24 @@ const (
 	KindString
 	KindFixedString
 	KindDate       // days since 1970
+	KindDate32     // days since 1970, which may be negative
 	KindDateTime   // seconds since 1970
 	KindDateTime64 // ticks of 10^-Scale seconds since 1970
+	KindUInt128    // this and the next three are a Tuple of 64-bit words, the most significant first
+	KindUInt256
+	KindInt128
+	KindInt256
+	KindDecimal // units of 10^-Scale, in the layout of the integer that Underlying returns
+	KindUUID    // a Tuple of the last eight bytes and the first eight, which is how ClickHouse sorts it
+	KindIPv4
+	KindIPv6 // laid out as a UInt128
+	KindEnum8
+	KindEnum16
+	KindMap               // an Array of Tuple(keys, values)
+	KindAggregateFunction // a String of opaque bytes
+	KindVariant           // a Tuple: 0 for NULL or the place of the field in use, then a field for each alternative
+	KindDynamic           // a String that package dynamic encodes; empty for NULL
+	KindJSON              // a Tuple: the typed paths, then a Map(String, Dynamic) of the rest, all sorted by path
 	KindArray
 	KindTuple
 	KindNullable
@@ -46,13 +63,22 @@ const (
 // Type is one data type. Which fields are set depends on Kind.
 type Type struct {
 	Kind   Kind
-	Elem   *Type          // Array, Nullable, LowCardinality, QBit
-	Fields []Field        // Tuple
+	Elem   *Type          // Array, Map, Nullable, LowCardinality, QBit
+	Fields []Field        // Tuple, and all that is laid out as one
 	Length int            // bytes of a FixedString; dimensions of a QBit
 	Stride int            // dimensions in one group of a QBit's planes
-	Scale  int            // fractional digits of a DateTime64
+	Scale  int            // fractional digits of a DateTime64 or Decimal
 	Zone   *time.Location // DateTime and DateTime64; nil if the type names none
 	Unit   string         // of an interval, which is otherwise an Int64: one of Units
+
+	Precision int      // digits of a Decimal
+	Members   []Member // of an Enum, in order of value
+	// Function is the aggregate, with any parameters, of an AggregateFunction. On another kind it makes
+	// a SimpleAggregateFunction, which is otherwise the type that it holds.
+	Function string
+	Args     []*Type  // of an AggregateFunction
+	Options  *Options // of a JSON or Dynamic
+	Nested   bool     // an Array of a Tuple that was declared as Nested
 }
 
 // Field is a named type: a column of a header, or an element of a tuple, whose name may be empty.
@@ -80,6 +106,16 @@ var (
 	Date     = &Type{Kind: KindDate}
 	DateTime = &Type{Kind: KindDateTime}
 	Null     = Nullable(Nothing)
+	Date32   = &Type{Kind: KindDate32}
+	UInt128  = words(KindUInt128, UInt64, 2)
+	UInt256  = words(KindUInt256, UInt64, 4)
+	Int128   = words(KindInt128, Int64, 2)
+	Int256   = words(KindInt256, Int64, 4)
+	UUID     = words(KindUUID, UInt64, 2)
+	IPv4     = &Type{Kind: KindIPv4}
+	IPv6     = words(KindIPv6, UInt64, 2)
+	Dynamic  = &Type{Kind: KindDynamic, Options: &Options{MaxTypes: DefaultMaxTypes}}
+	JSON     = JSONOf(nil, Options{MaxPaths: DefaultMaxPaths, MaxTypes: DefaultMaxTypes})
 )
 
 // Array returns Array(elem).
@@ -93,7 +129,7 @@ func FixedString(length int) *Type { return &Type{Kind: KindFixedString, Length:
 
 // Units lists what an interval may count, shortest first.
 func Units() []string {
-	return []string{"Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"}
+	return []string{"Nanosecond", "Microsecond", "Millisecond", "Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"}
 }
 
 // Interval returns the type of INTERVAL n unit.
@@ -132,23 +168,31 @@ func (t *Type) IsNullable() bool { return t.Plain().Kind == KindNullable }
 // IsUnsigned reports whether t is an unsigned integer or Bool.
 func (t *Type) IsUnsigned() bool { return KindBool <= t.Kind && t.Kind <= KindUInt64 }
 
-// IsInteger reports whether t is an integer or Bool.
+// IsInteger reports whether t is an integer of up to 64 bits, or Bool.
 func (t *Type) IsInteger() bool { return KindBool <= t.Kind && t.Kind <= KindInt64 }
 
 // IsFloat reports whether t is a floating-point number.
 func (t *Type) IsFloat() bool { return KindBFloat16 <= t.Kind && t.Kind <= KindFloat64 }
 
-// IsNumber reports whether t is an integer, a float or Bool.
+// IsNumber reports whether t is an integer of up to 64 bits, a float or Bool.
 func (t *Type) IsNumber() bool { return t.IsInteger() || t.IsFloat() }
 
 // IsString reports whether t is a String or FixedString.
 func (t *Type) IsString() bool { return t.Kind == KindString || t.Kind == KindFixedString }
 
+// IsDate reports whether t is a Date or Date32.
+func (t *Type) IsDate() bool { return t.Kind == KindDate || t.Kind == KindDate32 }
+
 // IsTemporal reports whether t is a date or a time.
 func (t *Type) IsTemporal() bool { return KindDate <= t.Kind && t.Kind <= KindDateTime64 }
 
 // Layout returns the kind whose column form holds t's values: a number, String, Array, Tuple or Nullable.
-func (t *Type) Layout() Kind { return families[t.Plain().Kind].layout }
+func (t *Type) Layout() Kind {
+	if t = t.Plain(); t.Kind == KindDecimal {
+		t = t.Underlying()
+	}
+	return families[t.Kind].layout
+}
 
 // Width returns the bytes of one value, or 0 if t is not held as a number.
 func (t *Type) Width() int {
@@ -173,20 +217,33 @@ func (t *Type) Location() *time.Location {
 	return t.Zone
 }
 
-// Equal reports whether t and other are the same type.
+// Equal reports whether t and other are the same type. A SimpleAggregateFunction equals what it holds.
 func (t *Type) Equal(other *Type) bool {
 	if t == other || t == nil || other == nil {
 		return t == other
 	}
-	return t.Kind == other.Kind && t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale && t.Unit == other.Unit &&
+	if t.Members != nil || t.Options != nil || t.Kind == KindAggregateFunction {
+		return t.Kind == other.Kind && t.plainName() == other.plainName()
+	}
+	return t.Kind == other.Kind && t.Precision == other.Precision && t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale && t.Unit == other.Unit &&
 		(t.Zone == nil) == (other.Zone == nil) && t.Zone.String() == other.Zone.String() && t.Elem.Equal(other.Elem) &&
 		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 
 // String returns the name as ClickHouse prints it, which Parse reads back.
 func (t *Type) String() string {
+	if t.Function != "" && t.Kind != KindAggregateFunction {
+		return "SimpleAggregateFunction(" + t.Function + ", " + t.plainName() + ")"
+	}
+	return t.plainName()
+}
+
+func (t *Type) plainName() string {
 	if t.Unit != "" {
 		return "Interval" + t.Unit
+	}
+	if t.Nested {
+		return "Nested(" + strings.Join(t.Elem.parameters(), ", ") + ")"
 	}
 	name := families[t.Kind].Name
 	if parameters := t.parameters(); parameters != nil {
@@ -205,6 +262,20 @@ func (t *Type) parameters() (list []string) {
 		if t.Stride != 0 && t.Stride != t.Length {
 			list = append(list, fmt.Sprint(t.Stride))
 		}
+	case KindDecimal:
+		return []string{fmt.Sprint(t.Precision), fmt.Sprint(t.Scale)}
+	case KindEnum8, KindEnum16:
+		for _, member := range t.Members {
+			list = append(list, fmt.Sprint(quoteString(member.Name), " = ", member.Value))
+		}
+	case KindMap:
+		return names(t.Key(), t.Value())
+	case KindAggregateFunction:
+		return append([]string{t.Function}, names(t.Args...)...)
+	case KindVariant:
+		return names(t.Alternatives()...)
+	case KindDynamic, KindJSON:
+		return t.optionParameters()
 	case KindDateTime64:
 		list = append(list, fmt.Sprint(t.Scale))
 	case KindTuple:
@@ -218,6 +289,18 @@ func (t *Type) parameters() (list []string) {
 	}
 	return list
 }
+
+func names(ts ...*Type) []string {
+	list := make([]string, len(ts))
+	for i, t := range ts {
+		list[i] = t.String()
+	}
+	return list
+}
+
+var stringEscapes = strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`, "\t", `\t`, "\r", `\r`, "\x00", `\0`)
+
+func quoteString(s string) string { return "'" + stringEscapes.Replace(s) + "'" }
 
 func quoteName(name string) string {
 	if !strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) && strings.TrimLeft(name, "0123456789") == name {

@@ -66,12 +66,14 @@ var (
 	CannotInsertNullInOrdinaryColumn       = Code{349, "CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN"}
 	SessionNotFound                        = Code{372, "SESSION_NOT_FOUND"}
 	SessionIsLocked                        = Code{373, "SESSION_IS_LOCKED"}
+	CannotParseUUID                        = Code{376, "CANNOT_PARSE_UUID"}
 	NoCommonType                           = Code{386, "NO_COMMON_TYPE"}
 	QueryWasCancelled                      = Code{394, "QUERY_WAS_CANCELLED"}
 	FunctionThrowIfValueIsNonZero          = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
 	TooManyRowsOrBytes                     = Code{396, "TOO_MANY_ROWS_OR_BYTES"}
 	FormatIsNotSuitableForOutput           = Code{399, "FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT"}
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
+	DecimalOverflow                        = Code{407, "DECIMAL_OVERFLOW"}
 	UnknownCodec                           = Code{432, "UNKNOWN_CODEC"}
 	IllegalCodecParameter                  = Code{433, "ILLEGAL_CODEC_PARAMETER"}
 	InvalidLimitExpression                 = Code{440, "INVALID_LIMIT_EXPRESSION"}
@@ -82,5 +84,8 @@ var (
 	AuthenticationFailed                   = Code{516, "AUTHENTICATION_FAILED"}
 	DataTypeCannotBeUsedInKey              = Code{549, "DATA_TYPE_CANNOT_BE_USED_IN_KEY"}
 	CannotExtractTableStructure            = Code{636, "CANNOT_EXTRACT_TABLE_STRUCTURE"}
+	CannotParseIPv4                        = Code{675, "CANNOT_PARSE_IPV4"}
+	CannotParseIPv6                        = Code{676, "CANNOT_PARSE_IPV6"}
+	UnknownElementOfEnum                   = Code{691, "UNKNOWN_ELEMENT_OF_ENUM"}
 	Unknown                                = Code{1002, "UNKNOWN_EXCEPTION"}
 )
