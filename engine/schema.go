@@ -3,9 +3,11 @@ package engine
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"searchd/engine/column"
 	"searchd/engine/part"
+	"searchd/engine/text"
 	"searchd/engine/types"
 )
 
@@ -86,7 +88,10 @@ func (s *Schema) position(name string) int {
 
 // bareColumn returns the position of the column that an expression is only the name of, or -1.
 func (s *Schema) bareColumn(expr string) int {
-	return slices.IndexFunc(s.Columns, func(c ColumnDef) bool { return expr == c.Name || expr == "`"+c.Name+"`" })
+	if name, n, err := text.Unquote([]byte(expr)); strings.HasPrefix(expr, "`") && err == nil && n == len(expr) {
+		expr = string(name)
+	}
+	return s.position(expr)
 }
 
 // Fields returns the name and type of each column.
