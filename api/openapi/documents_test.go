@@ -3,12 +3,19 @@ package openapi_test
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"net/url"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"searchd/api/apitest"
 )
@@ -51,18 +58,34 @@ func TestDocumentsRoundTrip(t *testing.T) {
 	s.Expect(400, "", get+"x", "")
 }
 
+// columnar returns one document as a Parquet file, an Arrow file and an Arrow stream.
+func columnar(t *testing.T) (parquet, file, stream string) {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Uint32}, {Name: "v", Type: arrow.ListOf(arrow.PrimitiveTypes.Float64)}}, nil)
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(`[{"id": 1, "v": [0.5, 2]}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out [3]strings.Builder
+	parquetWriter, parquetErr := pqarrow.NewFileWriter(schema, &out[0], nil, pqarrow.DefaultWriterProps())
+	fileWriter, fileErr := ipc.NewFileWriter(&out[1], ipc.WithSchema(schema))
+	streamWriter := ipc.NewWriter(&out[2], ipc.WithSchema(schema))
+	if err := errors.Join(parquetErr, fileErr, parquetWriter.Write(record), parquetWriter.Close(),
+		fileWriter.Write(record), fileWriter.Close(), streamWriter.Write(record), streamWriter.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return out[0].String(), out[1].String(), out[2].String()
+}
+
 func TestEveryFormat(t *testing.T) {
 	s := withFields(t, pair)
-	export := func(format string) string {
-		return s.Try("POST /", "SELECT toUInt32(1) AS id, [0.5, 2] AS v FORMAT "+format).Body
-	}
+	parquet, arrowFile, arrowStream := columnar(t)
 	for _, c := range []struct{ mediaType, query, body string }{
 		{ndjson, "", `{"id": 1, "v": [0.5, 2]}`},
 		{"text/csv", "", `1,"[0.5,2]"`},
 		{"text/csv; charset=utf-8", "", "v,id\n\"[0.5,2]\",1\n"},
-		{"application/vnd.apache.parquet", "", export("Parquet")},
-		{"application/vnd.apache.arrow.file", "", export("Arrow")},
-		{"application/vnd.apache.arrow.stream", "", export("ArrowStream")},
+		{"application/vnd.apache.parquet", "", parquet},
+		{"application/vnd.apache.arrow.file", "", arrowFile},
+		{"application/vnd.apache.arrow.stream", "", arrowStream},
 		{"application/x-npy", "?first_id=1", npy(1, 0.5, 2)},
 		{"application/x-fvecs", "?first_id=1", "\x02\x00\x00\x00" + littleEndian(0.5, 2)},
 	} {

@@ -52,7 +52,7 @@ func TestFiltersAndDeletionsLoseNoHits(t *testing.T) {
 	apitest.Equal(t, ids(s, `{"like": 500, "limit": 3}`), "500 499 501")
 	s.Expect(200, `{"deleted":300}`, "POST"+path+"/documents/delete", `{"filter": {"id": {"lt": 300}}}`)
 	s.Must(upsert, `{"documents": [{"id": 300, "v": [5000, 0]}]}`)
-	s.Expect(200, `{"hits":[{"id":301,"distance":301,"score":0.003311258,"fields":{"tenant":3}}],"stats":{"took_ms":`, search, `{"vector": [0, 0], "limit": 1, "recall": 1}`)
+	s.Expect(200, `{"hits":[{"id":301,"distance":301,"score":0.0033112583,"fields":{"tenant":3}}],"stats":{"took_ms":`, search, `{"vector": [0, 0], "limit": 1, "recall": 1}`)
 	s.Expect(200, `"fields":{}}`, search, `{"vector": [0, 0], "select": []}`)
 	s.Expect(200, `"fields":{"v":[301,0],"id":301}}`, search, `{"vector": [0, 0], "select": ["v", "id", "v"]}`)
 }
