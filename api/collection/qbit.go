@@ -10,9 +10,10 @@ import (
 	"searchd/sql/ast"
 )
 
+const float32Array ast.Type = "Array(Float32)"
+
 const (
-	float32Array ast.Type = "Array(Float32)"
-	maxGroups             = 256
+	maxGroups = 256
 	// The suffixes of the columns derived from a field with qbit storage.
 	planesSuffix, normSuffix = "_qbit", "_norm"
 )
