@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"sort"
+	"strings"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
@@ -42,6 +43,19 @@ func NewOrNull(from, to *types.Type) (Func, error) {
 		return nil, errcode.IllegalTypeOfArgument.Errorf("cannot read %s from %s: it takes a string", to, from)
 	}
 	return New(from, types.Nullable(to))
+}
+
+// NewAccurate converts to Nullable(to), with NULL wherever NewExact would fail.
+func NewAccurate(from, to *types.Type) (Func, error) {
+	if !to.NotNull().CanBeNullable() {
+		return nil, errcode.IllegalTypeOfArgument.Errorf("the type %s cannot be inside Nullable", to)
+	}
+	to = types.Nullable(to.Plain())
+	exact, err := planner{exact: true}.plan(from, to)
+	return overAnyForm(func(c column.Flat) (column.Flat, error) {
+		converted, _ := exact.orDefault(c, to)
+		return converted, nil
+	}, err)
 }
 
 // Column casts one column.
@@ -96,7 +110,8 @@ func renumber(err error, outer func(inner int) int) error {
 }
 
 type planner struct {
-	exact bool
+	exact  bool
+	rounds bool // a float becomes the nearest Decimal
 }
 
 func (p planner) plan(from, to *types.Type) (step, error) {
@@ -108,13 +123,17 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 		return refuseHuge(to).then(func(c column.Flat) (column.Flat, error) { return column.Flatten(column.Defaults(to, c.Len())), nil }), nil
 	case from.Kind == types.KindNullable:
 		return p.fromNullable(from, to)
-	case to.Kind == types.KindNullable && from.IsString() && !p.exact:
+	case to.Kind == types.KindNullable && from.IsString() && !p.exact && to.Elem.Kind != types.KindJSON:
 		return refuseHuge(to).then(fromText(from, to.Elem, nullIfBad)), nil
 	case to.Kind == types.KindNullable:
 		values, err := p.plan(from, to.Elem)
 		return values.then(func(c column.Flat) (column.Flat, error) { return column.WithNulls(c, nil), nil }), err
 	case to.Kind == types.KindNothing:
 		break
+	case from.Kind == types.KindFixedString && from.Length == 16 && to.Kind == types.KindIPv6:
+		return bytesToIPv6, nil
+	case from.Kind == types.KindAggregateFunction && to.Kind == types.KindAggregateFunction:
+		return identity, checkSameState(from, to)
 	case from.IsString() && p.exact:
 		return refuseHuge(to).then(fromText(from, to, refuseIfBad)), nil
 	case from.IsString():
@@ -123,14 +142,52 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 		return toText(from), nil
 	case from.IsNumber() && to.IsNumber():
 		return p.numbers(from, to), nil
-	case from.Width() > 0 && to.Width() > 0:
+	case isPlainScalar(from) && isPlainScalar(to):
 		return p.temporal(from, to), nil
+	case from.IsEnum() && to.IsString():
+		return toText(from).then(fromText(types.String, to, refuseIfBad)), nil
+	case from.Bytes() > 0 && to.Bytes() > 0:
+		return p.scalars(from, to)
+	case from.Kind == types.KindTuple && to.Kind == types.KindMap:
+		return p.zip(from, to)
 	case from.Layout() == types.KindArray && to.Layout() == types.KindArray:
 		return p.arrays(from, to)
 	case from.Kind == types.KindTuple && to.Kind == types.KindTuple && len(from.Fields) == len(to.Fields):
 		return p.tuples(from, to)
 	}
 	return nil, mismatch(from, to)
+}
+
+// isPlainScalar reports whether t is a number of up to 64 bits, a date or a time.
+func isPlainScalar(t *types.Type) bool { return t.IsNumber() || t.IsTemporal() }
+
+// checkSameState accepts the states of one aggregate under other parameters, such as the levels of a quantile.
+func checkSameState(from, to *types.Type) error {
+	fromName, _, _ := strings.Cut(from.Function, "(")
+	toName, _, _ := strings.Cut(to.Function, "(")
+	samePlain := func(a, b *types.Type) bool { return a.Plain().Equal(b.Plain()) }
+	sameFunction := from.Function == to.Function || fromName == toName && strings.HasPrefix(fromName, "quantile")
+	if !sameFunction || !slices.EqualFunc(from.Args, to.Args, samePlain) {
+		return errcode.CannotConvertType.Errorf("cannot convert %s to %s", from, to)
+	}
+	return nil
+}
+
+// zip makes a Map of an array of keys and an array of values.
+func (p planner) zip(from, to *types.Type) (step, error) {
+	if len(from.Fields) != 2 {
+		return nil, mismatch(from, to)
+	}
+	halves, err := p.plan(from, types.Tuple(types.Field{Type: types.Array(to.Key())}, types.Field{Type: types.Array(to.Value())}))
+	return halves.then(func(c column.Flat) (column.Flat, error) {
+		keys, values := c.(*column.Tuple).Fields[0].(*column.Array), c.(*column.Tuple).Fields[1].(*column.Array)
+		for row := range c.Len() {
+			if n, m := keys.Offsets.Length(row), values.Offsets.Length(row); n != m {
+				return nil, &RowError{row, errcode.TypeMismatch.Errorf("cannot make a Map of %d keys and %d values", n, m)}
+			}
+		}
+		return &column.Array{Offsets: keys.Offsets, Elems: &column.Tuple{Fields: []column.Flat{keys.Elems, values.Elems}}}, nil
+	}), err
 }
 
 // maxPaddedItems bounds the bytes or elements that padding to a fixed length may make of one block.

@@ -29,14 +29,17 @@ func Fit(c column.Column, from, to *types.Type) (converted column.Flat, misfits 
 	case from.IsNumber() && to.IsNumber():
 		converted, misfits = fitNumbers(flat, from, to)
 		return converted, misfits, nil
-	case from.Kind == types.KindArray && to.Kind == types.KindArray:
+	case from.Kind == to.Kind && (to.Kind == types.KindArray || to.Kind == types.KindMap):
 		return fitArrays(flat.(*column.Array), from, to)
 	case from.Kind == types.KindTuple && to.Kind == types.KindTuple && len(from.Fields) == len(to.Fields):
 		return fitTuples(flat.(*column.Tuple), from, to)
-	case from.IsString() && to.IsString():
+	case from.IsString() && (to.IsString() || to.IsEnum()):
 		parsed, _ := fromText(from, to, nullIfBad)(flat)
 		return parsed.(*column.Nullable).Values, parsed.(*column.Nullable).Nulls, nil
-	case from.Width() > 0 && to.Width() > 0:
+	case from.IsEnum() && to.IsEnum():
+		names, _ := toText(from)(flat)
+		return Fit(names, types.String, to)
+	case from.Bytes() > 0 && to.Bytes() > 0:
 		return fitByRoundTrip(flat, from, to)
 	}
 	convert, err := planner{exact: true}.plan(from, to)
@@ -67,21 +70,52 @@ func fitNumbers(c column.Flat, from, to *types.Type) (column.Flat, []uint8) {
 }
 
 func fitByRoundTrip(c column.Flat, from, to *types.Type) (column.Flat, []uint8, error) {
-	converted, err := planner{}.temporal(from, to)(c)
+	there, err := planner{rounds: true}.plan(from, to)
 	if err != nil {
 		return nil, nil, err
 	}
-	back, err := planner{}.temporal(to, from)(converted)
+	home, err := planner{rounds: true}.plan(to, from)
 	if err != nil {
 		return nil, nil, err
 	}
-	misfits, before := make([]uint8, c.Len()), Bits(c)
-	for i, after := range Bits(back) {
-		if after != before[i] {
+	converted, failed := there.orDefault(c, to)
+	back, misfits := home.orDefault(converted, from)
+	compare := column.Compare(c, back, column.SortKey{})
+	for i := range misfits {
+		if failed[i] != 0 || compare(i, i) != 0 {
 			misfits[i] = 1
 		}
 	}
+	if from.IsNumeric() && to.IsNumeric() && from.IsSigned() != to.IsSigned() { // a wrapped sign survives the trip
+		before, after := Floats(c, from), Floats(converted, to)
+		for i := range misfits {
+			if before[i] < 0 || after[i] < 0 {
+				misfits[i] = 1
+			}
+		}
+	}
 	return converted, misfits, nil
+}
+
+// orDefault converts what it can, and flags the other rows, which get the default of to. Halving
+// isolates them, so that a column with few failures stays fast.
+func (s step) orDefault(c column.Flat, to *types.Type) (column.Flat, []uint8) {
+	converted, failed := column.New(to), make([]uint8, c.Len())
+	var attempt func(from, end int)
+	attempt = func(from, end int) {
+		switch values, err := s(c.Slice(from, end).(column.Flat)); {
+		case err == nil:
+			converted.Append(values)
+		case end-from > 1:
+			attempt(from, (from+end)/2)
+			attempt((from+end)/2, end)
+		case end > from:
+			column.AppendDefaults(converted, to, 1)
+			failed[from] = 1
+		}
+	}
+	attempt(0, c.Len())
+	return converted, failed
 }
 
 func fitNullable(c *column.Nullable, from, to *types.Type) (column.Flat, []uint8, error) {

@@ -37,7 +37,7 @@ func (p planner) temporal(from, to *types.Type) step {
 		return refuseNonFinite(from, to).then(refuseFarSeconds(to)).then(numbersToTemporal(to))
 	case from.IsNumber():
 		return refuseNonFinite(from, to).then(numbersToTemporal(to))
-	case from.Kind == types.KindDate:
+	case from.IsDate():
 		return p.moments(to, func(days int64) time.Time { return time.Date(1970, 1, 1+int(days), 0, 0, 0, 0, to.Location()) })
 	}
 	return p.moments(to, func(ticks int64) time.Time { return Time(ticks, from) })
@@ -87,6 +87,8 @@ func numbersToTemporal(to *types.Type) step {
 			switch {
 			case to.Kind == types.KindDate && x <= math.MaxUint16:
 				converted[i] = int64(max(x, 0))
+			case to.Kind == types.KindDate32 && x <= types.LastDate32:
+				converted[i] = int64(max(x, types.FirstDate32))
 			case to.Kind == types.KindDate:
 				converted[i] = int64(min(x, math.MaxUint32)) / secondsPerDay
 			default:
@@ -102,7 +104,7 @@ func numbersToTemporal(to *types.Type) step {
 
 // Time returns the moment, in t's zone, that a stored date or time stands for.
 func Time(ticks int64, t *types.Type) time.Time {
-	if t.Kind == types.KindDate {
+	if t.IsDate() {
 		ticks *= secondsPerDay
 	}
 	perSecond := t.TicksPerSecond()
@@ -114,15 +116,15 @@ func Time(ticks int64, t *types.Type) time.Time {
 func Ticks(moment time.Time, t *types.Type) int64 {
 	first, last := secondsRange(t)
 	seconds, perSecond := min(max(secondsOf(moment, t), first), last), t.TicksPerSecond()
-	if t.Kind == types.KindDate {
-		return seconds / secondsPerDay
+	if t.IsDate() {
+		return (seconds-first)/secondsPerDay + first/secondsPerDay
 	}
 	return seconds*perSecond + int64(moment.Nanosecond())/(1e9/perSecond)
 }
 
 // secondsOf counts from 1970, for a Date by the clock of the moment's zone.
 func secondsOf(moment time.Time, t *types.Type) int64 {
-	if t.Kind == types.KindDate {
+	if t.IsDate() {
 		_, offset := moment.Zone()
 		return moment.Unix() + int64(offset)
 	}
@@ -133,6 +135,8 @@ func secondsRange(t *types.Type) (first, last int64) {
 	switch t.Kind {
 	case types.KindDate:
 		return 0, (math.MaxUint16+1)*secondsPerDay - 1
+	case types.KindDate32:
+		return types.FirstDate32 * secondsPerDay, (types.LastDate32+1)*secondsPerDay - 1
 	case types.KindDateTime:
 		return 0, math.MaxUint32
 	}

@@ -33,17 +33,17 @@ func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
 	switch t = t.Plain(); {
 	case t.IsFloat():
 		return rawEncoder{w.newSink(path+"/raw", codec)}
-	case t.IsString():
+	case t.Layout() == types.KindString:
 		return newStringEncoder(w, path, codec)
 	case t.Kind == types.KindQBit:
 		return newPlaneEncoder(w, path, t)
 	case t.Kind == types.KindArray && hasRawElements(t):
 		return arrayEncoder{newOffsetEncoder(w, path, codec), rawEncoder{w.newSink(path+"/elems/raw", codec)}}
-	case t.Kind == types.KindArray:
+	case t.Layout() == types.KindArray:
 		return arrayEncoder{newOffsetEncoder(w, path, codec), w.newEncoder(path+"/elems", t.Elem, codec)}
 	case t.Kind == types.KindNullable:
 		return nullableEncoder{newIntegerEncoder[uint8](w, path+"/nulls", codec), w.newEncoder(path+"/value", t.Elem, codec)}
-	case t.Kind == types.KindTuple:
+	case t.Layout() == types.KindTuple:
 		var fields tupleEncoder
 		for i, field := range t.Fields {
 			fields = append(fields, w.newEncoder(path+"/"+strconv.Itoa(i), field.Type, codec))
@@ -60,17 +60,17 @@ func (o *opener) decoder(path string, t *types.Type) decoder {
 	switch t = t.Plain(); {
 	case t.IsFloat():
 		return newRawDecoder(o, path, t)
-	case t.IsString():
+	case t.Layout() == types.KindString:
 		return &stringDecoder{newOffsetDecoder(o, path), o.source(path + "/text")}
 	case t.Kind == types.KindQBit:
 		return newPlaneDecoder(o, path, t)
 	case t.Kind == types.KindArray && hasRawElements(t):
 		return &arrayDecoder{newOffsetDecoder(o, path), newRawDecoder(o, path+"/elems", t.Elem)}
-	case t.Kind == types.KindArray:
+	case t.Layout() == types.KindArray:
 		return &arrayDecoder{newOffsetDecoder(o, path), o.decoder(path+"/elems", t.Elem)}
 	case t.Kind == types.KindNullable:
 		return &nullableDecoder{newIntegerDecoder[uint8](o, path+"/nulls"), o.decoder(path+"/value", t.Elem)}
-	case t.Kind == types.KindTuple:
+	case t.Layout() == types.KindTuple:
 		var fields tupleDecoder
 		for i, field := range t.Fields {
 			fields = append(fields, o.decoder(path+"/"+strconv.Itoa(i), field.Type))

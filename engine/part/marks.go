@@ -10,7 +10,7 @@ const markedRows = 64
 
 func hasMarks(t *types.Type) bool {
 	t = t.NotNull()
-	return t.Width() > 0 || t.IsString()
+	return t.Bytes() > 0 || t.IsString()
 }
 
 // marker finds the least and the greatest value of each granule.

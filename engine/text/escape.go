@@ -19,7 +19,7 @@ var (
 
 // AppendString appends value, quoted and escaped as the style asks.
 func AppendString(dst, value []byte, s Style) []byte {
-	switch s {
+	switch s.base() {
 	case Escaped:
 		return appendEscaped(dst, value)
 	case Quoted:

@@ -9,6 +9,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/engine/wide"
 	"searchd/internal/bf16"
 	"searchd/internal/errcode"
 	"searchd/internal/floatscan"
@@ -37,6 +38,10 @@ func (d dialect) numberParser(t *types.Type) Parser {
 		return integerParser[int32](d, t)
 	case types.KindInt64:
 		return integerParser[int64](d, t)
+	case types.KindUInt128, types.KindUInt256, types.KindInt128, types.KindInt256:
+		return wideParser(func(field []byte) (wide.Int, error) { return d.parseWideInteger(field, t) })
+	case types.KindDecimal:
+		return wideParser(func(field []byte) (wide.Int, error) { return parseDecimal(field, t) })
 	case types.KindBFloat16:
 		return vectorParser(func(field []byte) (bf16.Value, error) {
 			f, err := parseFloat(field, t, floatscan.Float32[[]byte])

@@ -33,11 +33,17 @@ func (d dialect) parser(t *types.Type) Parser {
 		return wholeField(d.scanner(t))
 	case t.Kind == types.KindNullable:
 		return d.nullableParser(t)
+	case t.Kind == types.KindMap:
+		return wholeField(d.with(Quoted).mapScanner(t))
+	case t.IsEnum():
+		return d.enumParser(t)
+	case isIdentifier(t):
+		return identifierParser(t)
 	case t.Layout() == types.KindArray:
 		return d.arrayParser(t)
 	case t.Kind == types.KindTuple:
 		return wholeField(d.with(Quoted).tupleScanner(t))
-	case t.IsString():
+	case t.Layout() == types.KindString:
 		return d.stringParser(t)
 	case t.IsTemporal():
 		return d.timeParser(t)
@@ -60,7 +66,7 @@ func wholeField(scan Scanner) Parser {
 }
 
 func (d dialect) nullableParser(t *types.Type) Parser {
-	parse, isString := d.parser(t.Elem), t.Elem.IsString()
+	parse, isString := d.parser(t.Elem), t.Elem.IsString() || t.Elem.IsEnum()
 	return func(dst column.Flat, field []byte) error {
 		if d.style != Raw && string(field) == `\N` || !isString && len(field) == 4 && NullLength(field) > 0 {
 			column.AppendDefaults(dst, t, 1)

@@ -27,6 +27,25 @@ const (
 	JSONQuoted64 // JSON with 64-bit integers as strings, for JavaScript; only for printing
 )
 
+// TrailingZeros, added to a style for printing, gives a Decimal all the digits of its scale.
+const TrailingZeros Style = 1 << 7
+
+func (s Style) base() Style { return s &^ TrailingZeros }
+
+func (s Style) isJSON() bool { return s.base() >= JSON }
+
+// quote returns what encloses a value that needs no escapes, such as a date.
+func (s Style) quote() string {
+	return [...]string{Quoted: "'", CSV: `"`, JSON: `"`, JSONQuoted64: `"`}[s.base()]
+}
+
+func enclosed(value Printer, quote string) Printer {
+	if quote == "" {
+		return value
+	}
+	return func(dst []byte, row int) []byte { return append(value(append(dst, quote...), row), quote...) }
+}
+
 // Printer appends the text of one row.
 type Printer func(dst []byte, row int) []byte
 
@@ -48,25 +67,29 @@ func NewPrinter(t *types.Type, c column.Column, s Style) Printer {
 			}
 			return value(dst, row)
 		}
-	case *column.Strings:
-		return func(dst []byte, row int) []byte { return AppendString(dst, c.At(row), s) }
-	case *column.Array:
-		return arrayPrinter(t, c, s)
-	case *column.Tuple:
-		return tuplePrinter(t, c, s)
 	}
-	if t.IsTemporal() {
+	switch {
+	case t.Layout() == types.KindString:
+		values := c.(*column.Strings)
+		return func(dst []byte, row int) []byte { return AppendString(dst, values.At(row), s) }
+	case t.Layout() == types.KindArray:
+		return arrayPrinter(t, c.(*column.Array), s)
+	case t.Kind == types.KindTuple:
+		return tuplePrinter(t, c.(*column.Tuple), s)
+	case t.IsTemporal():
 		return timePrinter(t, c, s)
+	case t.IsEnum():
+		return enumPrinter(t, c, s)
+	case isIdentifier(t):
+		return enclosed(identifierPrinter(t, c), s.quote())
+	case s.base() == JSONQuoted64 && (t.IsInteger() || t.IsWideInteger()) && t.Bytes() >= 8:
+		return enclosed(numberPrinter(t, c, s), `"`)
 	}
-	number := numberPrinter(t, c, s)
-	if s == JSONQuoted64 && t.IsInteger() && t.Width() == 8 {
-		return func(dst []byte, row int) []byte { return append(number(append(dst, '"'), row), '"') }
-	}
-	return number
+	return numberPrinter(t, c, s)
 }
 
 func (s Style) null() string {
-	switch s {
+	switch s.base() {
 	case Quoted:
 		return "NULL"
 	case JSON, JSONQuoted64:
@@ -77,10 +100,10 @@ func (s Style) null() string {
 
 // nested returns the style of the elements of an array or tuple.
 func (s Style) nested() Style {
-	if s >= JSON {
+	if s.isJSON() {
 		return s
 	}
-	return Quoted
+	return Quoted | s&TrailingZeros
 }
 
 func numberPrinter(t *types.Type, c column.Column, s Style) Printer {
@@ -105,6 +128,8 @@ func numberPrinter(t *types.Type, c column.Column, s Style) Printer {
 		return integerPrinter[int32](c)
 	case types.KindInt64:
 		return integerPrinter[int64](c)
+	case types.KindUInt128, types.KindUInt256, types.KindInt128, types.KindInt256, types.KindDecimal:
+		return widePrinter(t, c, s)
 	case types.KindBFloat16:
 		values := column.Values[bf16.Value](c)
 		return func(dst []byte, row int) []byte { return AppendFloat(dst, float64(values[row].Float32()), 32, s) }
@@ -139,7 +164,7 @@ func AppendFloat(dst []byte, f float64, bits int, s Style) []byte {
 		e := start + bytes.IndexByte(dst[start:], 'e')
 		exponent, _ := strconv.Atoi(string(dst[e+1:]))
 		return strconv.AppendInt(dst[:e+1], int64(exponent), 10) // 1e-7 and 1e21, not 1e-07 and 1e+21
-	case s >= JSON:
+	case s.isJSON():
 		return append(dst, "null"...)
 	case f > 0:
 		return append(dst, "inf"...)
@@ -150,18 +175,22 @@ func AppendFloat(dst []byte, f float64, bits int, s Style) []byte {
 }
 
 func arrayPrinter(t *types.Type, c *column.Array, s Style) Printer {
-	elem := NewPrinter(t.Elem, c.Elems, s.nested())
+	brackets, newElemPrinter := "[]", NewPrinter
+	if t.Kind == types.KindMap {
+		brackets, newElemPrinter = "{}", entryPrinter
+	}
+	elem := newElemPrinter(t.Elem, c.Elems, s.nested())
 	array := func(dst []byte, row int) []byte {
-		dst = append(dst, '[')
+		dst = append(dst, brackets[0])
 		for i := c.Offsets[row]; i < c.Offsets[row+1]; i++ {
 			if i > c.Offsets[row] {
 				dst = append(dst, ',')
 			}
 			dst = elem(dst, i)
 		}
-		return append(dst, ']')
+		return append(dst, brackets[1])
 	}
-	if s != CSV {
+	if s.base() != CSV {
 		return array
 	}
 	return func(dst []byte, row int) []byte {
@@ -174,18 +203,39 @@ func arrayPrinter(t *types.Type, c *column.Array, s Style) Printer {
 	}
 }
 
+// entryPrinter prints a key and a value of a Map. In JSON every key is a string.
+func entryPrinter(t *types.Type, c column.Column, s Style) Printer {
+	fields := c.(*column.Tuple).Fields
+	key, value := NewPrinter(t.Fields[0].Type, fields[0], s), NewPrinter(t.Fields[1].Type, fields[1], s)
+	if s.isJSON() && !t.Fields[0].Type.Plain().IsString() {
+		key = asString(NewPrinter(t.Fields[0].Type, fields[0], Raw), s)
+	}
+	return func(dst []byte, row int) []byte { return value(append(key(dst, row), ':'), row) }
+}
+
+// asString prints the text of another printer as a string in the style s.
+func asString(inner Printer, s Style) Printer {
+	return func(dst []byte, row int) []byte {
+		start := len(dst)
+		dst = inner(dst, row)
+		end := len(dst)
+		dst = AppendString(dst, dst[start:end], s)
+		return append(dst[:start], dst[end:]...)
+	}
+}
+
 func tuplePrinter(t *types.Type, c *column.Tuple, s Style) Printer {
 	opening, closing, inner := "(", ")", s.nested()
 	keys := make([][]byte, len(c.Fields))
 	switch {
-	case s == CSV: // each element is a cell of its own
-		opening, closing, inner = "", "", CSV
-	case s >= JSON && t.Fields[0].Name != "":
+	case s.base() == CSV: // each element is a cell of its own
+		opening, closing, inner = "", "", s
+	case s.isJSON() && t.Fields[0].Name != "":
 		opening, closing = "{", "}"
 		for i, field := range t.Fields {
 			keys[i] = append(AppendString(nil, []byte(field.Name), JSON), ':')
 		}
-	case s >= JSON:
+	case s.isJSON():
 		opening, closing = "[", "]"
 	}
 	fields := make([]Printer, len(c.Fields))

@@ -32,6 +32,8 @@ func (d dialect) scanner(t *types.Type) Scanner {
 	var unquoted Scanner
 	var quoted Parser
 	switch {
+	case t.Kind == types.KindMap:
+		unquoted, quoted = d.mapScanner(t), func(dst column.Flat, value []byte) error { return parse(t)(dst, value) }
 	case t.Layout() == types.KindArray:
 		// The parser is built on demand: building both forms at every level would cost 2^depth.
 		unquoted, quoted = d.arrayScanner(t), func(dst column.Flat, value []byte) error {
@@ -106,6 +108,38 @@ func (d dialect) arrayScanner(t *types.Type) Scanner {
 		}
 		return n, endArray(array, t, err)
 	}
+}
+
+func (d dialect) mapScanner(t *types.Type) Scanner {
+	key, value := d.scanner(t.Key()), d.scanner(t.Value())
+	return func(dst column.Flat, b []byte) (int, error) {
+		if !at(b, 0, '{') {
+			return 0, Expected("a map, such as {'a':1},", b)
+		}
+		array := dst.(*column.Array)
+		entries := array.Elems.(*column.Tuple).Fields
+		n, err := ScanList(b, '}', func(rest []byte) (int, error) {
+			i, err := key(entries[0], rest[:keyLength(rest)])
+			if err != nil {
+				return 0, err
+			}
+			if i = SkipSpace(rest, i); !at(rest, i, ':') {
+				return 0, Expected("':'", rest[i:])
+			}
+			i = SkipSpace(rest, i+1)
+			n, err := value(entries[1], rest[i:])
+			return i + n, err
+		})
+		return n, endArray(array, t, err)
+	}
+}
+
+// keyLength bounds the key of a map at the start of b, since a colon does not end a word.
+func keyLength(b []byte) int {
+	if colon := slices.Index(b, ':'); colon > 0 && !slices.Contains([]byte(`'"([`), b[0]) {
+		return colon
+	}
+	return len(b)
 }
 
 // scanFloats is the fast path for an array of plain decimals. For anything else it adds nothing and returns 0.

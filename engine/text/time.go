@@ -26,6 +26,9 @@ func timePrinter(t *types.Type, c column.Column, s Style) Printer {
 	case types.KindDate:
 		days := column.Values[uint16](c)
 		layout, instant = time.DateOnly, func(row int) time.Time { return time.Unix(int64(days[row])*secondsPerDay, 0) }
+	case types.KindDate32:
+		days := column.Values[int32](c)
+		layout, instant = time.DateOnly, func(row int) time.Time { return time.Unix(int64(days[row])*secondsPerDay, 0) }
 	case types.KindDateTime:
 		seconds := column.Values[uint32](c)
 		instant = func(row int) time.Time { return time.Unix(int64(seconds[row]), 0) }
@@ -36,7 +39,7 @@ func timePrinter(t *types.Type, c column.Column, s Style) Printer {
 			layout += ".000000000"[:1+t.Scale]
 		}
 	}
-	quote := [...]string{Quoted: "'", CSV: `"`, JSON: `"`, JSONQuoted64: `"`}[s]
+	quote := s.quote()
 	return func(dst []byte, row int) []byte {
 		return append(instant(row).In(zone).AppendFormat(append(dst, quote...), layout), quote...)
 	}
@@ -51,6 +54,11 @@ func (d dialect) timeParser(t *types.Type) Parser {
 			}
 			when, err := d.parseTime(field, t, 0, (math.MaxUint16+1)*secondsPerDay-1)
 			return uint16(when.Unix() / secondsPerDay), err
+		})
+	case types.KindDate32:
+		return vectorParser(func(field []byte) (int32, error) {
+			when, err := d.parseTime(field, t, types.FirstDate32*secondsPerDay, types.LastDate32*secondsPerDay)
+			return int32(when.Unix() / secondsPerDay), err
 		})
 	case types.KindDateTime:
 		return vectorParser(func(field []byte) (uint32, error) {
@@ -70,7 +78,7 @@ func (d dialect) timeParser(t *types.Type) Parser {
 // written, whatever zone follows.
 func (d dialect) parseTime(field []byte, t *types.Type, first, last int64) (time.Time, error) {
 	code := errcode.CannotParseDateTime
-	if t.Kind == types.KindDate {
+	if t.IsDate() {
 		code = errcode.CannotParseDate
 	}
 	when, ok := parseTimestamp(field)
@@ -81,16 +89,22 @@ func (d dialect) parseTime(field []byte, t *types.Type, first, last int64) (time
 			return when, code.Errorf("%s may have the day or the month first: write it as YYYY-MM-DD", Excerpt(field))
 		case !ok || !d.cast && !c.exists():
 			return when, cannotRead(code, field, t)
-		case t.Kind == types.KindDate:
+		case t.IsDate():
 			c = calendar{year: c.year, month: c.month, day: c.day}
 		}
 		when = c.in(t.Location())
 	}
 	if second := when.Unix(); second < first || second > last {
+		if t.Scale > 7 { // the ticks end before the calendar does
+			return when, outOfRange(errcode.DecimalOverflow, field, t)
+		}
 		if !d.cast {
 			return when, outOfRange(code, field, t)
 		}
 		when = time.Unix(min(max(second, first), last), 0)
+	}
+	if t.IsDate() {
+		when = when.Truncate(secondsPerDay * time.Second)
 	}
 	return when, nil
 }
