@@ -29,7 +29,7 @@ SELECT countIf(i > 0), sumIf(id, n = 3), minIf(s, id > 9), maxIf(n, id = 1), gro
 SELECT count(DISTINCT s), count(DISTINCT g, i), sum(DISTINCT i), avg(DISTINCT n), groupArray(DISTINCT s), uniq(g, n), arraySort(groupUniqArray(i)), groupArray(2)(s) FROM t;
 --> 4	4	-95	5	['pear','fig','apple','kiwi']	2	[-100,0,5]	['pear','fig']
 SELECT median(id), quantile(0.3)(id), quantile(0.0)(f), quantile(1.0)(f), quantileExact(0.3)(i), quantileExact(1)(f), median(d), medianExact(d) FROM t;
---! BAD_ARGUMENTS
+--> 3	2.2	-4	8	-100	8	2024-03-01	2024-03-01
 SELECT min(x), max(x), argMin(x, x), argMax(x, x), median(x) FROM (SELECT [nan, 1, 2, nan][number + 1] AS x FROM numbers(4));
 --> 1	2	1	2	1.5
 SELECT sum(toBFloat16(f)), min(toBFloat16(f)), max(toBFloat16(f)), sum(id > 2), max(id > 2) FROM t;
