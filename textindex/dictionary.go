@@ -53,22 +53,24 @@ func (k *keyScanner) next() bool {
 		k.entry.end = block - k.varint()
 	}
 	k.number++
-	k.shared = k.varint()
-	rest := k.varint()
-	check(k.shared <= len(k.key) && k.shared+rest > 0)
-	k.key = append(k.key[:k.shared], k.index.body[k.at:k.at+rest]...)
+	shared, rest := k.varints()
+	check(shared <= len(k.key) && shared+rest > 0)
+	k.shared, k.key = shared, append(k.key[:shared], k.index.body[k.at:k.at+rest]...)
 	k.at += rest
-	k.entry.count = k.varint()
-	k.entry.start = k.entry.end
-	k.entry.end += k.varint()
+	count, size := k.varints()
+	k.entry = entry{count, k.entry.end, k.entry.end + size}
 	return true
 }
 
-func (k *keyScanner) varint() int {
-	if first := k.index.body[k.at]; first < 0x80 {
-		k.at++
-		return int(first)
+func (k *keyScanner) varints() (a, b int) {
+	if both := binary.LittleEndian.Uint16(k.index.body[k.at:]); both&0x8080 == 0 {
+		k.at += 2
+		return int(both & 0xff), int(both >> 8)
 	}
+	return k.varint(), k.varint()
+}
+
+func (k *keyScanner) varint() int {
 	v, n := binary.Uvarint(k.index.body[k.at:])
 	check(n > 0 && v < 1<<56)
 	k.at += n

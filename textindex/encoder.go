@@ -9,29 +9,7 @@ import (
 	"searchd/internal/bitmap"
 	"searchd/internal/blob"
 	"searchd/internal/packed"
-	"searchd/textindex/query"
 )
-
-// lengths holds each row's number of tokens, in as few whole bytes as the longest needs.
-type lengths struct {
-	data  []byte // with room for a load at the last row
-	shift uint8  // log2 of the bytes
-	mask  uint32
-	rows  int
-	norm  query.Norm // of these rows; blocks' costs assume it
-}
-
-func newLengths(data []byte, rows int, f footer) lengths {
-	return lengths{
-		data[:cap(data)], uint8(bits.TrailingZeros64(f.lengthBytes)), uint32(1<<(8*f.lengthBytes) - 1),
-		rows, query.NewNorm(int64(f.filledRows), int64(f.tokens)),
-	}
-}
-
-func (l *lengths) of(row uint32) uint32 {
-	at := int(row) << (l.shift & 3)
-	return binary.LittleEndian.Uint32(l.data[at:at+4:at+4]) & l.mask
-}
 
 // encoder writes posting lists, one after another.
 type encoder struct {
@@ -99,9 +77,10 @@ func (e *encoder) describeBlock(rows, extras []uint32) {
 		e.touched = append(e.touched, rows...)
 	}
 	cost := math.Inf(1)
-	for i, row := range rows {
-		e.members.Add(row)
-		if damping, frequency := e.lengths.norm.Damping(e.lengths.of(row)), float64(extras[i])+1; damping < cost*frequency {
+	var lengths packed.Block
+	for i, length := range e.lengths.of(rows, lengths[:]) {
+		e.members.Add(rows[i])
+		if damping, frequency := e.lengths.norm.Damping(length), float64(extras[i])+1; damping < cost*frequency {
 			cost = damping / frequency
 		}
 	}

@@ -171,6 +171,11 @@ func TestIndexEqualsScan(t *testing.T) {
 			}
 		}
 		q := randomQuery(random)
+		for round%50 == 0 && len(q) < 3*prunedClauses {
+			q = slices.DeleteFunc(append(q, randomQuery(random)...), func(c query.Clause) bool {
+				return c.Role == query.Must || c.Kind == query.Fuzzy || c.Role == query.MustNot && len(c.Tokens[0]) < 4
+			})
+		}
 		scorer := checkStats(t, parts, q, round/20)
 		k, keepTies := []int{0, 1, 10, 10, 10, 300}[random.IntN(6)], random.IntN(2) == 0
 		top := NewTop(k, keepTies)

@@ -154,17 +154,22 @@ func keepMembers(rows []uint32, set bitmap.Bitmap) []uint32 {
 	return rows[:n]
 }
 
-// frequencies gives each row its number of occurrences, which may be 0.
+// frequencies gives each of at most a block of rows its number of occurrences, which may be 0.
 func (l *list) frequencies(rows, dst []uint32) {
 	l.find(rows, dst)
-	data, offsets := l.data, l.offsets
+	var present [2 * blockRows]uint8
+	n := uint8(0)
 	for i, place := range dst[:len(rows)] {
-		// An absent row reads the first posting, which is cheaper than a branch.
-		present := uint32(-one(place != packed.Absent))
-		place &= present
+		present[n] = uint8(i)
+		n += uint8(one(place != packed.Absent))
+		dst[i] = place + 1 // which makes Absent 0
+	}
+	data, offsets := l.data, l.offsets
+	for _, i := range present[:n] {
+		place := dst[i] - 1
 		at := int(offsets[place/blockRows])
 		width := int(data[at])
-		dst[i] = (packed.Get(data, (at+blockHead)*8+int(place%blockRows)*width, width) + 1) & present
+		dst[i] = packed.Get(data, (at+blockHead)*8+int(place%blockRows)*width, width) + 1
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 
+	"searchd/internal/bitmap"
 	"searchd/internal/errcode"
 	"searchd/internal/packed"
 )
@@ -105,11 +106,11 @@ func merge(ctx context.Context, dst io.Writer, rows int, inputs []input) (err er
 func mergedLengths(rows int, inputs []input) []uint32 {
 	merged := make([]uint32, rows)
 	for _, in := range inputs {
-		for old := range uint32(in.Index.Rows()) {
+		in.Index.lengths.each(bitmap.Full(in.Index.Rows()), func(old, length uint32) {
 			if row := in.newRow(old); row != Dropped {
-				merged[row] = in.Index.lengths.of(old)
+				merged[row] = length
 			}
-		}
+		})
 	}
 	return merged
 }
@@ -186,8 +187,8 @@ func (s *stream) copyUpTo(w *writer, limit uint32) bool {
 	for positions := s.Index.HasPositions(); s.row <= limit; {
 		from, to := s.list.ends[s.at], s.list.ends[s.at+1]
 		if positions {
-			for _, position := range s.positions[from:to] {
-				w.positions = append(w.positions, position)
+			if w.positions = append(w.positions, s.positions[from]); to-from > 1 { // most rows spare a call to copy
+				w.positions = append(w.positions, s.positions[from+1:to]...)
 			}
 		}
 		w.add(s.row, to-from)

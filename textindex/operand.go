@@ -19,6 +19,7 @@ type operand struct {
 
 	weight  float64
 	ceiling float64 // the most that the clause adds to a score
+	block   int     // how far a search has got in the first list
 }
 
 func (o *operand) lead() *list { return o.lists[0] }

@@ -61,9 +61,9 @@ func (k *ranker) prepare(s *searcher, scorer *query.Scorer) (bool, error) {
 }
 
 func (k *ranker) dampings(rows []uint32) []float64 {
-	damping, lengths, norm := k.damping[:len(rows)], k.lengths, k.norm
-	for i, row := range rows {
-		damping[i] = norm.Damping(lengths.of(row))
+	damping, norm := k.damping[:len(rows)], k.norm
+	for i, length := range k.lengths.of(rows, k.places[:]) {
+		damping[i] = norm.Damping(length)
 	}
 	return damping
 }

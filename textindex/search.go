@@ -3,9 +3,12 @@ package textindex
 import (
 	"cmp"
 	"context"
+	"math"
+	"math/bits"
 	"slices"
 
 	"searchd/internal/bitmap"
+	"searchd/internal/blob"
 	"searchd/internal/packed"
 	"searchd/textindex/query"
 )
@@ -29,6 +32,9 @@ func (r *Reader) Search(ctx context.Context, scorer *query.Scorer, allowed bitma
 		// A cost shrinks by no more than the norm has since the index was built.
 		p.costScale = min(1, float64(k.norm/s.lengths.norm))
 		requires := p.order()
+		if !requires && len(p.ordered) > prunedClauses {
+			return p.rankEveryRow()
+		}
 		for i := range p.ordered {
 			p.run(i)
 			if err := s.cancelled(); err != nil || requires {
@@ -66,18 +72,17 @@ func (p *pass) bound(o *operand, cost float32) float64 {
 	return o.weight / (1 + float64(cost)*p.costScale)
 }
 
+// leastCost compares costs as integers, which they may be since none is negative.
+func leastCost(costs []float32) float32 {
+	return math.Float32frombits(slices.Min(blob.Cast[uint32](costs)))
+}
+
 // order sorts the clauses, and reports whether the first is a Must.
 func (p *pass) order() (requires bool) {
 	p.ordered = p.ordered[:0]
 	for _, o := range p.clauses {
 		if o.role != query.MustNot {
-			least := o.lead().costs[0]
-			for _, cost := range o.lead().costs {
-				if cost < least {
-					least = cost
-				}
-			}
-			o.ceiling = p.bound(o, least)
+			o.ceiling = p.bound(o, leastCost(o.lead().costs))
 			p.ordered = append(p.ordered, o)
 		}
 	}
@@ -102,7 +107,7 @@ func (p *pass) run(lead int) {
 	p.earlier, p.lead, p.later = p.ordered[:lead], p.ordered[lead], p.ordered[lead+1:]
 	p.rest, p.required = 0, append(p.required[:0], p.lead.lists[1:]...)
 	for _, o := range p.later {
-		if p.rest += o.ceiling; o.role == query.Must {
+		if p.rest, o.block = p.rest+o.ceiling, 0; o.role == query.Must {
 			p.required = append(p.required, o.lists...)
 		}
 	}
@@ -112,7 +117,11 @@ func (p *pass) run(lead int) {
 		if need > p.lead.ceiling {
 			break
 		}
-		if need > p.bound(p.lead, cost) {
+		bound := p.bound(p.lead, cost)
+		if need <= bound && p.floor() > 0 {
+			need += p.shortfall(block)
+		}
+		if need > bound {
 			continue
 		}
 		rows := p.promising(pending[len(pending):], block, need)
@@ -126,25 +135,48 @@ func (p *pass) run(lead int) {
 	p.rank(pending)
 }
 
+// shortfall returns how far the later clauses must stay below their ceilings within one of the
+// lead's blocks. A list that spans it with many blocks would come too near to be worth reading.
+func (p *pass) shortfall(block int) (sum float64) {
+	lead := p.lead.lead()
+	for _, o := range p.later {
+		l := o.lead()
+		if l.count > 16*lead.count {
+			continue
+		}
+		for block > 0 && o.block < len(l.lasts)-1 && l.lasts[o.block] <= lead.lasts[block-1] {
+			o.block++
+		}
+		first := o.block
+		for o.block < len(l.lasts)-1 && l.lasts[o.block] < lead.lasts[block] {
+			o.block++
+		}
+		sum += o.ceiling - p.bound(o, leastCost(l.costs[first:o.block+1]))
+	}
+	return sum
+}
+
 // promising appends the rows of one of the lead's blocks to which it may add need.
 func (p *pass) promising(dst []uint32, block int, need float64) []uint32 {
 	l := p.lead.lead()
 	rows := l.decode(block)
-	// Solving the score for the length leaves a line in the frequency, here in fixed point.
-	const unit = 1 << 12
-	slope := (p.lead.weight/need - 1) / float64(p.norm)
-	if need <= 0 || p.lead.sloppy != nil || !(slope < 1<<18) {
+	// A row of the mean length gets 0.45 of the weight from one occurrence. If that is enough, the
+	// other lists will drop more rows for less.
+	if need <= 0 || p.lead.sloppy != nil || need < 0.45*p.lead.weight && len(p.required) > 0 {
 		return append(dst, rows...)
 	}
-	step := int64(slope*unit) + 1
-	first := step - int64(p.norm.Damping(0)/float64(p.norm)*unit) + 1
-	dst, n, lengths := dst[:len(rows)], 0, p.lengths
-	for i, extra := range l.extras(block, &p.frequency)[:len(rows)] {
-		row := rows[i]
-		dst[n] = row
-		n += one(int64(lengths.of(row))*unit <= first+int64(extra)*step)
+	// Solving the score for the length leaves a line in the frequency. The margin covers float32's rounding.
+	const margin = 1 + 1e-5
+	slope := (p.lead.weight/need - 1) / float64(p.norm) * margin
+	start := slope - p.norm.Damping(0)/float64(p.norm)/margin
+	l.extras(block, &p.frequency)
+	p.lengths.of(rows, p.places[:])
+	for half, kept := range packed.Below(&p.places, &p.frequency, float32(slope), float32(start)) {
+		for kept &= ^uint64(0) >> max(64*(half+1)-len(rows), 0); kept != 0; kept &= kept - 1 {
+			dst = append(dst, rows[64*half+bits.TrailingZeros64(kept)])
+		}
 	}
-	return dst[:n]
+	return dst
 }
 
 // rank offers the best of at most a block of the lead's rows.

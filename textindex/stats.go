@@ -58,12 +58,11 @@ func (r *Reader) liveStats(deleted bitmap.Bitmap, version int) *liveStats {
 		return live
 	}
 	live := &liveStats{version: version, rows: int64(r.footer.filledRows), tokens: int64(r.footer.tokens), holding: map[countKey]int64{}}
-	for w, word := range deleted {
-		for ; word != 0; word &= word - 1 {
-			length := int64(r.lengths.of(uint32(w*64 + bits.TrailingZeros64(word))))
-			live.rows -= min(length, 1)
-			live.tokens -= length
-		}
+	if deleted != nil {
+		r.lengths.each(deleted, func(_, length uint32) {
+			live.rows -= int64(min(length, 1))
+			live.tokens -= int64(length)
+		})
 	}
 	r.live.Store(live)
 	return live

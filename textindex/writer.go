@@ -83,7 +83,7 @@ func (w *writer) close() error {
 	w.drain(0)
 	w.footer.bodyBytes = uint64(w.offset())
 	w.file.End()
-	section.Put(w.file, w.lengths.data[:w.lengths.rows<<w.lengths.shift])
+	section.Put(w.file, w.lengths.data)
 	section.Put(w.file, w.heads)
 	section.Put(w.file, w.blocks)
 	section.Put(w.file, []footer{w.footer})

@@ -46,3 +46,11 @@ func locate(block *Block, first, last uint32, rows, places []uint32) int {
 	}
 	return locateGeneric(block, first, last, rows, places)
 }
+
+func below(y, x *Block, slope, start float32) (mask [2]uint64) {
+	if !hasAVX2 {
+		return belowGeneric(y, x, slope, start)
+	}
+	mask[0], mask[1] = belowAVX2(y, x, slope, start)
+	return mask
+}

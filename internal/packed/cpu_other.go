@@ -9,3 +9,5 @@ func sums(dst []uint32, data []byte, width int, base uint32) { sumsGeneric(dst, 
 func locate(block *Block, first, last uint32, rows, places []uint32) int {
 	return locateGeneric(block, first, last, rows, places)
 }
+
+func below(y, x *Block, slope, start float32) [2]uint64 { return belowGeneric(y, x, slope, start) }

@@ -10,3 +10,6 @@ func sumsAVX2(dst []uint32, data *byte, width int, layout *[16]uint32, base uint
 
 //go:noescape
 func locateAVX2(block *[128]uint32, first uint32, last uint32, rows []uint32, places *uint32) int
+
+//go:noescape
+func belowAVX2(y *[128]uint32, x *[128]uint32, slope float32, start float32) (low uint64, high uint64)

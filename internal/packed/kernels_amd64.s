@@ -134,3 +134,147 @@ done:
 	MOVQ R8, ret+48(FP)
 	VZEROUPPER
 	RET
+
+// func belowAVX2(y *[128]uint32, x *[128]uint32, slope float32, start float32) (low uint64, high uint64)
+// Requires: AVX, AVX2, SSE
+TEXT ·belowAVX2(SB), NOSPLIT, $0-40
+	MOVQ         y+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVSS        slope+16(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        start+20(FP), X1
+	VBROADCASTSS X1, Y1
+	XORQ         DX, DX
+	VCVTDQ2PS    224(CX), Y2
+	VCVTDQ2PS    224(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    192(CX), Y2
+	VCVTDQ2PS    192(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    160(CX), Y2
+	VCVTDQ2PS    160(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    128(CX), Y2
+	VCVTDQ2PS    128(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    96(CX), Y2
+	VCVTDQ2PS    96(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    64(CX), Y2
+	VCVTDQ2PS    64(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    32(CX), Y2
+	VCVTDQ2PS    32(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    (CX), Y2
+	VCVTDQ2PS    (AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	MOVQ         DX, low+24(FP)
+	XORQ         DX, DX
+	VCVTDQ2PS    480(CX), Y2
+	VCVTDQ2PS    480(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    448(CX), Y2
+	VCVTDQ2PS    448(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    416(CX), Y2
+	VCVTDQ2PS    416(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    384(CX), Y2
+	VCVTDQ2PS    384(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    352(CX), Y2
+	VCVTDQ2PS    352(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    320(CX), Y2
+	VCVTDQ2PS    320(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    288(CX), Y2
+	VCVTDQ2PS    288(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VCVTDQ2PS    256(CX), Y2
+	VCVTDQ2PS    256(AX), Y3
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x02, Y2, Y3, Y3
+	VMOVMSKPS    Y3, AX
+	SHLQ         $0x08, DX
+	ORQ          AX, DX
+	MOVQ         DX, high+32(FP)
+	VZEROUPPER
+	RET

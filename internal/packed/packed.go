@@ -128,6 +128,20 @@ func locateGeneric(block *Block, first, last uint32, rows, places []uint32) int 
 	return len(rows)
 }
 
+func belowGeneric(y, x *Block, slope, start float32) (mask [2]uint64) {
+	for i := range y {
+		var bit uint64
+		if float32(int32(y[i])) <= float32(float32(int32(x[i]))*slope)+start {
+			bit = 1
+		}
+		mask[i/64] |= bit << (i % 64)
+	}
+	return mask
+}
+
+// Below sets bit i where y[i] <= x[i]*slope + start, in float32. The values count as signed.
+func Below(y, x *Block, slope, start float32) [2]uint64 { return below(y, x, slope, start) }
+
 // Unpack fills dst with the values of a run. It may overwrite dst's capacity up to a multiple of 8.
 func Unpack(dst []uint32, data []byte, width int) { unpack(dst, data, width) }
 

@@ -33,7 +33,7 @@ func (a Analyzer) Tokens(text string) (tokens []string, err error) {
 
 var (
 	// item is a sign, and then a quoted phrase with its slop or else a word.
-	item = regexp.MustCompile(`([+-]?)(?:["“„]([^"“”]*)["“”](?:~(\d+))?|([^\s\pZ]+))`)
+	item = regexp.MustCompile(`([+-]?)(?:["“„]([^"“”„]*)["“”](?:~(\d+))?|([^\s\pZ]+))`)
 	// fuzzy is a word with its edits.
 	fuzzy = regexp.MustCompile(`^(.*[^~])~(\d?)$`)
 )

@@ -12,6 +12,7 @@ func main() {
 	unpack()
 	sums()
 	locate()
+	below()
 	Generate()
 }
 
@@ -134,6 +135,32 @@ func locate() {
 
 	Label("done")
 	Store(i, ReturnIndex(0))
+	VZEROUPPER()
+	RET()
+}
+
+func below() {
+	function("belowAVX2", "func(y, x *[128]uint32, slope, start float32) (low, high uint64)")
+	y, x := Load(Param("y"), GP64()), Load(Param("x"), GP64())
+	slope, start := YMM(), YMM()
+	VBROADCASTSS(Load(Param("slope"), XMM()), slope)
+	VBROADCASTSS(Load(Param("start"), XMM()), start)
+	for half := range 2 {
+		mask := GP64()
+		XORQ(mask, mask)
+		for group := 7; group >= 0; group-- {
+			line, value, found := YMM(), YMM(), GP64()
+			VCVTDQ2PS(Mem{Base: x, Disp: 256*half + 32*group}, line)
+			VCVTDQ2PS(Mem{Base: y, Disp: 256*half + 32*group}, value)
+			VMULPS(slope, line, line)
+			VADDPS(start, line, line)
+			VCMPPS(U8(2), line, value, value) // less or equal
+			VMOVMSKPS(value, found.As32())
+			SHLQ(U8(8), mask)
+			ORQ(found, mask)
+		}
+		Store(mask, ReturnIndex(half))
+	}
 	VZEROUPPER()
 	RET()
 }
