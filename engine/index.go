@@ -43,6 +43,9 @@ type IndexFile struct {
 	// Otherwise it is built with the part. Parts in memory never get background files.
 	Background bool
 
+	// Detail is for the kind's own use, when it finds the file in Schema.IndexFiles.
+	Detail any
+
 	// Check, if set, returns the first of the values that cannot be indexed, and why.
 	Check func(values column.Column) (row int, err error)
 	// Wanted, if set, reports whether a part is worth the file.

@@ -26,6 +26,7 @@ type run struct {
 	snapshot  *engine.Snapshot
 	settings  settings.Settings
 	execution *executor.Execution
+	ctx       context.Context
 	out       Output
 	summary   Summary
 }
@@ -68,7 +69,7 @@ func (r *run) env() *binder.Env {
 			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
-			if err := optimizer.Optimize(q, &r.settings); err != nil {
+			if err := r.optimize(q); err != nil {
 				return column.Block{}, err
 			}
 			return r.execution.Collect(q.Root)
@@ -81,7 +82,12 @@ func (r *run) plan(query *ast.Query) (*plan.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return q, optimizer.Optimize(q, &r.settings)
+	return q, r.optimize(q)
+}
+
+func (r *run) optimize(q *plan.Query) error {
+	q.Context = r.ctx
+	return optimizer.Optimize(q, &r.settings)
 }
 
 func (r *run) query(query *ast.Query) error {

@@ -25,6 +25,7 @@ import (
 	"searchd/sql/executor"
 	"searchd/sql/function/builtin"
 	"searchd/sql/settings"
+	"searchd/sql/textsearch"
 )
 
 // Version is the release of ClickHouse whose dialect this is, as version() reports it.
@@ -46,6 +47,7 @@ type Engine struct {
 // Open opens the data in fs, which the Engine then owns.
 func Open(fs vfs.FS, o Options) (*Engine, error) {
 	o.Storage.Compiler, o.Storage.Logger = ddl.Compiler{}, o.Logger
+	o.Storage.IndexKinds = append(o.Storage.IndexKinds, textsearch.Kind(o.TempDir))
 	db, err := engine.Open(fs, o.Storage)
 	if err != nil {
 		return nil, err
@@ -119,7 +121,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 			errcode.TimeoutExceeded.Errorf("the statement ran longer than max_execution_time, %v", limit))
 		defer cancel()
 	}
-	r.execution = executor.New(ctx, &r.settings)
+	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
 	r.snapshot = r.db.Snapshot()
 	defer r.snapshot.Release()
 

@@ -11,7 +11,6 @@ import (
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
-	"searchd/sql/optimizer"
 	"searchd/sql/system"
 )
 
@@ -168,7 +167,7 @@ func (r *run) matcher(where ast.Expr) func(*engine.TableView) ([]bitmap.Bitmap, 
 		if err != nil {
 			return nil, err
 		}
-		if err := optimizer.Optimize(q, &r.settings); err != nil {
+		if err := r.optimize(q); err != nil {
 			return nil, err
 		}
 		matches := make([]bitmap.Bitmap, len(table.Parts))

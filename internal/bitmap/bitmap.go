@@ -12,7 +12,7 @@ func New(rows int) Bitmap { return make(Bitmap, (rows+63)/64) }
 // Full returns the set of all rows.
 func Full(rows int) Bitmap {
 	b := New(rows)
-	b.AddRange(0, rows)
+	b.Invert(rows)
 	return b
 }
 
@@ -36,15 +36,29 @@ func (b Bitmap) Subtract(other Bitmap) {
 	}
 }
 
+// Invert makes b the set of the other rows of a part of that many.
+func (b Bitmap) Invert(rows int) {
+	for w := range b {
+		b[w] = ^b[w]
+	}
+	if rows%64 != 0 {
+		b[rows/64] &= wordMask(rows/64, 0, rows)
+	}
+}
+
 // Count returns the number of rows in the set.
 func (b Bitmap) Count() int { return b.CountRange(0, len(b)*64) }
 
 // CountRange returns how many of the rows from..to-1 are in the set.
 func (b Bitmap) CountRange(from, to int) (n int) {
-	for w := from / 64; w*64 < to; w++ {
-		n += bits.OnesCount64(b[w] & wordMask(w, from, to))
+	if from >= to {
+		return 0
 	}
-	return n
+	first, last := from/64, (to-1)/64
+	for _, word := range b[first : last+1] {
+		n += bits.OnesCount64(word)
+	}
+	return n - bits.OnesCount64(b[first]&^wordMask(first, from, last*64+64)) - bits.OnesCount64(b[last]&^wordMask(last, first*64, to))
 }
 
 // AppendRows appends, in order, those of the rows from..to-1 that are in the set.

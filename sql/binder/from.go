@@ -95,7 +95,7 @@ func (s *scope) scan(table *engine.TableView, alias string) (*plan.Scan, []sourc
 		columns[i] = s.query.NewColumn(defs[i].Name, defs[i].Type)
 		scan.Columns[i] = plan.StoredColumn{Column: columns[i], Source: defs[i].Ref()}
 	}
-	return scan, sourceColumns(columns, qualifier{table.Name.Database, table.Name.Table, alias})
+	return scan, s.withCodes(scan, sourceColumns(columns, qualifier{table.Name.Database, table.Name.Table, alias}))
 }
 
 func (s *scope) systemTable(name, alias string) (relation, error) {
@@ -133,6 +133,8 @@ var foreignTableFunctions = strings.Fields(`azureBlobStorage cluster deltaLake f
 func (s *scope) tableFunction(f *ast.TableFunction) (relation, error) {
 	name, args := f.Call.Name, f.Call.Args
 	switch {
+	case name == "rrf":
+		return s.rrf(f)
 	case slices.ContainsFunc(foreignTableFunctions, func(known string) bool { return strings.EqualFold(known, name) }):
 		return relation{}, errcode.NotImplemented.Errorf("the table function %s is not supported", name)
 	case !strings.EqualFold(name, "numbers") && name != "numbers_mt":

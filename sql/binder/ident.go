@@ -32,6 +32,7 @@ type sourceColumn struct {
 	name   string
 	source *qualifier
 	expr   plan.Expr
+	hidden bool // from *
 	merged bool // by USING into another column, so that only its qualified name reaches it
 }
 

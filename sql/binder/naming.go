@@ -45,7 +45,7 @@ func (s *scope) appendStar(items []item, star *ast.Star) ([]item, error) {
 	matched := false
 	for i := range s.columns {
 		c := &s.columns[i]
-		if len(star.Qualifier) == 0 && c.merged || len(star.Qualifier) > 0 && !c.source.matches(star.Qualifier) {
+		if c.hidden || len(star.Qualifier) == 0 && c.merged || len(star.Qualifier) > 0 && !c.source.matches(star.Qualifier) {
 			continue
 		}
 		if matched = true; slices.Contains(star.Except, c.name) {

@@ -12,6 +12,7 @@ import (
 func (p *printer) scan(s *step, n *plan.Scan) {
 	s.title = fmt.Sprintf("ReadFromMergeTree (%s)", n.Table.Name)
 	s.list("Output", each(n.Columns, p.stored))
+	s.details = append(s.details, each(n.Lookups, plan.Lookup.String)...)
 	if n.Filter != nil {
 		s.list("Prewhere columns", each(n.FilterColumns, p.stored))
 		s.detail("Prewhere filter column: %s", p.expr(n.Filter))

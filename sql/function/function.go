@@ -69,6 +69,7 @@ type Bound struct {
 	Volatile bool
 	CanFail  bool
 	Set      *Set // of in and notIn
+	Detail   any  // what the package that made the call knows of it, for its own rules
 }
 
 // Registry finds functions by name. It is immutable.

@@ -10,6 +10,7 @@ import (
 
 	"searchd/sql/plan"
 	"searchd/sql/settings"
+	"searchd/sql/textsearch"
 )
 
 type rule struct {
@@ -27,6 +28,7 @@ var rules = []rule{
 	merging,
 	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
+	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},
 	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
 	merging,
@@ -36,8 +38,8 @@ var rules = []rule{
 
 // Optimize rewrites q in place.
 func Optimize(q *plan.Query, s *settings.Settings) error {
-	if !s.EnableOptimizations {
-		return nil
+	if err := textsearch.Resolve(q); err != nil || !s.EnableOptimizations {
+		return err
 	}
 	for _, r := range rules {
 		if !r.enabled(s) {

@@ -6,6 +6,7 @@ import (
 	"searchd/engine/types"
 	"searchd/sql/nearest"
 	"searchd/sql/plan"
+	"searchd/sql/textsearch"
 )
 
 // maxRanked is the largest LIMIT that is searched for; beyond it, sorting every row does as well.
@@ -72,7 +73,7 @@ func rankedBy(q *plan.Query, sort *plan.Sort) (*plan.Project, *plan.Ranked) {
 }
 
 // rankers each return nil for a call that is not theirs, or that is sorted worst first.
-var rankers = []func(scan *plan.Scan, call *plan.Call, descending bool) plan.Ranker{nearest.Ranker}
+var rankers = []func(scan *plan.Scan, call *plan.Call, descending bool) plan.Ranker{nearest.Ranker, textsearch.Ranker}
 
 // valueOf replaces the call that is ranked by with its value.
 func valueOf(ranked *plan.Ranked) *plan.Substitution {
@@ -113,11 +114,7 @@ func liftBounds(input plan.Node, ranked *plan.Ranked) plan.Node {
 		}
 	}
 	if _, lifted := input.(*plan.Filter); lifted {
-		if filter, err := plan.And(rest); err == nil { // otherwise they are merely checked twice
-			var read idSet
-			read.addRefs(filter)
-			scan.Filter, scan.FilterColumns = filter, keepStored(scan.FilterColumns, read)
-		}
+		_ = scan.SetFilter(rest) // if it fails, they are merely checked twice
 	}
 	return input
 }
@@ -139,4 +136,12 @@ func keepsFirst(condition plan.Expr, ranked *plan.Ranked) bool {
 	}
 	_, constant := larger.(*plan.Const)
 	return constant && smaller == plan.Expr(ranked.Call)
+}
+
+// useTextIndexes runs after searchRanked, which may take over a text condition, and leaves unread the texts that it makes needless.
+func useTextIndexes(q *plan.Query) error {
+	if changed, err := textsearch.UseIndexes(q); !changed {
+		return err
+	}
+	return removeUnusedColumns(q)
 }

@@ -5,6 +5,7 @@
 package plan
 
 import (
+	"context"
 	"slices"
 
 	"searchd/engine"
@@ -27,7 +28,9 @@ type Column struct {
 type Query struct {
 	Root   Node
 	Header []types.Field
-	lastID ID
+	// Context cancels the index lookups that are made while planning. It may be nil.
+	Context context.Context
+	lastID  ID
 }
 
 // NewColumn returns a column with an unused ID.
@@ -62,6 +65,7 @@ type Scan struct {
 	// columns are read only for the rows that pass.
 	Filter        Expr
 	FilterColumns []StoredColumn
+	Lookups       []Lookup         // that have narrowed Table
 	Pruning       engine.Condition // implied by Filter; rules out granules
 	Address       *Column          // if set, a last output: UInt64, part index << 32 | row
 	// Settings are those of the SELECT that names the table, which may be a subquery with its own.

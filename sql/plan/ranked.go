@@ -39,6 +39,9 @@ func (r *Ranked) Outputs() []Column { return []Column{r.Address, r.Value} }
 // Explain describes the step, once it has run.
 func (r *Ranked) Explain(expr func(Expr) string) (title string, details []string) {
 	details = []string{"Rank by: " + expr(r.Call), fmt.Sprint("Limit ", r.K)}
+	for _, lookup := range r.Scan.Lookups {
+		details = append(details, lookup.String())
+	}
 	if r.Scan.Filter != nil {
 		details = append(details, "Prewhere filter column: "+expr(r.Scan.Filter))
 	}
@@ -74,5 +77,27 @@ func EachRanked(n Node, visit func(*Ranked) error) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// Lookup records that an index cut a table down from one number of rows to another.
+type Lookup struct {
+	Index         string
+	Before, After int
+}
+
+func (l Lookup) String() string {
+	return fmt.Sprintf("Text index %s: %d/%d rows", l.Index, l.After, l.Before)
+}
+
+// SetFilter replaces the filter with some conditions over its columns.
+func (s *Scan) SetFilter(conditions []Expr) error {
+	filter, err := And(conditions)
+	if err != nil {
+		return err
+	}
+	s.Filter, s.FilterColumns = filter, slices.DeleteFunc(s.FilterColumns, func(c StoredColumn) bool {
+		return !Contains(filter, func(e Expr) bool { ref, ok := e.(*Ref); return ok && ref.ID == c.ID })
+	})
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"searchd/sql/function"
+	"searchd/sql/function/fulltext"
 	"searchd/sql/function/vector"
 )
 
@@ -24,7 +25,7 @@ func Registry() *function.Registry {
 		for _, d := range slices.Concat(numberFamilies(), stringFamilies()) {
 			scalars = append(scalars, d.Scalar)
 		}
-		registry = function.NewRegistry(scalars, vector.Functions())
+		registry = function.NewRegistry(scalars, vector.Functions(), fulltext.Functions())
 	})
 	return registry
 }

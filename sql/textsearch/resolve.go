@@ -1,0 +1,161 @@
+package textsearch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"searchd/sql/function"
+	"searchd/sql/function/fulltext"
+	"searchd/sql/plan"
+)
+
+// Resolve gives each search of a table's text the meaning that the text's index defines, and bm25 the
+// table's statistics. It is not an optimization: it must run, and before any.
+func Resolve(q *plan.Query) error {
+	if !hasSearch(q.Root) {
+		return nil
+	}
+	r := &resolver{ctx: contextOf(q), definitions: map[plan.ID]plan.Expr{}, done: map[*plan.Call]plan.Expr{}}
+	r.expand.Replace, r.rebind.Replace = r.definition, r.rebound
+	r.visit(q.Root)
+	return r.err
+}
+
+func contextOf(q *plan.Query) context.Context { return cmp.Or(q.Context, context.Background()) }
+
+// eachExpr calls visit with the place of each expression that a step computes over its input.
+func eachExpr(n plan.Node, visit func(*plan.Expr)) {
+	switch n := n.(type) {
+	case *plan.Project:
+		for i := range n.Assignments {
+			visit(&n.Assignments[i].Expr)
+		}
+	case *plan.Filter:
+		visit(&n.Condition)
+	case *plan.Scan:
+		visit(&n.Filter)
+	case *plan.Join:
+		visit(&n.Condition)
+	}
+}
+
+func isSearch(e plan.Expr) bool {
+	call, ok := e.(*plan.Call)
+	return ok && fulltext.IsSearch(call.Function.Name)
+}
+
+func hasSearch(n plan.Node) (found bool) {
+	eachExpr(n, func(e *plan.Expr) { found = found || plan.Contains(*e, isSearch) })
+	return found || slices.ContainsFunc(n.Inputs(), func(input *plan.Node) bool { return hasSearch(*input) })
+}
+
+type resolver struct {
+	ctx            context.Context
+	scans          []*plan.Scan
+	definitions    map[plan.ID]plan.Expr // of computed columns, over stored ones
+	expand, rebind plan.Substitution
+	done           map[*plan.Call]plan.Expr
+	err            error
+}
+
+func (r *resolver) visit(n plan.Node) {
+	for _, input := range n.Inputs() {
+		r.visit(*input)
+	}
+	if scan, ok := n.(*plan.Scan); ok {
+		r.scans = append(r.scans, scan)
+	}
+	eachExpr(n, func(e *plan.Expr) {
+		if *e != nil {
+			*e = r.rebind.Apply(*e)
+		}
+	})
+	if project, ok := n.(*plan.Project); ok {
+		for _, a := range project.Assignments {
+			if expanded := r.expand.Apply(a.Expr); !a.Passes() && isSmall(expanded) {
+				r.definitions[a.ID] = expanded
+			}
+		}
+	}
+}
+
+func (r *resolver) definition(e plan.Expr) plan.Expr {
+	if ref, ok := e.(*plan.Ref); ok {
+		return r.definitions[ref.ID]
+	}
+	return nil
+}
+
+// rebound returns a search bound to its text's analyzer, or nil for any other expression.
+func (r *resolver) rebound(e plan.Expr) plan.Expr {
+	if !isSearch(e) || r.err != nil {
+		return nil
+	}
+	call := e.(*plan.Call)
+	if r.done[call] == nil {
+		args := slices.Clone(call.Args)
+		args[0] = r.rebind.Apply(args[0])
+		var bound *function.Bound
+		if bound, r.err = r.bind(call); r.err != nil {
+			return nil
+		}
+		r.done[call] = &plan.Call{Function: bound, Args: args}
+	}
+	return r.done[call]
+}
+
+func (r *resolver) bind(call *plan.Call) (*function.Bound, error) {
+	scan, ix, whole, err := r.findText(r.expand.Apply(call.Args[0]))
+	if ix == nil {
+		return call.Function, err
+	}
+	bound, prepared, err := fulltext.Rebind(call.Function.Name, plan.Args(call.Args), ix.analyzer)
+	if err != nil || !whole || prepared.Analyzer == nil { // a NULL argument leaves nothing to prepare
+		return bound, err
+	}
+	s := &search{Search: prepared, index: ix, table: scan.Table}
+	s.indexed = ix.file != "" && prepared.Analyzer == ix.analyzer && scan.Settings.UseSkipIndexes
+	if bound.Detail = s; prepared.Result == fulltext.Score {
+		err = s.weigh(r.ctx)
+	}
+	return bound, err
+}
+
+// findText returns the scan whose columns an expression reads, and the index of that text or else one
+// that only stands for it. If the expression is one value of an indexed map, it is not the whole text.
+func (r *resolver) findText(e plan.Expr) (_ *plan.Scan, _ *index, whole bool, _ error) {
+	for _, scan := range r.scans {
+		if plan.ReadsOnly(e, nil) || !plan.ReadsOnly(e, columnsOf(scan.Columns)) || plan.IsVolatile(e) {
+			continue
+		}
+		for _, ix := range indexesOf(scan.Table.Schema) {
+			if ix.is(e, scan) {
+				return scan, ix, true, nil
+			}
+			if values, element := argumentOf(ix.expr, "mapValues"), argumentOf(e, "arrayElement"); values != nil && ix.same(values, element, scan) {
+				return scan, ix, false, nil
+			}
+		}
+		unindexed, err := newText(e, scan.Columns)
+		if err != nil {
+			return nil, nil, false, err
+		}
+		return scan, &index{text: unindexed}, true, nil
+	}
+	return nil, nil, false, nil
+}
+
+// argumentOf returns the first argument of a call of the named function, or nil.
+func argumentOf(e plan.Expr, name string) plan.Expr {
+	if call, ok := e.(*plan.Call); ok && call.Function.Name == name {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// isSmall bounds what is traced through subqueries, each level of which could double an expression.
+func isSmall(e plan.Expr) bool {
+	budget := 1000
+	return !plan.Contains(e, func(plan.Expr) bool { budget--; return budget < 0 })
+}
