@@ -121,6 +121,8 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 		return identity, nil
 	case from.Kind == types.KindNothing:
 		return refuseHuge(to).then(func(c column.Flat) (column.Flat, error) { return column.Flatten(column.Defaults(to, c.Len())), nil }), nil
+	case from.IsDynamic() || to.IsDynamic():
+		return p.byGroups(from, to)
 	case from.Kind == types.KindNullable:
 		return p.fromNullable(from, to)
 	case to.Kind == types.KindNullable && from.IsString() && !p.exact && to.Elem.Kind != types.KindJSON:
@@ -140,6 +142,8 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 		return refuseHuge(to).then(fromText(from, to, wrapIntegers)), nil
 	case to.Kind == types.KindString:
 		return toText(from), nil
+	case to.Kind == types.KindJSON:
+		return toDocument(from, to)
 	case from.IsNumber() && to.IsNumber():
 		return p.numbers(from, to), nil
 	case isPlainScalar(from) && isPlainScalar(to):

@@ -51,9 +51,11 @@ func fromText(from, to *types.Type, lenient leniency) step {
 	}
 }
 
-func toText(from *types.Type) step {
+func toText(from *types.Type) step { return printAs(from, text.Raw) }
+
+func printAs(from *types.Type, style text.Style) step {
 	return func(c column.Flat) (column.Flat, error) {
-		printRow, printed := text.NewPrinter(from, c, text.Raw), column.StringsOf()
+		printRow, printed := text.NewPrinter(from, c, style), column.StringsOf()
 		for row := range c.Len() {
 			printed.Data = printRow(printed.Data, row)
 			printed.EndRow()

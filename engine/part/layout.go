@@ -35,6 +35,8 @@ func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
 		return rawEncoder{w.newSink(path+"/raw", codec)}
 	case t.Layout() == types.KindString:
 		return newStringEncoder(w, path, codec)
+	case t.Kind == types.KindJSON:
+		return newDocumentEncoder(w, path, t, codec)
 	case t.Kind == types.KindQBit:
 		return newPlaneEncoder(w, path, t)
 	case t.Kind == types.KindArray && hasRawElements(t):
@@ -62,6 +64,8 @@ func (o *opener) decoder(path string, t *types.Type) decoder {
 		return newRawDecoder(o, path, t)
 	case t.Layout() == types.KindString:
 		return &stringDecoder{newOffsetDecoder(o, path), o.source(path + "/text")}
+	case t.Kind == types.KindJSON:
+		return newDocumentDecoder(o, path, t)
 	case t.Kind == types.KindQBit:
 		return newPlaneDecoder(o, path, t)
 	case t.Kind == types.KindArray && hasRawElements(t):

@@ -10,6 +10,8 @@
 //	Tuple      "/0", "/1", ...: a column each
 //	Nullable   "/nulls": integers; "/value": a column
 //	QBit       "/planes": what package qbit writes
+//	JSON       "/0", "/1", ...: the typed paths; "/names": the others; "/paths/N": the rows that have the
+//	           Nth, and its cells; "/shared": a Map of those past max_dynamic_paths
 //
 // Beside them lie each granule's least and greatest value ("/marks") and the index of the unique key.
 // Every stream is contiguous and starts on a 64-byte boundary. A large one has a file to itself; the

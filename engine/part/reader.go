@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"searchd/engine/column"
+	"searchd/engine/dynamic"
 	"searchd/engine/vfs"
 	"searchd/internal/blob"
 	"searchd/internal/errcode"
@@ -221,6 +222,9 @@ func (r *Reader) read(ref ColumnRef, ranges []RowRange) (column.Column, error) {
 		return column.Constant(column.VectorOf(r.commit), countRows(ranges)), nil
 	case d == nil:
 		return column.Defaults(ref.Type, countRows(ranges)), nil
+	}
+	if documents, ok := d.(*documentDecoder); ok {
+		return documents.readPaths(ranges, dynamic.Needed(ref.Paths))
 	}
 	c, err := d.read(ranges, ref.Portion)
 	if err != nil {

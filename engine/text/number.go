@@ -50,7 +50,7 @@ func (d dialect) numberParser(t *types.Type) Parser {
 	case types.KindFloat32:
 		return vectorParser(func(field []byte) (float32, error) { return parseFloat(field, t, floatscan.Float32[[]byte]) })
 	case types.KindFloat64:
-		return vectorParser(func(field []byte) (float64, error) { return parseFloat(field, t, floatscan.Float64[[]byte]) })
+		return vectorParser(parseFloat64)
 	}
 	return func(_ column.Flat, field []byte) error { return cannotRead(errcode.CannotParseText, field, t) }
 }
@@ -123,6 +123,10 @@ func integerParser[T column.Integer](d dialect, t *types.Type) Parser {
 // isZeroFraction accepts the end of 12.0, which is how data frames write integers. It leaves out
 // 12.000, which may mean twelve thousand.
 func isZeroFraction(b []byte) bool { return string(b) == ".0" || string(b) == ".00" }
+
+func parseFloat64(field []byte) (float64, error) {
+	return parseFloat(field, types.Float64, floatscan.Float64[[]byte])
+}
 
 func parseFloat[F float32 | float64](field []byte, t *types.Type, scan func([]byte) (F, int)) (F, error) {
 	if f, n := scan(field); n > 0 && n == len(field) {

@@ -21,11 +21,16 @@ func NewCastParser(t *types.Type) Parser { return dialect{style: Raw, cast: true
 
 // dialect is the set of spellings that a parser or scanner accepts.
 type dialect struct {
-	style Style
-	cast  bool
+	style      Style
+	cast       bool
+	inDocument bool // inside a value of the JSON type
+	depth      int  // of values whose type the text decides
 }
 
-func (d dialect) with(s Style) dialect { return dialect{s, d.cast} }
+func (d dialect) with(s Style) dialect {
+	d.style = s
+	return d
+}
 
 func (d dialect) parser(t *types.Type) Parser {
 	switch t = t.Plain(); {
@@ -33,6 +38,12 @@ func (d dialect) parser(t *types.Type) Parser {
 		return wholeField(d.scanner(t))
 	case t.Kind == types.KindNullable:
 		return d.nullableParser(t)
+	case t.Kind == types.KindDynamic:
+		return d.dynamicParser()
+	case t.Kind == types.KindVariant:
+		return d.variantParser(t)
+	case t.Kind == types.KindJSON:
+		return d.documentParser(t)
 	case t.Kind == types.KindMap:
 		return wholeField(d.with(Quoted).mapScanner(t))
 	case t.IsEnum():
@@ -68,7 +79,7 @@ func wholeField(scan Scanner) Parser {
 func (d dialect) nullableParser(t *types.Type) Parser {
 	parse, isString := d.parser(t.Elem), t.Elem.IsString() || t.Elem.IsEnum()
 	return func(dst column.Flat, field []byte) error {
-		if d.style != Raw && string(field) == `\N` || !isString && len(field) == 4 && NullLength(field) > 0 {
+		if d.isNull(field) || !isString && len(field) == 4 && NullLength(field) > 0 {
 			column.AppendDefaults(dst, t, 1)
 			return nil
 		}

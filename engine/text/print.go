@@ -69,6 +69,10 @@ func NewPrinter(t *types.Type, c column.Column, s Style) Printer {
 		}
 	}
 	switch {
+	case t.IsDynamic():
+		return dynamicPrinter(t, c, s)
+	case t.Kind == types.KindJSON:
+		return documentPrinter(t, c.(*column.Tuple), s)
 	case t.Layout() == types.KindString:
 		values := c.(*column.Strings)
 		return func(dst []byte, row int) []byte { return AppendString(dst, values.At(row), s) }

@@ -24,14 +24,21 @@ type Scanner func(dst column.Flat, b []byte) (n int, err error)
 func NewScanner(t *types.Type, s Style) Scanner { return dialect{style: s}.scanner(t) }
 
 func (d dialect) scanner(t *types.Type) Scanner {
-	t = t.Plain()
-	if t.Kind == types.KindNullable {
+	switch t = t.Plain(); t.Kind {
+	case types.KindNullable:
 		return d.nullableScanner(t)
+	case types.KindDynamic:
+		return d.dynamicScanner()
+	case types.KindVariant:
+		return d.variantScanner(t)
 	}
 	parse := d.with(Raw).parser
 	var unquoted Scanner
 	var quoted Parser
 	switch {
+	case t.Kind == types.KindJSON:
+		unquoted = d.documentScanner(t)
+		quoted = wholeField(unquoted)
 	case t.Kind == types.KindMap:
 		unquoted, quoted = d.mapScanner(t), func(dst column.Flat, value []byte) error { return parse(t)(dst, value) }
 	case t.Layout() == types.KindArray:
