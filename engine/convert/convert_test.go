@@ -65,7 +65,7 @@ func TestConversions(t *testing.T) {
 	cast("Dynamic", "Variant(Int64, String)", "NULL;1;'a'", "NULL;1;'a'")
 	cast("Nullable(UInt8)", "Dynamic", "NULL;1", "NULL;1")
 	cast("Map(String, UInt8)", "JSON", "{'b':1,'a':2}", `'{"a":2,"b":1}'`)
-	run(NewAccurate)("Int64", "UInt128", "1;-1;2", "1;NULL;2")
+	run(NewAccurate)("Int64", "Nullable(UInt128)", "1;-1;2", "1;NULL;2")
 	cast("Float64", "UInt8", "300.7;-1.5", "44;255")
 	cast("Float32", "Int8", "1;nan", "row 1")
 	cast("Int8", "UInt64", "-1", "18446744073709551615")

@@ -52,6 +52,8 @@ type Scalar struct {
 	HandlesNulls bool
 	// ExactTypes, which implies HandlesNulls, also shows LowCardinality and takes the result type as it is.
 	ExactTypes bool
+	// TakesDynamic, like HandlesNulls, shows Bind a Variant or Dynamic argument. Otherwise it sees each type inside in turn.
+	TakesDynamic bool
 	// TakesLambda allows a lambda as the first argument. It arrives as the array of its values,
 	// followed by the first of the arrays that it ran over.
 	TakesLambda bool

@@ -14,6 +14,9 @@ func (f *Scalar) Resolve(args []Arg) (*Bound, error) {
 	if len(args) < f.MinArgs || len(args) > f.MaxArgs {
 		return nil, errcode.NumberOfArgumentsDoesntMatch.Errorf("function %s takes %s, not %d", f.Name, f.arity(), len(args))
 	}
+	if f.dispatches(args) {
+		return f.resolveDynamic(args)
+	}
 	t, eval, err := f.bindNullable(args)
 	if err != nil {
 		return nil, fmt.Errorf("function %s: %w", f.Name, err)

@@ -22,7 +22,7 @@ var (
 func Registry() *function.Registry {
 	buildRegistry.Do(func() {
 		var scalars []*function.Scalar
-		for _, d := range slices.Concat(numberFamilies(), stringFamilies()) {
+		for _, d := range slices.Concat(numberFamilies(), stringFamilies(), dynamicFunctions()) {
 			scalars = append(scalars, d.Scalar)
 		}
 		registry = function.NewRegistry(scalars, vector.Functions(), fulltext.Functions())
