@@ -32,8 +32,9 @@ type sourceColumn struct {
 	name   string
 	source *qualifier
 	expr   plan.Expr
-	hidden bool // from *
-	merged bool // by USING into another column, so that only its qualified name reaches it
+	hidden bool      // from *
+	equal  plan.Expr // an earlier column that an inner join makes this one equal to, or nil
+	merged bool      // by USING into another column, so that only its qualified name reaches it
 }
 
 func sourceColumns(columns []plan.Column, source qualifier) []sourceColumn {
@@ -120,7 +121,7 @@ func (s *scope) column(name string) (plan.Expr, error) {
 			return c.expr, nil
 		case found == nil:
 			found = c
-		case found.source != c.source:
+		case found.source != c.source && found.expr != c.equal:
 			return nil, errcode.AmbiguousIdentifier.Errorf("several tables have a column %s; write it as table.%[1]s", name)
 		}
 	}

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	"searchd/engine/types"
@@ -39,7 +40,25 @@ func (s *scope) join(j *ast.Join) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	if j.Kind == ast.InnerJoin {
+		s.noteEqualColumns(conditions)
+	}
 	return relation{join, s.columns}, join.AddConditions(s.query, conditions)
+}
+
+// noteEqualColumns records that in a.id = b.id either side will do for the name id.
+func (s *scope) noteEqualColumns(conditions []plan.Expr) {
+	place := func(e plan.Expr) int {
+		return slices.IndexFunc(s.columns, func(c sourceColumn) bool { return c.expr == e })
+	}
+	for _, condition := range conditions {
+		if call, ok := condition.(*plan.Call); ok && call.Function.Name == "equals" {
+			if i, k := place(call.Args[0]), place(call.Args[1]); i >= 0 && k >= 0 {
+				earlier := s.columns[min(i, k)]
+				s.columns[max(i, k)].equal = cmp.Or(earlier.equal, earlier.expr)
+			}
+		}
+	}
 }
 
 func checkSides(left, right relation) error {

@@ -134,19 +134,30 @@ func (s *scope) withQuery(name string) *withQuery {
 
 // expand binds what a stands for. Inside it, its own name means the column that it hides.
 func (s *scope) expand(a *alias) (plan.Expr, error) {
+	if s.frame != a.frame { // in a lambda, whose parameters the alias may mention
+		if bound, err := s.expandIn(a, s.frame); err == nil && s.readsParameter(bound) {
+			return bound, nil
+		}
+	}
 	if a.bound != nil {
 		return a.bound, s.count(a.size)
 	}
-	frame, home, elements, cycles := s.frame, s.home, s.elements, s.cycles
-	s.frame, s.home, s.expanding, a.busy = a.frame, a.home, append(s.expanding, a), true
-	bound, err := s.expr(a.expr)
-	s.frame, s.home, s.expanding, a.busy = frame, home, s.expanding[:len(s.expanding)-1], false
+	elements, cycles := s.elements, s.cycles
+	bound, err := s.expandIn(a, a.frame)
 	// What a cycle of aliases means depends on where it is entered.
 	if err == nil && s.cycles == cycles {
 		if a.bound = bound; !isConst(bound) {
 			a.size = s.elements - elements
 		}
 	}
+	return bound, err
+}
+
+func (s *scope) expandIn(a *alias, f *frame) (plan.Expr, error) {
+	frame, home := s.frame, s.home
+	s.frame, s.home, s.expanding, a.busy = f, a.home, append(s.expanding, a), true
+	bound, err := s.expr(a.expr)
+	s.frame, s.home, s.expanding, a.busy = frame, home, s.expanding[:len(s.expanding)-1], false
 	return bound, err
 }
 
