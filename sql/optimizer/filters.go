@@ -3,6 +3,7 @@ package optimizer
 import (
 	"slices"
 
+	"searchd/engine/types"
 	"searchd/sql/plan"
 )
 
@@ -160,8 +161,11 @@ func (p *filterPusher) intoJoin(join *plan.Join, conjuncts []plan.Expr) []plan.E
 	return held
 }
 
-// comparesFloats reports whether e is an equality that, as a key, would no longer pair 0 with -0.
+// comparesFloats reports whether e is an equality that hashing would get wrong for NaN and -0.
 func comparesFloats(e plan.Expr) bool {
 	call, ok := e.(*plan.Call)
-	return ok && call.Function.Name == "equals" && (plan.HasFloats(call.Args[0].ResultType()) || plan.HasFloats(call.Args[1].ResultType()))
+	return ok && call.Function.Name == "equals" && slices.ContainsFunc(call.Args, func(arg plan.Expr) bool {
+		t := arg.ResultType()
+		return t.Contains(types.KindFloat64) || t.Contains(types.KindFloat32) || t.Contains(types.KindBFloat16)
+	})
 }

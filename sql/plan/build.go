@@ -144,7 +144,7 @@ func keyType(a, b *types.Type) (_ *types.Type, exact bool) {
 	t, err := types.Common(a.Plain(), b.Plain())
 	switch {
 	case err == nil:
-		return t, !HasFloats(t) // NaN has a key, and equals nothing
+		return t, true
 	case a.NotNull().IsInteger() && b.NotNull().IsInteger():
 		t = types.UInt64
 	case a.NotNull().IsNumber() && b.NotNull().IsNumber():
@@ -156,11 +156,6 @@ func keyType(a, b *types.Type) (_ *types.Type, exact bool) {
 		t = types.Nullable(t)
 	}
 	return t, false
-}
-
-// HasFloats reports whether values of t hold floats, whose bits do not decide whether they are equal.
-func HasFloats(t *types.Type) bool {
-	return t.Contains(types.KindFloat64) || t.Contains(types.KindFloat32) || t.Contains(types.KindBFloat16)
 }
 
 // keyColumn makes one side of a join yield e as a t.
