@@ -30,6 +30,8 @@ type layout struct {
 
 // field is the place of one column in the words of a key.
 type field struct {
+	column      int
+	word        int // of a value that is several words wide, else -1
 	width       int
 	value, null int // bit positions
 }
@@ -44,15 +46,21 @@ func newLayout(keyTypes []*types.Type) layout {
 		used += bits
 		return used - bits
 	}
-	for _, t := range keyTypes {
-		f := field{width: t.NotNull().Width()}
-		if f.width == 0 {
+	for i, t := range keyTypes {
+		size := t.NotNull().Bytes()
+		if size == 0 {
 			return layout{}
 		}
-		if f.value = place(8 * f.width); t.IsNullable() {
-			f.null = place(8)
+		f := field{column: i, word: -1, width: min(size, 8)}
+		for word := range size / f.width {
+			if f.value = place(8 * f.width); t.IsNullable() && word == 0 {
+				f.null = place(8)
+			}
+			if size > f.width {
+				f.word = word
+			}
+			l.fields = append(l.fields, f)
 		}
-		l.fields = append(l.fields, f)
 	}
 	l.words = max(1, (used+63)/64)
 	return l
@@ -109,8 +117,11 @@ func (l layout) pack(words []uint64, columns []column.Column) {
 	if len(words) == 0 {
 		return
 	}
-	for i, f := range l.fields {
-		values, nulls := column.SplitNulls(column.Flatten(columns[i]))
+	for _, f := range l.fields {
+		values, nulls := column.SplitNulls(column.Flatten(columns[f.column]))
+		if f.word >= 0 {
+			values = values.(*column.Tuple).Fields[f.word]
+		}
 		raw, dst, shift := values.(column.Numbers).Bytes(), words[f.value/64:], uint(f.value%64)
 		switch f.width {
 		case 1:

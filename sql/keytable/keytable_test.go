@@ -9,6 +9,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/engine/wide"
 )
 
 func serially(tasks int, do func(int)) error {
@@ -37,6 +38,9 @@ func randomColumn(r *rand.Rand, t *types.Type, rows, distinct int) column.Flat {
 	if t.IsString() {
 		return column.StringsOf(texts...)
 	}
+	if t.IsWideInteger() {
+		return wide.Store(wide.Load(column.VectorOf(numbers...), types.Int64), t)
+	}
 	return convert.Wrap(column.VectorOf(numbers...), t)
 }
 
@@ -46,6 +50,7 @@ func TestAgainstMap(t *testing.T) {
 	for _, keyTypes := range [][]*types.Type{
 		{}, {types.UInt8}, {types.Int64}, {types.Int16, types.Float32, types.Int8}, {types.Nullable(types.Int32)},
 		{types.Nullable(types.Int64), types.Int32, types.Float64}, {types.String}, {types.Nullable(types.String), types.Int16},
+		{types.Int8, types.Nullable(types.Int128)},
 	} {
 		for _, distinct := range []int{3, 5000} {
 			block := column.Block{Rows: rows}

@@ -34,6 +34,7 @@ var rules = []rule{
 	merging,
 	{"read late", func(s *settings.Settings) bool { return s.LazyMaterialization }, everywhere(readLate)},
 	{"narrow QBit reads", func(s *settings.Settings) bool { return s.NarrowQBitReads }, narrowQBitReads},
+	{"narrow JSON reads", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, narrowJSONReads},
 }
 
 // Optimize rewrites q in place.
