@@ -25,7 +25,7 @@ func (e *Execution) ranked(n *plan.Ranked, next consumer) error {
 	addresses, values := make([]uint64, len(hits)), make([]float64, len(hits))
 	for i, hit := range hits {
 		if addresses[i], values[i] = uint64(hit.Part)<<32|uint64(hit.Row), hit.Score; n.Descending {
-			values[i] = -hit.Score
+			values[i] = 0 - hit.Score // never -0
 		}
 	}
 	columns := []column.Column{column.VectorOf(addresses...), convert.Wrap(column.VectorOf(values...), n.Value.Type)}
