@@ -315,3 +315,15 @@ func bindArrayStringConcat(args []function.Arg) (*types.Type, function.Eval, err
 	})
 	return types.String, eval, err
 }
+
+// buildNumberArrays returns the arrays of what add appends for each row.
+func buildNumberArrays[T column.Element](rows int, add func(values []T, row int) []T) (column.Column, error) {
+	values, offsets := column.VectorOf[T](), make(column.Offsets, rows+1)
+	for row := range rows {
+		values.Values = add(values.Values, row)
+		if offsets[row+1] = len(values.Values); values.Size() > maxResultBytes {
+			return nil, checkArraySize(float64(values.Len()), values)
+		}
+	}
+	return &column.Array{Offsets: offsets, Elems: values}, nil
+}

@@ -175,3 +175,19 @@ func bindArrayIntersect(args []function.Arg) (*types.Type, function.Eval, error)
 	}
 	return bindIntersection(args, elem)
 }
+
+// bindSequences is the Bind of a measure of two arrays, which sees equal elements as equal numbers.
+func bindSequences[T column.Element](t *types.Type, measure func(a, b []uint32) (T, error)) function.Bind {
+	return inCommonType(func(common *types.Type) (*types.Type, function.Eval) {
+		return t, func(in []column.Column, rows int) (_ column.Column, err error) {
+			list, _ := numberElements(common.Elem, in)
+			results := make([]T, rows)
+			for row := range results {
+				if results[row], err = measure(list[0].row(row), list[1].row(row)); err != nil {
+					return nil, err
+				}
+			}
+			return column.VectorOf(results...), nil
+		}
+	})
+}

@@ -87,3 +87,18 @@ func bindPlane(t *types.Type, n int) (*types.Type, function.Eval, error) {
 		return &column.Strings{Offsets: column.EvenOffsets(rows, width), Data: shape.AppendPlane(nil, elements, n-1)}, nil
 	}, nil
 }
+
+// bindFields returns the tuple of some elements of a tuple of type t.
+func bindFields(t *types.Type, order []int) (*types.Type, function.Eval, error) {
+	fields := make([]types.Field, len(order))
+	for i, from := range order {
+		fields[i] = t.Fields[from]
+	}
+	return types.Tuple(fields...), func(in []column.Column, _ int) (column.Column, error) {
+		all, picked := column.Flatten(in[0]).(*column.Tuple), &column.Tuple{}
+		for _, from := range order {
+			picked.Fields = append(picked.Fields, all.Fields[from])
+		}
+		return picked, nil
+	}, nil
+}
