@@ -68,6 +68,7 @@ var (
 	SessionIsLocked                        = Code{373, "SESSION_IS_LOCKED"}
 	CannotParseUUID                        = Code{376, "CANNOT_PARSE_UUID"}
 	NoCommonType                           = Code{386, "NO_COMMON_TYPE"}
+	CannotCompileRegexp                    = Code{427, "CANNOT_COMPILE_REGEXP"}
 	QueryWasCancelled                      = Code{394, "QUERY_WAS_CANCELLED"}
 	FunctionThrowIfValueIsNonZero          = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
 	TooManyRowsOrBytes                     = Code{396, "TOO_MANY_ROWS_OR_BYTES"}

@@ -142,7 +142,7 @@ func bindTrim(left, right bool) function.Bind {
 		for _, b := range []byte(characters) {
 			cut[b] = true
 		}
-		return cutting(func(s []byte) []byte {
+		return mapTexts(func(s []byte) []byte {
 			for left && len(s) > 0 && cut[s[0]] {
 				s = s[1:]
 			}

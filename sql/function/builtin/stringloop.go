@@ -20,8 +20,8 @@ func rewriting(write func(dst, s []byte) []byte) function.Bind {
 	return returns(types.String, rewrite(write))
 }
 
-// cutting is the Bind of a function that returns a part of a string.
-func cutting(part func(s []byte) []byte) function.Bind {
+// mapTexts is the Bind of a function from a string to a string, such as a part of it.
+func mapTexts(part func(s []byte) []byte) function.Bind {
 	return rewriting(func(dst, s []byte) []byte { return append(dst, part(s)...) })
 }
 

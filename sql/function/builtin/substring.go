@@ -36,9 +36,9 @@ func substringFunctions() []definition {
 		define("overlayUTF8"+overlay, overlaying(inCodePoints), "overlay in code points.").example("overlayUTF8('żółw', 'o', 2)", "żołw"),
 		define("substringIndex(s String, delimiter const String, n Integer)", bindSubstringIndex, "s before its nth delimiter, or after the nth from the end if n is negative.").
 			example("substringIndex('a.b.c', '.', 2)", "a.b").alias("SUBSTRING_INDEX", "substringIndexUTF8").anyCase(),
-		define("basename(path String)", cutting(func(s []byte) []byte { return s[bytes.LastIndexAny(s, `/\`)+1:] }), "What follows the last slash or backslash.").
+		define("basename(path String)", mapTexts(func(s []byte) []byte { return s[bytes.LastIndexAny(s, `/\`)+1:] }), "What follows the last slash or backslash.").
 			example("basename('/srv/f.txt')", "f.txt"),
-		define("firstLine(s String)", cutting(func(s []byte) []byte { return s[:lineBreakBytes.span(s, false)] }), "s before its first line break.").example(`firstLine('a\nb')`, "a"),
+		define("firstLine(s String)", mapTexts(func(s []byte) []byte { return s[:lineBreakBytes.span(s, false)] }), "s before its first line break.").example(`firstLine('a\nb')`, "a"),
 		define("appendTrailingCharIfAbsent(s String, c const String)", bindTrailingChar, "s ending in the byte c, unless it is empty.").
 			example("appendTrailingCharIfAbsent('dir', '/')", "dir/"),
 	}

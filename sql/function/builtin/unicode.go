@@ -2,7 +2,7 @@ package builtin
 
 import (
 	"bytes"
-	"encoding/binary"
+	endian "encoding/binary"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -29,7 +29,9 @@ func unicodeFunctions() []definition {
 		define("upperUTF8(s String)", transforming('a', func() transform.Transformer { return cases.Upper(language.Und) }), "s in upper case.").example("upperUTF8('éß')", "ÉSS"),
 		define("caseFoldUTF8(s String)", transforming('A', func() transform.Transformer { return transform.Chain(cases.Fold(), norm.NFC) }),
 			"s in the form that compares equal whatever its case.").example("caseFoldUTF8('Maß')", "mass"),
-		define("removeDiacriticsUTF8(s String)", transforming(0, func() transform.Transformer { return transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn)), norm.NFC) }),
+		define("removeDiacriticsUTF8(s String)", transforming(0, func() transform.Transformer {
+			return transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn)), norm.NFC)
+		}),
 			"s without accents and other combining marks.").example("removeDiacriticsUTF8('piñata')", "pinata").alias("removeAccentsUTF8"),
 		define("normalizeUTF8NFC(s String)", normalizing(norm.NFC), "s in Unicode's composed form.").example(`length(normalizeUTF8NFC('e\xCC\x81'))`, "2"),
 		define("normalizeUTF8NFD(s String)", normalizing(norm.NFD), "s in Unicode's decomposed form.").example("length(normalizeUTF8NFD('é'))", "3"),
@@ -41,7 +43,7 @@ func unicodeFunctions() []definition {
 		define("isValidUTF8(s String)", measuring(types.UInt8, func(s []byte) uint8 { return flag(utf8.Valid(s)) }), "Whether s is well-formed UTF-8.").example(`isValidUTF8('\xC3')`, "0"),
 		define("isValidASCII(s String)", measuring(types.UInt8, func(s []byte) uint8 { return flag(allASCII(s)) }), "Whether every byte of s is below 128.").
 			example("isValidASCII('é')", "0").alias("isASCII"),
-		define("toValidUTF8(s String)", cutting(validUTF8), "s with each run of invalid bytes replaced by U+FFFD.").example(`toValidUTF8('a\xFF\xFFb')`, "a\uFFFDb"),
+		define("toValidUTF8(s String)", mapTexts(validUTF8), "s with each run of invalid bytes replaced by U+FFFD.").example(`toValidUTF8('a\xFF\xFFb')`, "a\uFFFDb"),
 	}
 }
 
@@ -51,7 +53,7 @@ const everyByte = 0x0101010101010101
 func allASCII(s []byte) bool {
 	var seen uint64
 	for ; len(s) >= 8; s = s[8:] {
-		seen |= binary.LittleEndian.Uint64(s)
+		seen |= endian.LittleEndian.Uint64(s)
 	}
 	for _, b := range s {
 		seen |= uint64(b)
@@ -64,9 +66,9 @@ func appendSwitched(dst, s []byte, first byte) []byte {
 	dst = slices.Grow(dst, len(s))
 	fromFirst, pastLast := uint64(0x80-first)*everyByte, uint64(0x80-first-26)*everyByte
 	for ; len(s) >= 8; s = s[8:] {
-		word := binary.LittleEndian.Uint64(s)
+		word := endian.LittleEndian.Uint64(s)
 		low := word & (0x7F * everyByte)
-		dst = binary.LittleEndian.AppendUint64(dst, word^((low+fromFirst)&^(low+pastLast)&^word&(0x80*everyByte))>>2)
+		dst = endian.LittleEndian.AppendUint64(dst, word^((low+fromFirst)&^(low+pastLast)&^word&(0x80*everyByte))>>2)
 	}
 	for _, b := range s {
 		dst = append(dst, b^flag(b-first < 26)<<5)

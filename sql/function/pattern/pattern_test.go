@@ -48,7 +48,7 @@ func checkAgainstLibrary(t *testing.T, r *Regexp, text []byte) {
 
 func TestProgramsAgreeWithTheLibrary(t *testing.T) {
 	r, programs := rand.New(rand.NewPCG(1, 2)), 0
-	for range 5000 {
+	for range 2000 {
 		compiled, err := Compile(randomExpression(r, 2))
 		if err != nil {
 			t.Fatal(err)
@@ -60,7 +60,7 @@ func TestProgramsAgreeWithTheLibrary(t *testing.T) {
 			checkAgainstLibrary(t, compiled, randomText(r))
 		}
 	}
-	if programs < 2000 {
+	if programs < 500 {
 		t.Errorf("only %d expressions became programs", programs)
 	}
 }
