@@ -75,7 +75,7 @@ func (f *Scalar) bindNullable(args []Arg) (*types.Type, Eval, error) {
 			}
 		}
 	}
-	t, eval, err := f.Bind(inner)
+	t, eval, err := f.bindNames(inner)
 	if err != nil || !nullable {
 		return t, eval, err
 	}

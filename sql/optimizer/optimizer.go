@@ -30,6 +30,7 @@ var rules = []rule{
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
 	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},
 	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
+	{"JSON paths from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(pathsFromMetadata)},
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
 	merging,
 	{"read late", func(s *settings.Settings) bool { return s.LazyMaterialization }, everywhere(readLate)},
