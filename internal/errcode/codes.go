@@ -73,7 +73,9 @@ var (
 	FunctionThrowIfValueIsNonZero          = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
 	TooManyRowsOrBytes                     = Code{396, "TOO_MANY_ROWS_OR_BYTES"}
 	FormatIsNotSuitableForOutput           = Code{399, "FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT"}
+	TooDeepRecursion                       = Code{306, "TOO_DEEP_RECURSION"}
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
+	InvalidWithFillExpression              = Code{475, "INVALID_WITH_FILL_EXPRESSION"}
 	DecimalOverflow                        = Code{407, "DECIMAL_OVERFLOW"}
 	UnknownCodec                           = Code{432, "UNKNOWN_CODEC"}
 	IllegalCodecParameter                  = Code{433, "ILLEGAL_CODEC_PARAMETER"}

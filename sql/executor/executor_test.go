@@ -229,7 +229,7 @@ func BenchmarkOperators(b *testing.B) {
 		"manyGroups": &plan.Aggregate{Input: keys(2, rows/4), Keys: []plan.Column{key}, Calls: sum},
 		"sort":       &plan.Sort{Unary: plan.Unary{Input: keys(2, rows)}, Keys: []plan.SortKey{{ID: 2}}},
 		"top":        &plan.Sort{Unary: plan.Unary{Input: keys(2, rows)}, Keys: []plan.SortKey{{ID: 2}}, Top: 10},
-		"join":       &plan.Join{Left: keys(2, rows), Right: limit(keys(3, rows), 0, rows/8), LeftKeys: []plan.ID{2}, RightKeys: []plan.ID{3}},
+		"join":       &plan.Join{Left: keys(2, rows), Right: limit(keys(3, rows), 0, rows/8), JoinKeys: plan.JoinKeys{LeftKeys: []plan.ID{2}, RightKeys: []plan.ID{3}}},
 		"tiny":       limit(&plan.Sort{Unary: plan.Unary{Input: limit(keys(2, 50), 0, 100)}, Keys: []plan.SortKey{{ID: 2}}, Top: 10}, 0, 10),
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -55,11 +55,13 @@ func (e *Execution) numbers(n *plan.Numbers, next consumer) error {
 }
 
 func (e *Execution) source(n *plan.Source, next consumer) error {
-	var current column.Block
-	taken := 0
+	current, taken := n.Block, 0
 	return next(stream{
 		claim: func(t *task, rows int) (more bool, err error) {
 			for taken == current.Rows {
+				if n.Next == nil {
+					return false, nil
+				}
 				if current, err = n.Next(); errors.Is(err, io.EOF) {
 					return false, nil
 				} else if err != nil {

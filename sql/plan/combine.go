@@ -3,7 +3,9 @@ package plan
 import (
 	"slices"
 
+	"searchd/engine/types"
 	"searchd/sql/aggregate"
+	"searchd/sql/window"
 )
 
 // AggregateCall computes one aggregate function over columns of the input.
@@ -19,6 +21,8 @@ type Aggregate struct {
 	Input Node
 	Keys  []Column
 	Calls []AggregateCall
+	// Totals is set by WithTotals. Its Group is then a last output.
+	Totals *Totals
 }
 
 // Outputs implements Node.
@@ -27,32 +31,83 @@ func (a *Aggregate) Outputs() []Column {
 	for _, call := range a.Calls {
 		outputs = append(outputs, call.Column)
 	}
+	if a.Totals != nil {
+		outputs = append(outputs, a.Totals.Group)
+	}
 	return outputs
 }
 
 // Inputs implements Node.
 func (a *Aggregate) Inputs() []*Node { return []*Node{&a.Input} }
 
-// JoinKind says what becomes of rows without a match.
-type JoinKind uint8
+// Totals yields its input, which is an Aggregate or a Filter of one, and sets aside one more row: the
+// aggregates over all the groups that it yields, beside the defaults of the keys. That row goes
+// through every later Project, and past the steps that drop or order rows.
+type Totals struct {
+	Unary
+	Group Column // the number of each group
+}
 
-// The kinds of join.
-const (
-	InnerJoin JoinKind = iota
-	LeftJoin           // an unmatched left row is kept, beside the right types' defaults
-)
+// WithTotals returns the groups of a that pass having, which may be nil, WITH TOTALS.
+func WithTotals(q *Query, a *Aggregate, having Expr) Node {
+	a.Totals = &Totals{Unary{a}, q.NewColumn("", types.UInt32)}
+	if having != nil {
+		a.Totals.Input = &Filter{Unary{a}, having}
+	}
+	return a.Totals
+}
 
-// Join yields the columns of Left and then Right for each pair of rows whose keys are equal and
-// that passes Condition. Keys pair up with equal types, and a NULL key matches nothing.
-type Join struct {
-	Left, Right         Node
-	Kind                JoinKind
-	LeftKeys, RightKeys []ID // none for a cross join
-	Condition           Expr // may be nil
+// Derived is a column that a step makes from one column of its input.
+type Derived struct {
+	Column
+	From ID
+}
+
+func appendDerived(outputs []Column, derived []Derived) []Column {
+	outputs = slices.Clone(outputs)
+	for _, c := range derived {
+		outputs = append(outputs, c.Column)
+	}
+	return outputs
+}
+
+// GroupingSets yields each row once for each set, followed by Keys and Set. It is the direct input of
+// an Aggregate that groups by just those, whose groups then come out set by set.
+type GroupingSets struct {
+	Unary
+	Keys []Derived // each has the type of its source, and holds that type's default outside its sets
+	Sets [][]int   // places in Keys
+	Set  Column    // UInt64: the place in Sets
+	// EvenIfEmpty gives each set without keys a group even if there are no rows.
+	EvenIfEmpty bool
 }
 
 // Outputs implements Node.
-func (j *Join) Outputs() []Column { return slices.Concat(j.Left.Outputs(), j.Right.Outputs()) }
+func (g *GroupingSets) Outputs() []Column {
+	return append(appendDerived(g.Input.Outputs(), g.Keys), g.Set)
+}
 
-// Inputs implements Node.
-func (j *Join) Inputs() []*Node { return []*Node{&j.Left, &j.Right} }
+// WindowCall computes one function over columns of the input.
+type WindowCall struct {
+	Column
+	Function *window.Bound
+	Args     []ID
+	Frame    window.Frame // which has passed its Check
+}
+
+// Window yields its input, sorted by Partition and then Order, followed by Calls.
+type Window struct {
+	Unary
+	Partition []ID
+	Order     []SortKey
+	Calls     []WindowCall
+}
+
+// Outputs implements Node.
+func (w *Window) Outputs() []Column {
+	outputs := slices.Clone(w.Input.Outputs())
+	for _, call := range w.Calls {
+		outputs = append(outputs, call.Column)
+	}
+	return outputs
+}

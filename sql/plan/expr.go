@@ -34,6 +34,9 @@ type Map struct {
 	Params []Column // one per array
 	Arrays []Expr
 	Body   Expr
+	// Fold makes it arrayFold. The last of Arrays is then the initial value, and the last of Params the
+	// value so far. Both have the type of Body, whose last value is the result.
+	Fold bool
 }
 
 // ResultType implements Expr.
@@ -46,4 +49,9 @@ func (c *Const) ResultType() *types.Type { return c.Type }
 func (c *Call) ResultType() *types.Type { return c.Function.Type }
 
 // ResultType implements Expr.
-func (m *Map) ResultType() *types.Type { return types.Array(m.Body.ResultType()) }
+func (m *Map) ResultType() *types.Type {
+	if m.Fold {
+		return m.Body.ResultType()
+	}
+	return types.Array(m.Body.ResultType())
+}

@@ -110,6 +110,8 @@ type Source struct {
 	Columns []Column
 	// Next is called by one goroutine at a time, until it returns io.EOF.
 	Next func() (column.Block, error)
+	// Block holds all the rows if Next is nil. Such a source can be read again.
+	Block column.Block
 }
 
 // Outputs implements Node.

@@ -112,7 +112,7 @@ func (s *Substitution) Apply(e Expr) Expr {
 	case *Map:
 		arrays, changed := s.applyEach(e.Arrays)
 		if body := s.Apply(e.Body); changed || body != e.Body {
-			rebuilt = &Map{e.Params, arrays, body}
+			rebuilt = &Map{e.Params, arrays, body, e.Fold}
 		}
 	}
 	if rebuilt == nil {
