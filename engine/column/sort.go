@@ -14,6 +14,7 @@ func SortedRows(columns []Column, keys []SortKey, count int) []uint32 {
 	for i := range rows {
 		rows[i] = uint32(i)
 	}
+	columns, keys = splitTuples(columns, keys)
 	runs := [][]uint32{rows} // rows that the keys so far leave tied
 	for k := 0; k < len(keys) && len(runs) > 0; k++ {
 		c := Flatten(columns[k])
@@ -28,6 +29,21 @@ func SortedRows(columns []Column, keys []SortKey, count int) []uint32 {
 		runs = tied
 	}
 	return rows
+}
+
+// splitTuples makes a key of each field of a Tuple, so that the words of a wide number get the radix sort.
+func splitTuples(columns []Column, keys []SortKey) ([]Column, []SortKey) {
+	for k := len(keys) - 1; k >= 0; k-- {
+		if tuple, ok := columns[k].(*Tuple); ok {
+			fields := make([]Column, len(tuple.Fields))
+			for i, field := range tuple.Fields {
+				fields[i] = field
+			}
+			columns = slices.Concat(columns[:k], fields, columns[k+1:])
+			keys = slices.Concat(keys[:k], slices.Repeat(keys[k:k+1], len(fields)), keys[k+1:])
+		}
+	}
+	return columns, keys
 }
 
 // radixThreshold is the run length from which counting passes beat comparisons.

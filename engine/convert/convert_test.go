@@ -51,6 +51,7 @@ func TestConversions(t *testing.T) {
 	cast, exact, orNull := run(New), run(NewExact), run(NewOrNull)
 
 	cast("Int8", "UInt128", "-1", "340282366920938463463374607431768211455")
+	cast("DateTime64(3)", "Int128", "'1970-01-01 00:00:02.500'", "2")
 	cast("Int256", "Float64", "-100000000000000000000000", "-1e23")
 	cast("Decimal(9, 2)", "Decimal(38, 1)", "-2.75", "-2.7")
 	cast("Decimal(9, 1)", "Int8", "1;300", "row 1")

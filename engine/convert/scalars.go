@@ -77,7 +77,7 @@ func (p planner) scaled(from, to *types.Type) step {
 	if from.IsDecimal() && to.IsDecimal() && from.Scale == to.Scale && from.Bytes() <= to.Bytes() && to.Width() > 0 && !p.exact {
 		return p.numbers(from.Underlying(), to.Underlying())
 	}
-	checked, signed := p.exact || from.IsDecimal() || to.IsDecimal(), from.Underlying().IsSigned()
+	checked, signed := p.exact || from.IsDecimal() || to.IsDecimal() || from.Scale != to.Scale, from.Underlying().IsSigned()
 	return func(c column.Flat) (column.Flat, error) {
 		values := wide.Load(c, from)
 		for row := 0; checked && row < len(values); row++ {

@@ -21,6 +21,8 @@ func (p planner) temporal(from, to *types.Type) step {
 	switch {
 	case from.Kind == to.Kind && from.Scale == to.Scale:
 		return identity
+	case from.Kind == to.Kind && from.Scale > to.Scale: // cut toward 1970, as ClickHouse does
+		return p.scaled(from, to)
 	case from.Kind == types.KindDateTime64 && to.IsFloat():
 		return func(c column.Flat) (column.Flat, error) {
 			seconds := make([]float64, c.Len())

@@ -76,3 +76,15 @@ func FuzzSpellings(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkScanDocument(b *testing.B) {
+	document := []byte(`{"id":123456,"user":{"name":"Kim","score":0.75},"tags":["bog","green"],"at":"2024-01-02 03:04:05"}`)
+	c, scan := column.New(types.JSON), NewScanner(types.JSON, JSON)
+	b.SetBytes(int64(len(document)))
+	for b.Loop() {
+		c.Truncate(0)
+		if _, err := scan(c, document); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

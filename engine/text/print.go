@@ -27,7 +27,7 @@ const (
 	JSONQuoted64 // JSON with 64-bit integers as strings, for JavaScript; only for printing
 )
 
-// TrailingZeros, added to a style for printing, gives a Decimal all the digits of its scale.
+// TrailingZeros is added to a style for printing, and gives a Decimal all the digits of its scale.
 const TrailingZeros Style = 1 << 7
 
 func (s Style) base() Style { return s &^ TrailingZeros }

@@ -126,3 +126,23 @@ func quotePath(path string) string {
 	}
 	return quoteName(path)
 }
+
+// CheckComparable refuses a type whose layout does not order or match as its values do. The role, such as
+// "ORDER BY", goes in the message.
+func (t *Type) CheckComparable(role string) error {
+	if t.IsDynamic() {
+		return errcode.IllegalColumn.Errorf("%s cannot take %s: cast it, or pick one type as in j.a.:Int64", role, t)
+	}
+	if t.Kind == KindJSON {
+		return nil
+	}
+	for _, field := range t.Fields {
+		if err := field.Type.CheckComparable(role); err != nil {
+			return err
+		}
+	}
+	if t.Elem != nil {
+		return t.Elem.CheckComparable(role)
+	}
+	return nil
+}

@@ -19,7 +19,10 @@ const (
 )
 
 // The range of a Date32, in days since 1970: the years 1900 to 2299.
-const FirstDate32, LastDate32 = -25567, 120529
+const (
+	FirstDate32 = -25567
+	LastDate32  = 120529
+)
 
 // unsupported lists ClickHouse's other families, so that they are refused by name.
 var unsupported = strings.Fields("Geometry LineString MultiLineString MultiPolygon Object Point Polygon Ring Time Time64")

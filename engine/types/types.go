@@ -222,10 +222,11 @@ func (t *Type) Equal(other *Type) bool {
 	if t == other || t == nil || other == nil {
 		return t == other
 	}
-	if t.Members != nil || t.Options != nil || t.Kind == KindAggregateFunction {
+	if t.Options != nil || t.Kind == KindAggregateFunction {
 		return t.Kind == other.Kind && t.plainName() == other.plainName()
 	}
-	return t.Kind == other.Kind && t.Precision == other.Precision && t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale && t.Unit == other.Unit &&
+	return t.Kind == other.Kind && t.Precision == other.Precision && slices.Equal(t.Members, other.Members) &&
+		t.Length == other.Length && t.Stride == other.Stride && t.Scale == other.Scale && t.Unit == other.Unit &&
 		(t.Zone == nil) == (other.Zone == nil) && t.Zone.String() == other.Zone.String() && t.Elem.Equal(other.Elem) &&
 		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }

@@ -19,6 +19,9 @@ type Set struct {
 // In returns the function of one argument, of type left, that tests for membership in set, whose
 // rows are of type element. NULL is in no set, and gives NULL.
 func In(left, element *types.Type, set column.Column, negate bool) (*Bound, error) {
+	if err := left.CheckComparable("IN"); err != nil {
+		return nil, err
+	}
 	f := &Scalar{Name: "in", MinArgs: 1, MaxArgs: 1}
 	var flip uint8
 	if negate {
