@@ -18,8 +18,9 @@ func arrayFunctions() []definition {
 			example("range(3), range(5, 0, -2)", "[0,1,2]\t[5,3,1]").canFail(),
 		define("arrayWithConstant(n Integer, x)", bindArrayWithConstant, "An array of n times x.").
 			example("arrayWithConstant(3, 0.5)", "[0.5,0.5,0.5]").handlesNulls().canFail(),
-		define("arrayElement(a Array, i Integer)", bindArrayElement, "a[i], from 1, or from the end if i is negative. Outside the array it is the default value.").
-			example("[10, 20][-1], [10, 20][3]", "20\t0"),
+		define("arrayElement(a, i)", bindArrayElement(false), "a[i], from 1, or from the end if i is negative; or the first value of a key in a map. If there is none it is the default value.").
+			example("[10, 20][-1], [10, 20][3], map(1, 2)[1]", "20\t0\t2"),
+		define("arrayElementOrNull(a, i)", bindArrayElement(true), "arrayElement, with NULL for the default where the type allows it.").example("arrayElementOrNull([1], 2)", `\N`),
 		define("arraySlice(a Array, offset Integer[, length Integer])", bindArraySlice, "The elements of a that substring would take of a string. A NULL is as if left out.").
 			example("arraySlice([1, 2, 3, 4], 2, 2)", "[2,3]").handlesNulls(),
 		define("arrayConcat(a Array, ...)", bindArrayConcat, "The arrays, joined.").
@@ -29,7 +30,7 @@ func arrayFunctions() []definition {
 		define("arrayReverse(a Array)", keepsType(evalArrayReverse), "a from last to first.").
 			example("arrayReverse([1, 2, 3])", "[3,2,1]"),
 		define("arrayStringConcat(a Array[, separator const String])", bindArrayStringConcat, "The texts of the elements other than NULL, joined.").
-			example("arrayStringConcat(['a', 'b'], ', ')", "a, b"),
+			example("arrayStringConcat(['a', 'b'], ', ')", "a, b").alias("array_to_string"),
 	}
 }
 
@@ -65,7 +66,7 @@ func checkSameLengths(a, b column.Offsets) error {
 // pickElements builds arrays of those of elems whose indexes pick appends for each row.
 func pickElements(elems column.Flat, rows int, pick func(picked []uint32, row int) []uint32) column.Column {
 	offsets := make(column.Offsets, rows+1)
-	var picked []uint32
+	picked := make([]uint32, 0, elems.Len())
 	for row := range rows {
 		picked = pick(picked, row)
 		offsets[row+1] = len(picked)
@@ -168,7 +169,7 @@ func bindArrayWithConstant(args []function.Arg) (*types.Type, function.Eval, err
 
 // takeOrDefault returns, for each row, the element of type t that find gives, or the default for -1.
 func takeOrDefault(elems column.Flat, t *types.Type, rows int, find func(row int) int) column.Column {
-	var found, foundRows []uint32
+	found, foundRows := make([]uint32, 0, rows), make([]uint32, 0, rows)
 	for row := range rows {
 		if i := find(row); i >= 0 {
 			found, foundRows = append(found, uint32(i)), append(foundRows, uint32(row))
@@ -180,21 +181,39 @@ func takeOrDefault(elems column.Flat, t *types.Type, rows int, find func(row int
 	return column.Spread(elems.Take(found), t, foundRows, rows)
 }
 
-func bindArrayElement(args []function.Arg) (*types.Type, function.Eval, error) {
-	elem := args[0].Type.Elem.Plain()
-	return elem, func(in []column.Column, rows int) (column.Column, error) {
-		a, indexes := arraysOf(in[0]), countsOf(in[1], args[1].Type)
-		return takeOrDefault(a.elems, elem, rows, func(row int) int {
-			from, to := a.span(row)
-			switch i := int(indexes.at(row)); {
-			case 0 < i && i <= to-from:
-				return from + i - 1
-			case from-to <= i && i < 0:
-				return to + i
+func bindArrayElement(orNull bool) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		switch kind := args[0].Type.Kind; {
+		case kind == types.KindMap && orNull:
+			return lookUp("arrayElementOrNull")(args)
+		case kind == types.KindMap:
+			return lookUp("arrayElement")(args)
+		case kind != types.KindArray || !args[1].Type.IsInteger():
+			return refuse(args)
+		}
+		elem := args[0].Type.Elem.Plain()
+		if orNull && elem.CanBeNullable() {
+			elem = types.Nullable(elem)
+		}
+		return elem, func(in []column.Column, rows int) (column.Column, error) {
+			a, indexes := arraysOf(in[0]), countsOf(in[1], args[1].Type)
+			if orNull && elem.IsNullable() {
+				a.elems = column.WithNulls(a.elems, nil)
 			}
-			return -1
-		}), nil
-	}, nil
+			return takeOrDefault(a.elems, elem, rows, func(row int) int { return a.element(row, int(indexes.at(row))) }), nil
+		}, nil
+	}
+}
+
+// element returns where in a.elems the element i of a row is, or -1.
+func (a arrays) element(row, i int) int {
+	switch from, to := a.span(row); {
+	case 0 < i && i <= to-from:
+		return from + i - 1
+	case from-to <= i && i < 0:
+		return to + i
+	}
+	return -1
 }
 
 // countsOrElse is optionalCounts for a function that takes a NULL for an absent argument.
@@ -224,18 +243,20 @@ func bindArraySlice(args []function.Arg) (*types.Type, function.Eval, error) {
 
 func bindArrayConcat(args []function.Arg) (*types.Type, function.Eval, error) {
 	return inCommonType(func(t *types.Type) (*types.Type, function.Eval) {
-		return t, func(in []column.Column, rows int) (column.Column, error) {
-			p := poolOf(t, in)
-			all := p.values.(*column.Array)
-			return copySpans(all.Elems, rows, func(bounds []int, row int) []int {
-				for arg := range in {
-					i := p.index(arg, row)
-					bounds = append(bounds, all.Offsets[i], all.Offsets[i+1])
-				}
-				return bounds
-			})
-		}
+		return t, func(in []column.Column, rows int) (column.Column, error) { return concatArrays(t, in, rows) }
 	})(args)
+}
+
+func concatArrays(t *types.Type, in []column.Column, rows int) (column.Column, error) {
+	p := poolOf(t, in)
+	all := p.values.(*column.Array)
+	return copySpans(all.Elems, rows, func(bounds []int, row int) []int {
+		for arg := range in {
+			i := p.index(arg, row)
+			bounds = append(bounds, all.Offsets[i], all.Offsets[i+1])
+		}
+		return bounds
+	})
 }
 
 func bindArrayResize(args []function.Arg) (*types.Type, function.Eval, error) {
@@ -269,14 +290,7 @@ func resizeArrays(a arrays, p pool, sizes numbers[int64], rows int) (column.Colu
 		if last < first {
 			first, last = to+int(sizes.at(row)), to
 		}
-		for i := first; i < last; i++ {
-			if from <= i && i < to {
-				picked = append(picked, uint32(i))
-			} else {
-				picked = append(picked, p.index(1, row))
-			}
-		}
-		return picked
+		return appendOrFill(picked, first, last-first, from, to, p.index(1, row))
 	}), nil
 }
 

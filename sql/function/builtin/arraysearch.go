@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"bytes"
 	"math"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -13,8 +15,8 @@ import (
 func arraySearchFunctions() []definition {
 	return []definition{
 		define("indexOf(a Array, x)", bindIndexOf, "Where x first occurs in a, from 1, or 0. NULL finds NULL.").
-			example("indexOf(['a', 'b'], 'b')", "2").handlesNulls(),
-		define("has(a Array, x)", bindHas, "Whether x occurs in a.").
+			example("indexOf(['a', 'b'], 'b')", "2").alias("indexOfAssumeSorted").handlesNulls(),
+		define("has(a, x)", bindHas, "Whether x occurs in an array, or among the keys of a map.").
 			example("has([1, NULL], NULL)", "1").handlesNulls(),
 		define("hasAny(a Array, b Array)", bindOverlap(func(found, _ int) bool { return found > 0 }), "Whether some element of b is in a.").
 			example("hasAny([1, 2], [2, 3])", "1"),
@@ -29,6 +31,12 @@ func arraySearchFunctions() []definition {
 
 // bindHas hashes a constant array of integers or strings, as IN does, rather than scan it for each row.
 func bindHas(args []function.Arg) (*types.Type, function.Eval, error) {
+	if args[0].Type.Kind == types.KindMap {
+		return containing(keyPart)(args)
+	}
+	if args[0].Type.Kind != types.KindArray {
+		return refuse(args)
+	}
 	elem, needle := args[0].Type.Elem, args[1].Type
 	hashable := elem.IsInteger() && needle.IsInteger() || elem.Kind == types.KindString && needle.Kind == types.KindString
 	if args[0].Const == nil || !hashable {
@@ -43,8 +51,18 @@ func has(x []term) term {
 }
 
 func bindIndexOf(args []function.Arg) (*types.Type, function.Eval, error) {
+	return bindNeedle(args, func(next func(from, to, row int) int, from, to, row int) uint64 {
+		if i := next(from, to, row); i < to {
+			return uint64(i - from + 1)
+		}
+		return 0
+	})
+}
+
+// bindNeedle binds a function of an array and a value. Its result is 0 for a value that no element could equal.
+func bindNeedle(args []function.Arg, result func(next func(from, to, row int) int, from, to, row int) uint64) (*types.Type, function.Eval, error) {
 	elem, needle := args[0].Type.Elem, args[1].Type
-	if _, err := types.Common(elem.NotNull(), needle.NotNull()); err != nil && (!elem.NotNull().IsNumber() || !needle.NotNull().IsNumber()) {
+	if _, err := types.Common(elem.NotNull(), needle.NotNull()); err != nil && (!elem.NotNull().IsNumeric() || !needle.NotNull().IsNumeric()) && !elem.NotNull().IsEnum() {
 		return nil, nil, err
 	}
 	return types.UInt64, func(in []column.Column, rows int) (column.Column, error) {
@@ -54,17 +72,54 @@ func bindIndexOf(args []function.Arg) (*types.Type, function.Eval, error) {
 		if err != nil {
 			return nil, err
 		}
-		compare := column.Compare(a.elems, needles, column.SortKey{})
+		next := equalFinder(a.elems, needles)
 		return eachRow(rows, func(row int) uint64 {
-			from, to := a.span(row)
-			for i := from; i < to && hopeless[row&mask] == 0; i++ {
-				if compare(i, row&mask) == 0 {
-					return uint64(i - from + 1)
-				}
+			if hopeless[row&mask] != 0 {
+				return 0
 			}
-			return 0
+			from, to := a.span(row)
+			return result(next, from, to, row&mask)
 		}), nil
 	}, nil
+}
+
+// equalFinder returns a search among elems[from:to] for a row of needles, which gives to if it fails.
+func equalFinder(elems, needles column.Flat) func(from, to, row int) int {
+	switch elems := elems.(type) {
+	case *column.Strings:
+		wanted := needles.(*column.Strings)
+		return func(from, to, row int) int {
+			for needle := wanted.At(row); from < to && !bytes.Equal(elems.At(from), needle); {
+				from++
+			}
+			return from
+		}
+	case *column.Vector[uint32]:
+		return numberFinder(elems, needles)
+	case *column.Vector[uint64]:
+		return numberFinder(elems, needles)
+	case *column.Vector[int32]:
+		return numberFinder(elems, needles)
+	case *column.Vector[int64]:
+		return numberFinder(elems, needles)
+	}
+	compare := column.Compare(elems, needles, column.SortKey{})
+	return func(from, to, row int) int {
+		for from < to && compare(from, row) != 0 {
+			from++
+		}
+		return from
+	}
+}
+
+func numberFinder[T column.Integer](elems *column.Vector[T], needles column.Flat) func(from, to, row int) int {
+	wanted := column.Values[T](needles)
+	return func(from, to, row int) int {
+		if i := slices.Index(elems.Values[from:to], wanted[row]); i >= 0 {
+			return from + i
+		}
+		return to
+	}
 }
 
 // fitNeedles is convert.Fit, for which NaN equals nothing.
@@ -90,6 +145,16 @@ func (n numbered) row(row int) []uint32 {
 	return n.numbers[from:to]
 }
 
+// mark sets the marks of the elements of a row, and returns their value. Rows must come in order from 0.
+func (n numbered) mark(marks []int, row int) int {
+	if row == row&n.mask { // a constant is marked once
+		for _, number := range n.row(row) {
+			marks[number] = row + 1
+		}
+	}
+	return row&n.mask + 1
+}
+
 // numberElements numbers the elements of arrays of one type, and returns one mark for each number.
 // Marking by row, and never clearing, makes a set operation on a row linear in its length.
 func numberElements(elem *types.Type, in []column.Column) (list []numbered, marks []int) {
@@ -108,12 +173,7 @@ func bindOverlap(holds func(found, all int) bool) function.Bind {
 			list, marks := numberElements(t.Elem, in)
 			a, b := list[0], list[1]
 			return eachRow(rows, func(row int) uint8 {
-				mark, found := row&a.mask+1, 0
-				if row == row&a.mask { // a constant is marked once
-					for _, number := range a.row(row) {
-						marks[number] = mark
-					}
-				}
+				mark, found := a.mark(marks, row), 0
 				for _, number := range b.row(row) {
 					found += int(flag(marks[number] == mark))
 				}

@@ -16,7 +16,7 @@ func lambdaFunctions() []definition {
 	return []definition{
 		define("arrayMap"+parameters, keepsType(firstArgument), "The lambda's value for each element. It may take several arrays of one length.").
 			example("arrayMap((x, y) -> x * y, [1, 2], [3, 4])", "[3,8]"),
-		define("arrayFilter"+parameters, bindArrayFilter, "The elements for which the lambda is true.").
+		define("arrayFilter"+parameters, overConditions(unchangedType, filterElements), "The elements for which the lambda is true.").
 			example("arrayFilter(x -> x > 1, [1, 2, 3])", "[2,3]"),
 		define("arrayCount"+parameters, bindCounting(types.UInt32, func(n, _ int) uint32 { return uint32(n) }), "The number of true values.").
 			example("arrayCount(x -> x > 1, [1, 2, 3])", "2"),
@@ -46,29 +46,19 @@ func holdsConditions(arg function.Arg) bool {
 
 // valuesAndElements returns the lambda's values and the elements that they belong to.
 func valuesAndElements(in []column.Column) (values, elements *column.Array, err error) {
-	values, elements = column.Flatten(in[0]).(*column.Array), column.Flatten(in[len(in)-1]).(*column.Array)
+	values, elements = flatArray(in[0]), flatArray(in[len(in)-1])
 	return values, elements, checkSameLengths(values.Offsets, elements.Offsets)
 }
 
-func bindArrayFilter(args []function.Arg) (*types.Type, function.Eval, error) {
-	if !holdsConditions(args[0]) {
-		return refuse(args)
-	}
-	return args[len(args)-1].Type, func(in []column.Column, rows int) (column.Column, error) {
-		values, a, err := valuesAndElements(in)
-		if err != nil {
-			return nil, err
-		}
-		keep, _ := rowsAre(1, values.Elems)
-		return pickElements(a.Elems, rows, func(picked []uint32, row int) []uint32 {
-			for i := a.Offsets[row]; i < a.Offsets[row+1]; i++ {
-				if keep[i] != 0 {
-					picked = append(picked, uint32(i))
-				}
+func filterElements(a *column.Array, keep []uint8) column.Column {
+	return pickElements(a.Elems, a.Len(), func(picked []uint32, row int) []uint32 {
+		for i := a.Offsets[row]; i < a.Offsets[row+1]; i++ {
+			if keep[i] != 0 {
+				picked = append(picked, uint32(i))
 			}
-			return picked
-		}), nil
-	}, nil
+		}
+		return picked
+	})
 }
 
 func bindCounting[T uint8 | uint32](t *types.Type, result func(n, all int) T) function.Bind {
@@ -152,20 +142,33 @@ func bindArrayExtreme(key column.SortKey) function.Bind {
 }
 
 func bindArraySort(key column.SortKey) function.Bind {
+	return keepsLastType(reordering(key, func(indexes []uint32, compare func(i, j uint32) int) []uint32 {
+		slices.SortStableFunc(indexes, compare)
+		return indexes
+	}))
+}
+
+func keepsLastType(eval function.Eval) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
-		return args[len(args)-1].Type, func(in []column.Column, rows int) (column.Column, error) {
-			values, a, err := valuesAndElements(in)
-			if err != nil {
-				return nil, err
+		return args[len(args)-1].Type, eval, nil
+	}
+}
+
+// reordering is the Eval of a function that rearranges or drops, in place, the indexes of each row's elements.
+func reordering(key column.SortKey, arrange func(indexes []uint32, compare func(i, j uint32) int) []uint32) function.Eval {
+	return func(in []column.Column, rows int) (column.Column, error) {
+		values, a, err := valuesAndElements(in)
+		if err != nil {
+			return nil, err
+		}
+		order := column.Compare(values.Elems, values.Elems, key)
+		compare := func(i, j uint32) int { return order(int(i), int(j)) }
+		return pickElements(a.Elems, rows, func(picked []uint32, row int) []uint32 {
+			start := len(picked)
+			for i := a.Offsets[row]; i < a.Offsets[row+1]; i++ {
+				picked = append(picked, uint32(i))
 			}
-			compare := column.Compare(values.Elems, values.Elems, key)
-			return pickElements(a.Elems, rows, func(picked []uint32, row int) []uint32 {
-				for i := a.Offsets[row]; i < a.Offsets[row+1]; i++ {
-					picked = append(picked, uint32(i))
-				}
-				slices.SortStableFunc(picked[a.Offsets[row]:], func(i, j uint32) int { return compare(int(i), int(j)) })
-				return picked
-			}), nil
-		}, nil
+			return picked[:start+len(arrange(picked[start:], compare))]
+		}), nil
 	}
 }

@@ -16,7 +16,7 @@ func stringFunctions() []definition {
 			example("lengthUTF8('né')", "2").alias("CHAR_LENGTH", "CHARACTER_LENGTH").anyCase(),
 		define("empty(x)", bindEmpty(0), "Whether a string or array has nothing in it.").example("empty([])", "1"),
 		define("notEmpty(x)", bindEmpty(1), "Whether a string or array has something in it.").example("notEmpty('a')", "1"),
-		define("concat(x, ...)", bindConcat, "The texts of the arguments, joined. Arrays are joined as by arrayConcat.").
+		define("concat(x, ...)", bindConcat, "The texts of the arguments, joined. Arrays, maps and tuples keep their kind.").
 			example("concat('doc-', 7)", "doc-7").alias("concatAssumeInjective").anyCase(),
 		define("trimBoth(s String[, characters const String])", bindTrim(true, true), "s without spaces, or the given bytes, at either end.").
 			example("trimBoth('  a b ')", "a b").alias("trim").anyCase(),
@@ -66,7 +66,11 @@ func bindEmpty(flip uint8) function.Bind {
 				s := textsOf(in[0])
 				return eachRow(rows, func(row int) uint8 { return flag(len(unpad(s.at(row))) == 0) ^ flip }), nil
 			}, nil
-		case types.KindString, types.KindArray:
+		case types.KindUUID, types.KindIPv4, types.KindIPv6:
+			return composed(func(x []term) term {
+				return apply([]string{"equals", "notEquals"}[flip], x[0], constant(x[0].Type, column.Defaults(x[0].Type, 1)))
+			})(args)
+		case types.KindString, types.KindArray, types.KindMap:
 			return types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
 				offsets := lengthsOf(in[0])
 				return eachRow(rows, func(row int) uint8 { return flag(offsets.Length(row) == 0) ^ flip }), nil
@@ -77,8 +81,15 @@ func bindEmpty(flip uint8) function.Bind {
 }
 
 func bindConcat(args []function.Arg) (*types.Type, function.Eval, error) {
-	if !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind != types.KindArray }) {
-		return bindArrayConcat(args)
+	if kind := args[0].Type.Kind; !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind != kind }) {
+		switch kind {
+		case types.KindArray:
+			return bindArrayConcat(args)
+		case types.KindMap:
+			return composed(concatMaps)(args)
+		case types.KindTuple:
+			return composed(concatTuples)(args)
+		}
 	}
 	eval, err := casting(args, func(i int) *types.Type {
 		if args[i].Type.IsString() {

@@ -7,6 +7,8 @@ func stringFamilies() []definition {
 	return slices.Concat(
 		stringFunctions(), unicodeFunctions(), substringFunctions(), splitFunctions(), stringFormatFunctions(),
 		stringSearchFunctions(), matchFunctions(), replaceFunctions(), similarityFunctions(), markupFunctions(),
-		arrayFunctions(), arraySearchFunctions(), lambdaFunctions(), tupleFunctions(),
+		urlFunctions(), keyValueFunctions(), jsonStringFunctions(), simpleJSONFunctions(),
+		arrayFunctions(), arrayShapeFunctions(), arraySearchFunctions(), arraySetFunctions(),
+		lambdaFunctions(), lambdaScanFunctions(), mapFunctions(), tupleFunctions(),
 	)
 }

@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"searchd/engine/column"
 	"searchd/engine/part"
@@ -13,8 +15,12 @@ import (
 func tupleFunctions() []definition {
 	return []definition{
 		define("tuple([x, ...])", bindTuple, "(x, ...).").example("tuple(1, 2.5)", "(1,2.5)").exactTypes(),
-		define("tupleElement(t, which)", bindTupleElement, "t.which: an element of a tuple, or of each in an array, by name or from 1; or a bit plane of a QBit.").
+		define("tupleElement(t, which[, otherwise])", bindTupleElement, "t.which: an element of a tuple, or of each in an array, by name or from 1; or a bit plane of a QBit.").
 			example("(7, 'a').2, bin(CAST([-1, 1, -1] AS QBit(Int8, 3)).1)", "a\t00000101"),
+		define("tupleConcat(t, ...)", composed(concatTuples), "The tuple of the elements of all the tuples.").example("tupleConcat((1, 2), tuple(3))", "(1,2,3)"),
+		define("tupleNames(t)", composed(tupleNames), "The names of the elements, or their numbers.").example("tupleNames(CAST((1, 2) AS Tuple(a Int8, b Int8)))[2]", "b"),
+		define("tupleToNameValuePairs(t)", composed(func(x []term) term { return apply("arrayZip", tupleNames(x), spreadTuples("array", x)) }), "The array of (name, element).").
+			example("tupleToNameValuePairs((7, 8))[2].2", "8"),
 	}
 }
 
@@ -53,6 +59,9 @@ func bindTupleElement(args []function.Arg) (*types.Type, function.Eval, error) {
 		return refuse(args)
 	}
 	i, err := findField(t, which)
+	if err != nil && len(args) == 3 {
+		return args[2].Type, func(in []column.Column, _ int) (column.Column, error) { return in[2], nil }, nil
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -101,4 +110,29 @@ func bindFields(t *types.Type, order []int) (*types.Type, function.Eval, error) 
 		}
 		return picked, nil
 	}, nil
+}
+
+// spreadTuples calls a function on the elements of all the tuples.
+func spreadTuples(name string, tuples []term) term {
+	var elements []term
+	for _, tuple := range tuples {
+		if tuple.Type.Kind != types.KindTuple {
+			return term{err: errcode.IllegalTypeOfArgument.Errorf("expected a Tuple, not %s", tuple.Type)}
+		}
+		elements = append(elements, tuple.fields()...)
+	}
+	return apply(name, elements...)
+}
+
+func concatTuples(x []term) term { return spreadTuples("tuple", x) }
+
+func tupleNames(x []term) term {
+	if checked := concatTuples(x); checked.err != nil {
+		return checked
+	}
+	names := column.StringsOf()
+	for i, field := range x[0].Type.Fields {
+		names.Add([]byte(cmp.Or(field.Name, strconv.Itoa(i+1))))
+	}
+	return constant(types.Array(types.String), column.ArrayOf(names))
 }
