@@ -26,10 +26,10 @@ func jsonStringFunctions() []definition {
 			"The key of the member at a path.").example("JSONKey("+sample+", -1)", "b"),
 		define("JSONArrayLength(json String)", locating(false, jsonResult{types.Nullable(types.UInt64), addArrayLength}), "The length of an array, or NULL for anything else.").
 			example("JSONArrayLength('[1, [2, 3]]')", "2").alias("JSON_ARRAY_LENGTH").anyCase(),
-		define("JSON_EXISTS(json String, path const String)", selecting(types.UInt8, addWhetherSelected), "Whether a path such as $.a[0] selects anything.").example("JSON_EXISTS("+sample+", '$.a[2]')", "0"),
-		define("JSON_VALUE(json String, path const String)", selecting(types.String, addFirstScalar), "The text of the first selected value that is not an array or object.").
+		define("JSON_EXISTS(json String, path const String)", overJSONPath(types.UInt8, addWhetherSelected), "Whether a path such as $.a[0] selects anything.").example("JSON_EXISTS("+sample+", '$.a[2]')", "0"),
+		define("JSON_VALUE(json String, path const String)", overJSONPath(types.String, addFirstScalar), "The text of the first selected value that is not an array or object.").
 			example("JSON_VALUE("+sample+", '$.b')", "x"),
-		define("JSON_QUERY(json String, path const String)", selecting(types.String, addSelection), "The JSON array of the selected values, or nothing.").example("JSON_QUERY("+sample+", '$.a[*]')", "[1, 2.5]"),
+		define("JSON_QUERY(json String, path const String)", overJSONPath(types.String, addSelection), "The JSON array of the selected values, or nothing.").example("JSON_QUERY("+sample+", '$.a[*]')", "[1, 2.5]"),
 		define("toJSONString(x)", bindToJSONString, "x as JSON.").example("toJSONString(map('a', [1, NULL]))", `{"a":[1,null]}`),
 	}
 	for _, f := range []struct {
@@ -192,8 +192,8 @@ func newJSONStep(c column.Column, t *types.Type, anyCase bool) jsonStep {
 	return func(v jsontext.Value, row int) (_, _ jsontext.Value) { return v.Nth(int(places.at(row))) }
 }
 
-// selecting is the Bind of a function of the values that a jsontext.Path selects.
-func selecting(t *types.Type, add func(dst column.Flat, selected []jsontext.Value)) function.Bind {
+// overJSONPath is the Bind of a function of the values that a jsontext.Path selects.
+func overJSONPath(t *types.Type, add func(dst column.Flat, selected []jsontext.Value)) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		path, err := jsontext.ParsePath(constantString(args[1]))
 		return t, func(in []column.Column, rows int) (column.Column, error) {
