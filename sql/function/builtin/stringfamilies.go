@@ -9,6 +9,6 @@ func stringFamilies() []definition {
 		stringSearchFunctions(), matchFunctions(), replaceFunctions(), similarityFunctions(), markupFunctions(),
 		urlFunctions(), keyValueFunctions(), jsonStringFunctions(), simpleJSONFunctions(),
 		arrayFunctions(), arrayShapeFunctions(), arraySearchFunctions(), arraySetFunctions(),
-		lambdaFunctions(), lambdaScanFunctions(), mapFunctions(), tupleFunctions(),
+		lambdaFunctions(), lambdaScanFunctions(), arrayReduceFunctions(), mapFunctions(), tupleFunctions(),
 	)
 }
