@@ -12,7 +12,7 @@ import (
 
 func arrayFunctions() []definition {
 	return []definition{
-		define("array([x, ...])", inCommonType(bindArray), "[x, ...], of the arguments' common type.").
+		define("array([x, ...])", bindArray, "[x, ...], of the arguments' common type, or else a Variant of their types.").
 			example("array(1, 2.5)", "[1,2.5]").exactTypes(),
 		define("range(start Integer[, end Integer, step Integer])", bindRange, "The integers from start up to, but without, end. One argument is the end, from 0.").
 			example("range(3), range(5, 0, -2)", "[0,1,2]\t[5,3,1]").canFail(),
@@ -90,8 +90,23 @@ func copySpans(elems column.Flat, rows int, pick func(bounds []int, row int) []i
 	return &column.Array{Offsets: offsets, Elems: column.TakeSpans(elems, bounds)}, nil
 }
 
-func bindArray(elem *types.Type) (*types.Type, function.Eval) {
-	return types.Array(elem), func(in []column.Column, rows int) (column.Column, error) {
+func bindArray(args []function.Arg) (*types.Type, function.Eval, error) {
+	elem, err := commonType(args)
+	if err != nil {
+		list := make([]*types.Type, len(args))
+		for i, arg := range args {
+			list[i] = arg.Type
+		}
+		if elem, err = types.CommonOrVariant(list...); err != nil {
+			return nil, nil, err
+		}
+	}
+	eval, err := casting(args, func(int) *types.Type { return elem }, gatherArguments(elem))
+	return types.Array(elem), eval, err
+}
+
+func gatherArguments(elem *types.Type) function.Eval {
+	return func(in []column.Column, rows int) (column.Column, error) {
 		p := poolOf(elem, in)
 		if err := checkArraySize(float64(rows*len(in)), p.values); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"searchd/engine/column"
@@ -27,6 +28,10 @@ func arrayShapeFunctions() []definition {
 		define("arrayRotateRight(a Array, n Integer)", rotating(-1), "a with its last n elements moved to the start.").example("arrayRotateRight([1, 2, 3], 1)", "[3,1,2]"),
 		define("arrayShiftLeft(a Array, n Integer[, filler])", shifting(1), "a moved n places towards its start, and filled.").example("arrayShiftLeft([1, 2, 3], 1)", "[2,3,0]"),
 		define("arrayShiftRight(a Array, n Integer[, filler])", shifting(-1), "a moved n places towards its end, and filled.").example("arrayShiftRight([1, 2, 3], 1, 9)", "[9,1,2]"),
+		define("arrayShuffle(a Array[, seed const Integer])", bindArrayShuffle, "a in random order, which for one seed is the same in every row of one length.").
+			example("arraySort(arrayShuffle([1, 2, 3]))", "[1,2,3]").anyCase().volatile(),
+		define("arrayRandomSample(a Array, n Integer)", composed(func(x []term) term { return apply("arraySlice", apply("arrayShuffle", x[0]), integerTerm(1), x[1]) }),
+			"Up to n elements of a, chosen at random.").example("arrayRandomSample([7, 7, 7], 2)", "[7,7]").volatile(),
 		define("emptyArrayToSingle(a Array)", composed(func(x []term) term {
 			return apply("arrayResize", x[0], apply("plus", apply("length", x[0]), apply("empty", x[0])))
 		}), "a, or one default value if a is empty.").example("emptyArrayToSingle(range(0))", "[0]"),
@@ -161,4 +166,21 @@ func appendOrFill(picked []uint32, first, count, from, to int, filler uint32) []
 		}
 	}
 	return picked
+}
+
+func bindArrayShuffle(args []function.Arg) (*types.Type, function.Eval, error) {
+	return args[0].Type, func(in []column.Column, rows int) (column.Column, error) {
+		a, source := arraysOf(in[0]), rand.NewPCG(rand.Uint64(), rand.Uint64())
+		generator := rand.New(source)
+		return pickElements(a.elems, rows, func(picked []uint32, row int) []uint32 {
+			if len(args) == 2 {
+				source.Seed(numbersOf[uint64](args[1].Const).at(0), 0)
+			}
+			from, to := a.span(row)
+			picked = appendOrFill(picked, from, to-from, from, to, 0)
+			own := picked[len(picked)-(to-from):]
+			generator.Shuffle(len(own), func(i, j int) { own[i], own[j] = own[j], own[i] })
+			return picked
+		}), nil
+	}, nil
 }

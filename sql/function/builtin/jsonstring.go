@@ -30,6 +30,8 @@ func jsonStringFunctions() []definition {
 		define("JSON_VALUE(json String, path const String)", overJSONPath(types.String, addFirstScalar), "The text of the first selected value that is not an array or object.").
 			example("JSON_VALUE("+sample+", '$.b')", "x"),
 		define("JSON_QUERY(json String, path const String)", overJSONPath(types.String, addSelection), "The JSON array of the selected values, or nothing.").example("JSON_QUERY("+sample+", '$.a[*]')", "[1, 2.5]"),
+		define("JSONMergePatch(json String, ...)", returns(types.String, evalMergePatch), "The merge of JSON objects, where a later value wins unless both are objects.").
+			example(`JSONMergePatch('{"a":{"b":1}}', '{"a":{"c":2}}')`, `{"a":{"b":1,"c":2}}`).alias("jsonMergePatch").canFail(),
 		define("toJSONString(x)", bindToJSONString, "x as JSON.").example("toJSONString(map('a', [1, NULL]))", `{"a":[1,null]}`),
 	}
 	for _, f := range []struct {
@@ -243,4 +245,17 @@ func bindToJSONString(args []function.Arg) (*types.Type, function.Eval, error) {
 	return types.String, func(in []column.Column, rows int) (column.Column, error) {
 		return eachText(rows, text.NewPrinter(args[0].Type, in[0], text.JSON)), nil
 	}, nil
+}
+
+func evalMergePatch(in []column.Column, rows int) (column.Column, error) {
+	objects := make([]jsontext.Value, len(in))
+	return buildTexts(rows, 0, func(dst []byte, row int) ([]byte, error) {
+		for i, arg := range in {
+			document := textsOf(arg).at(row)
+			if objects[i] = jsontext.Parse(document); !objects[i].Is(jsontext.Object) {
+				return nil, errcode.BadArguments.Errorf("only JSON objects can be merged, not %.100q", document)
+			}
+		}
+		return jsontext.AppendMerged(dst, objects), nil
+	})
 }

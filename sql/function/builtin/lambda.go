@@ -104,13 +104,17 @@ func bindArraySum(args []function.Arg) (*types.Type, function.Eval, error) {
 			a := arraysOf(in[0])
 			return convert.Wrap(sumRows[uint64](a.ragged, convert.Numbers[uint64](a.elems), rows), t), nil
 		}, nil
+	case elem.IsNumeric():
+		return composed(func(x []term) term { return apply("arrayReduce", textTerm("sum"), x[0]) })(args)
 	}
 	return refuse(args)
 }
 
 func bindArrayAvg(args []function.Arg) (*types.Type, function.Eval, error) {
-	if !args[0].Type.Elem.Plain().IsNumber() {
+	if elem := args[0].Type.Elem.Plain(); !elem.IsNumeric() {
 		return refuse(args)
+	} else if !elem.IsNumber() {
+		return composed(func(x []term) term { return apply("arrayAvg", x[0].castTo(types.Array(types.Float64))) })(args)
 	}
 	return types.Float64, func(in []column.Column, rows int) (column.Column, error) {
 		a := arraysOf(in[0])

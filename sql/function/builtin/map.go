@@ -30,6 +30,8 @@ func mapFunctions() []definition {
 		define("mapAll"+higher, overEntries("arrayAll"), "Whether the lambda is true of every entry.").example("mapAll((k, v) -> v > 4, "+sample+")", "0"),
 		define("mapSort"+higher, overEntries("arraySort"), "The entries in order of the lambda's values, or of their keys.").example("mapSort((k, v) -> v, "+sample+")", "{2:3,1:5}"),
 		define("mapReverseSort"+higher, overEntries("arrayReverseSort"), "mapSort, descending.").example("mapReverseSort("+sample+")", "{2:3,1:5}"),
+		define("mapPartialSort([lambda, ]n, m)", overEntries("arrayPartialSort"), "m with at least its first n entries as mapSort has them.").example("mapKeys(mapPartialSort(1, "+sample+"))[1]", "1"),
+		define("mapPartialReverseSort([lambda, ]n, m)", overEntries("arrayPartialReverseSort"), "mapPartialSort, descending.").example("mapKeys(mapPartialReverseSort(1, "+sample+"))[1]", "2"),
 		define("mapApply"+higher, composed(func(x []term) term { return x[0].asMap() }), "The map of the (key, value) tuples that the lambda gives.").
 			example("mapApply((k, v) -> (k, v * 2), "+sample+")", "{1:10,2:6}"),
 		define("mapConcat(m, ...)", composed(concatMaps), "The entries of all the maps, even of equal keys.").example("mapConcat(map(1, 2), map(3, 4))", "{1:2,3:4}"),
@@ -145,11 +147,11 @@ func lookUp(element string) function.Bind {
 // overEntries runs a higher-order function of arrays on a map. Without a lambda the values are the keys.
 func overEntries(name string) function.Bind {
 	return composed(func(x []term) term {
-		m, values := x[len(x)-1], x[0]
-		if len(x) == 1 {
-			values = m.mapPart(keyPart)
+		m, operands := x[len(x)-1], slices.Clone(x[:len(x)-1])
+		if len(operands) == 0 || operands[0].Type.Kind != types.KindArray {
+			operands = slices.Insert(operands, 0, m.mapPart(keyPart))
 		}
-		result := apply(name, values, m.mapEntries())
+		result := apply(name, append(operands, m.mapEntries())...)
 		if result.err == nil && result.Type.Kind == types.KindArray {
 			result.Type = m.Type
 		}

@@ -8,6 +8,7 @@ import (
 	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/sql/function"
+	"searchd/sql/function/jsontext"
 )
 
 // These search for "name": at any depth and read what follows at once, without checking the document.
@@ -77,6 +78,5 @@ func stringField(rest []byte) []byte {
 	if !bytes.HasPrefix(rest, []byte(`"`)) {
 		return nil
 	}
-	s, _, _ := text.Unquote(rest) // an unclosed string gives nothing
-	return s
+	return jsontext.Parse(rest[:text.QuotedLength(rest)]).Unquoted()
 }

@@ -22,6 +22,8 @@ func splitFunctions() []definition {
 		define("splitByRegexp"+separated, bindSplitByRegexp, "splitByString for the matches of an expression, up to the first empty one.").example("splitByRegexp('[0-9]+', 'a12b')[2]", "b"),
 		define("splitByWhitespace"+words, splittingRuns(spaceBytes, false), "The runs of s without white space.").example("splitByWhitespace(' a  b, ')[2]", "b,"),
 		define("splitByNonAlpha"+words, splittingRuns(byteSetOf(asciiSpaces+marks), false), "The runs of s without white space and punctuation.").example("splitByNonAlpha('a-b1!')[2]", "b1"),
+		define("reverseBySeparator(s String[, separator const String])", composed(reverseParts), "The parts of s between separators, by default dots, from last to first.").
+			example("reverseBySeparator('www.a.com')", "com.a.www"),
 		define("alphaTokens"+words, splittingRuns(letterBytes, true), "The runs of ASCII letters in s.").example("alphaTokens('ab12cd')[2]", "cd").alias("splitByAlpha"),
 	}
 }
@@ -110,4 +112,12 @@ func splittingRuns(set *byteSet, inside bool) function.Bind {
 			}
 		})(args)
 	}
+}
+
+func reverseParts(x []term) term {
+	separator := textTerm(".")
+	if len(x) == 2 {
+		separator = x[1]
+	}
+	return apply("arrayStringConcat", apply("arrayReverse", apply("splitByString", separator, x[0])), separator)
 }

@@ -36,6 +36,8 @@ func substringFunctions() []definition {
 		define("overlayUTF8"+overlay, overlaying(inCodePoints), "overlay in code points.").example("overlayUTF8('żółw', 'o', 2)", "żołw"),
 		define("substringIndex(s String, delimiter const String, n Integer)", bindSubstringIndex, "s before its nth delimiter, or after the nth from the end if n is negative.").
 			example("substringIndex('a.b.c', '.', 2)", "a.b").alias("SUBSTRING_INDEX", "substringIndexUTF8").anyCase(),
+		define("compareSubstrings(a String, b String, offsetA Integer, offsetB Integer, n Integer)", bindCompareSubstrings, "-1, 0 or 1 as up to n bytes of a, from an offset from 0, order against those of b.").
+			example("compareSubstrings('abc', 'xbd', 1, 1, 2)", "-1"),
 		define("basename(path String)", mapTexts(func(s []byte) []byte { return s[bytes.LastIndexAny(s, `/\`)+1:] }), "What follows the last slash or backslash.").
 			example("basename('/srv/f.txt')", "f.txt"),
 		define("firstLine(s String)", mapTexts(func(s []byte) []byte { return s[:lineBreakBytes.span(s, false)] }), "s before its first line break.").example(`firstLine('a\nb')`, "a"),
@@ -172,4 +174,18 @@ func bindTrailingChar(args []function.Arg) (*types.Type, function.Eval, error) {
 		}
 		return dst
 	}), err
+}
+
+func bindCompareSubstrings(args []function.Arg) (*types.Type, function.Eval, error) {
+	return types.Int8, func(in []column.Column, rows int) (column.Column, error) {
+		a, b, lengths := textsOf(in[0]), textsOf(in[1]), countsOf(in[4], args[4].Type)
+		offsetsA, offsetsB := countsOf(in[2], args[2].Type), countsOf(in[3], args[3].Type)
+		part := func(s []byte, offset, length int64) []byte {
+			from, to := sliceBounds(len(s), max(offset, 0)+1, max(length, 0))
+			return s[from:to]
+		}
+		return eachRow(rows, func(row int) int8 {
+			return int8(bytes.Compare(part(a.at(row), offsetsA.at(row), lengths.at(row)), part(b.at(row), offsetsB.at(row), lengths.at(row))))
+		}), nil
+	}, nil
 }

@@ -73,6 +73,9 @@ func bindTupleElement(args []function.Arg) (*types.Type, function.Eval, error) {
 func findField(t *types.Type, which function.Arg) (int, error) {
 	if which.Type.IsInteger() {
 		n := constantInt(which)
+		if -len(t.Fields) <= n && n < 0 {
+			return len(t.Fields) + n, nil
+		}
 		if n < 1 || n > len(t.Fields) {
 			return 0, errcode.ArgumentOutOfBound.Errorf("%s has no element %d", t, n)
 		}

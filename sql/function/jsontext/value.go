@@ -165,3 +165,32 @@ func (v Value) AppendText(dst []byte) []byte {
 	}
 	return v.AppendCompact(dst)
 }
+
+// AppendMerged appends the last of the values, or the merge of those at the end that are objects.
+func AppendMerged(dst []byte, values []Value) []byte {
+	first := len(values) - 1
+	for first > 0 && values[first].Is(Object) && values[first-1].Is(Object) {
+		first--
+	}
+	if first == len(values)-1 {
+		return values[first].AppendCompact(dst)
+	}
+	var keys []Value
+	members := map[string][]Value{}
+	for _, object := range values[first:] {
+		for key, value := range object.Items() {
+			name := string(key.Unquoted())
+			if members[name] = append(members[name], value); len(members[name]) == 1 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	dst = append(dst, '{')
+	for i, key := range keys {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = AppendMerged(append(key.AppendCompact(dst), ':'), members[string(key.Unquoted())])
+	}
+	return append(dst, '}')
+}
