@@ -95,7 +95,7 @@ func bindPlane(t *types.Type, n int) (*types.Type, function.Eval, error) {
 		return nil, nil, errcode.ArgumentOutOfBound.Errorf("%s has planes 1 to %d, not %d", t, planes, n)
 	}
 	return types.FixedString(width), func(in []column.Column, rows int) (column.Column, error) {
-		elements := arraysOf(in[0]).elems.(column.Numbers).Bytes()
+		elements := flatArray(in[0]).Elems.(column.Numbers).Bytes()
 		return &column.Strings{Offsets: column.EvenOffsets(rows, width), Data: shape.AppendPlane(nil, elements, n-1)}, nil
 	}, nil
 }
