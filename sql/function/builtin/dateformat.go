@@ -1,0 +1,130 @@
+package builtin
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/function"
+)
+
+func dateFormatFunctions() []definition {
+	const parameters = "(t, pattern const String[, zone const String])"
+	return []definition{
+		define("formatDateTime"+parameters, bindFormatTime(mysqlPattern), "t as text, by a pattern in MySQL's manner: %i is the minute and %M the month's name.").
+			example("formatDateTime("+sampleTime+", '%e %M %Y, %R')", "29 February 2024, 10:37").alias("DATE_FORMAT").anyCase(),
+		define("formatDateTimeInJodaSyntax"+parameters, bindFormatTime(jodaPattern), "t as text, by a pattern in Joda's manner.").
+			example("formatDateTimeInJodaSyntax("+sampleTime+", 'EEE d MMM yyyy')", "Thu 29 Feb 2024"),
+		define("fromUnixTimestamp(t[, pattern const String, zone const String])", bindFromUnix(mysqlPattern), "Seconds since 1970 as a DateTime, or as formatDateTime prints them.").
+			example("fromUnixTimestamp(86400)", "1970-01-02 00:00:00").alias("FROM_UNIXTIME").anyCase(),
+		define("fromUnixTimestampInJodaSyntax(t[, pattern const String, zone const String])", bindFromUnix(jodaPattern), "As fromUnixTimestamp, with a pattern in Joda's manner.").
+			example("fromUnixTimestampInJodaSyntax(0, 'yyyy')", "1970"),
+		define("dateName(part const String, t Time[, zone const String])", bindDateName, "A part of t as text, from 'year' to 'second', or 'dayofyear' or 'weekday'.").
+			example("dateName('weekday', "+sampleTime+")", "Thursday").anyCase(),
+		define("monthName(t Time)", composed(func(x []term) term { return apply("dateName", stringTerm("month"), x[0]) }), "The English name of the month.").
+			example("monthName("+sampleTime+")", "February").anyCase(),
+	}
+}
+
+func bindFromUnix(syntax patternSyntax) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		if len(args) == 1 {
+			return bindCastTo(args[0].Type, types.DateTime)
+		}
+		return bindFormatTime(syntax)(args)
+	}
+}
+
+func bindFormatTime(syntax patternSyntax) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		if args[0].Type.IsInteger() {
+			return castingFirst(dateTime64In(nil, 0), bindFormatTime(syntax))(args)
+		}
+		if !args[0].Type.IsTemporal() {
+			return refuse(args)
+		}
+		items, err := syntax(constantString(args[1]))
+		if err != nil {
+			return nil, nil, err
+		}
+		from, err := midnightsInZone(args, 2)
+		return types.String, printTimes(from, 0, items), err
+	}
+}
+
+var dateNames = map[string]patternItem{
+	"year": {field: yearField}, "quarter": {field: quarterField}, "month": namesItem(monthField, false), "week": {field: isoWeekField},
+	"dayofyear": {field: dayOfYearField}, "day": {field: dayField}, "weekday": namesItem(weekdayField, false),
+	"hour": {field: hourField}, "minute": {field: minuteField}, "second": {field: secondField},
+}
+
+func bindDateName(args []function.Arg) (*types.Type, function.Eval, error) {
+	item, known := dateNames[strings.ToLower(constantString(args[0]))]
+	if !known {
+		return nil, nil, errcode.BadArguments.Errorf("%.100q is not a part of a date", constantString(args[0]))
+	}
+	from, err := inZone(args[1:], 1)
+	return types.String, printTimes(from, 1, []patternItem{item}), err
+}
+
+func printTimes(from *types.Type, arg int, items []patternItem) function.Eval {
+	longest := 0
+	for _, item := range items {
+		longest += max(item.width, len(item.literal), 4)
+	}
+	return func(in []column.Column, rows int) (column.Column, error) {
+		if err := checkStringSize(float64(longest) * float64(rows)); err != nil {
+			return nil, err
+		}
+		x := timesOf(in[arg], from)
+		return eachText(rows, func(dst []byte, row int) []byte {
+			m := x.moment(row)
+			for i := range items {
+				dst = items[i].print(dst, m, x.zone)
+			}
+			return dst
+		}), nil
+	}
+}
+
+func (item *patternItem) print(dst []byte, m moment, zone *time.Location) []byte {
+	switch item.field {
+	case literalField:
+		return append(dst, item.literal...)
+	case zoneField:
+		if item.width > 3 {
+			return append(dst, zone.String()...)
+		}
+		return time.Unix(m.unix, 0).In(zone).AppendFormat(dst, "MST")
+	case offsetField:
+		return time.Unix(m.unix, 0).In(zone).AppendFormat(dst, "-0700")
+	case fractionField:
+		end := len(dst) + item.width
+		for dst = appendPadded(dst, m.nanos, 9, '0'); len(dst) < end; {
+			dst = append(dst, '0')
+		}
+		return dst[:end]
+	}
+	field := &timeFields[item.field]
+	if item.names != nil {
+		return append(dst, item.names[field.read(m)-field.least]...)
+	}
+	return appendPadded(dst, field.read(m), item.width, item.pad)
+}
+
+// appendPadded fills a width with pad, unless that is 0.
+func appendPadded(dst []byte, n int64, width int, pad byte) []byte {
+	if width == 2 && pad == '0' && uint64(n) < 100 {
+		return append(dst, '0'+byte(n/10), '0'+byte(n%10))
+	}
+	for rest := n / 10; rest != 0; rest /= 10 {
+		width--
+	}
+	for ; pad != 0 && width > 1; width-- {
+		dst = append(dst, pad)
+	}
+	return strconv.AppendInt(dst, n, 10)
+}
