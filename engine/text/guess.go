@@ -43,7 +43,9 @@ var zoneAbbreviations = []struct {
 	hours int
 }{{"UTC", 0}, {"GMT", 0}, {"MSK", 3}, {"MSD", 4}, {"Z", 0}}
 
-func monthNamed(r *cursor) int { return r.name(12, func(i int) string { return time.Month(i).String() }) }
+func monthNamed(r *cursor) int {
+	return r.name(12, func(i int) string { return time.Month(i).String() })
+}
 
 // read takes the next number, word or mark.
 func (g *guess) read(r *cursor) bool {

@@ -24,7 +24,8 @@ func (f *Scalar) Resolve(args []Arg) (*Bound, error) {
 	if !f.ExactTypes && hasOneDictionary(args) && t.CanBeLowCardinality() {
 		t = types.LowCardinality(t)
 	}
-	return &Bound{Name: f.Name, Type: t, Eval: overAnyForm(eval, t, f.Volatile), Volatile: f.Volatile, CanFail: f.CanFail}, nil
+	canFail := f.CanFail || t.NotNull().IsDecimal() && !f.HandlesNulls // decimals overflow, and refuse to be divided by zero
+	return &Bound{Name: f.Name, Type: t, Eval: overAnyForm(eval, t, f.Volatile), Volatile: f.Volatile, CanFail: canFail}, nil
 }
 
 func (f *Scalar) arity() string {

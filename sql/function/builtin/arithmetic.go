@@ -24,23 +24,23 @@ const (
 
 func arithmeticFunctions() []definition {
 	return []definition{
-		define("plus(a, b)", plus.bind, "a + b, for numbers, arrays of one length, or a date and a number or interval.").
+		define("plus(a, b)", plus.bind, "a + b, for numbers, arrays or tuples of one length, or a date and a number or interval.").
 			example("255 + 1, [1, 2] + [10, 20]", "256\t[11,22]"),
 		define("minus(a, b)", minus.bind, "a - b, for numbers, arrays of one length, and dates.").
 			example("1 - 2, toDate('2024-03-01') - 1", "-1\t2024-02-29"),
 		define("multiply(a, b)", multiply.bind, "a * b, for numbers, or an array and a number.").
 			example("[1, 2] * 0.5", "[0.5,1]"),
-		define("divide(a, b)", divide.bind, "a / b as a Float64, for numbers, or an array and a number.").
+		define("divide(a, b)", divide.bind, "a / b as a Float64, or as a Decimal if a side is one, for numbers, or an array and a number.").
 			example("7 / 2, 1 / 0", "3.5\tinf"),
 		define("intDiv(a, b)", intDiv.bind, "a / b, rounded towards zero. Division by zero is an error.").
 			example("intDiv(-7, 2)", "-3").canFail(),
 		define("modulo(a, b)", modulo.bind, "a % b, with the sign of a. An integer division by zero is an error.").
 			example("-7 % 3, 7.5 % 2", "-1\t1.5").alias("mod").anyCase().canFail(),
-		define("negate(x Number)", bindNegate, "-x.").
+		define("negate(x)", bindNegate, "-x.").
 			example("negate(toUInt8(200))", "-200"),
-		define("abs(x Number)", bindAbs, "The magnitude of x.").
+		define("abs(x Numeric)", bindAbs, "The magnitude of x.").
 			example("abs(-128)", "128").anyCase(),
-		define("sign(x Number)", returns(types.Int8, evalSign), "-1, 0 or 1.").
+		define("sign(x Numeric)", asFloats(returns(types.Int8, evalSign)), "-1, 0 or 1.").
 			example("sign(-2.5)", "-1").anyCase(),
 	}
 }
@@ -50,13 +50,25 @@ func (op operator) bind(args []function.Arg) (*types.Type, function.Eval, error)
 	switch {
 	case a.Kind == types.KindArray || b.Kind == types.KindArray:
 		return op.bindArrays(args)
-	case a.Kind == types.KindTuple || b.Kind == types.KindTuple:
-		return nil, nil, errcode.NotImplemented.Errorf("arithmetic on tuples is not supported")
-	case a.IsTemporal() || b.IsTemporal():
+	case a.IsTemporal() || b.IsTemporal() || isIntervals(a) || isIntervals(b):
 		return op.bindTemporal(args)
-	case !a.IsNumber() || !b.IsNumber() || a.Unit != "" || b.Unit != "":
+	case a.Kind == types.KindTuple || b.Kind == types.KindTuple:
+		return op.bindTuples(args)
+	case a.Kind == types.KindIPv4 || b.Kind == types.KindIPv4:
+		return op.bind([]function.Arg{{Type: a.Underlying()}, {Type: b.Underlying()}})
+	case !a.IsNumeric() || !b.IsNumeric():
 		return refuse(args)
+	case a.IsNumber() && b.IsNumber():
+		return op.bindNumbers(a, b)
+	case a.IsFloat() || b.IsFloat() || op == divide && !a.IsDecimal() && !b.IsDecimal():
+		return asFloats(op.bind)(args)
+	case a.IsDecimal() || b.IsDecimal():
+		return op.bindDecimals(a, b)
 	}
+	return op.bindWideIntegers(a, b)
+}
+
+func (op operator) bindNumbers(a, b *types.Type) (*types.Type, function.Eval, error) {
 	t := op.resultType(a, b)
 	return t, func(in []column.Column, rows int) (result column.Column, err error) {
 		switch {
@@ -131,8 +143,12 @@ func magnitude(x, mask uint64) (size, sign uint64) {
 
 // divideIntegers works on magnitudes, which is exact for any mix of signed and unsigned.
 func divideIntegers(op operator, in []column.Column, left, right *types.Type, rows int) (column.Column, error) {
-	a, b, out := numbersOf[uint64](in[0]), numbersOf[uint64](in[1]), make([]uint64, rows)
+	a, b := numbersOf[uint64](in[0]), numbersOf[uint64](in[1])
 	aMask, bMask, remainder := signMask(left), signMask(right), op == modulo
+	if y := b.values[0]; b.mask == 0 && len(a.values) == rows && aMask == 0 && y != 0 && y&bMask == 0 {
+		return divideByConstant(a.values, y, remainder), nil
+	}
+	out := make([]uint64, rows)
 	least := uint64(1) << (8*left.Width() - 1)
 	for i := range out {
 		x, xSign := magnitude(a.at(i), aMask)
@@ -205,7 +221,16 @@ func alignElements(c column.Column, offsets column.Offsets) (column.Column, erro
 
 func bindNegate(args []function.Arg) (*types.Type, function.Eval, error) {
 	t := args[0].Type
-	if t.IsUnsigned() {
+	switch {
+	case t.Kind == types.KindTuple:
+		return bindEachField("negate", 1)(args)
+	case !t.IsNumeric():
+		return refuse(args)
+	case t.IsWideInteger():
+		return flipWides(t, types.AnyInteger(true, t.Bytes()), true)
+	case t.Width() == 0:
+		return flipWides(t, t, true)
+	case t.IsUnsigned():
 		t = types.Integer(true, 2*t.Width())
 	}
 	return t, func(in []column.Column, rows int) (column.Column, error) {
@@ -219,7 +244,12 @@ func bindNegate(args []function.Arg) (*types.Type, function.Eval, error) {
 
 func bindAbs(args []function.Arg) (*types.Type, function.Eval, error) {
 	from := args[0].Type
-	if from.IsFloat() {
+	switch {
+	case from.IsDecimal():
+		return flipWides(from, from, false)
+	case from.IsWideInteger():
+		return flipWides(from, types.AnyInteger(false, from.Bytes()), false)
+	case from.IsFloat():
 		return from, func(in []column.Column, _ int) (column.Column, error) {
 			return convert.Wrap(mapFloats(in[0], math.Abs), from), nil
 		}, nil

@@ -35,6 +35,8 @@ func numberFamilies() []definition {
 	return slices.Concat(
 		arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), nullFunctions(),
 		conversionFunctions(), reinterpretFunctions(), mathFunctions(), roundingFunctions(), bitFunctions(),
-		encodingFunctions(), dateFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
+		encodingFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
+		decimalFunctions(), divisionFunctions(), tupleArithmeticFunctions(), accurateFunctions(),
+		dateFunctions(), datePartFunctions(), dateStartFunctions(), intervalFunctions(), dateMakeFunctions(), dateFormatFunctions(), dateParseFunctions(),
 	)
 }

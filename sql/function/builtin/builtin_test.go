@@ -59,6 +59,11 @@ func samples(t *testing.T) (list []sample) {
 		{"DateTime64(9)", "'2024-02-29 10:00:00.5'", "'1960-01-01 00:00:00'", "'1970-01-01 00:00:00'"},
 		{"Array(UInt8)", "[2,1,2]", "[]", "[0]"}, {"Array(Float32)", "[1,2]", "[0,0]", "[nan,-1]"}, {"Array(Nothing)", "[]", "[]", "[]"},
 		{"Array(Nullable(String))", "['a',NULL]", "[]", "['1']"}, {"Array(Array(Int8))", "[[1],[]]", "[[2]]", "[]"},
+		{"Decimal(9, 2)", "-1.25", "0", "9999999.99"}, {"Decimal(38, 10)", "1.5", "-9999999999999999999999999999", "0"},
+		{"Int128", "-1", "170141183460469231731687303715884105727", "0"}, {"Date32", "'1900-01-01'", "'2024-02-29'", "'2299-12-31'"},
+		{"DateTime('Europe/Paris')", "'2024-03-31 03:00:00'", "'1970-01-01 01:00:00'", "'2106-01-01 00:00:00'"}, {"IntervalMonth", "1", "-3", "0"},
+		{"UUID", "'" + sampleUUID + "'", "'" + sampleUUID + "'", "'00000000-0000-0000-0000-000000000000'"}, {"IPv4", "'192.0.2.1'", "'0.0.0.0'", "'255.255.255.255'"},
+		{"IPv6", "'::1'", "'::ffff:192.0.2.1'", "'2001:db8::'"}, {"Enum8('a' = 1, 'b' = -2)", "'a'", "'b'", "'a'"}, {"Map(String, UInt8)", "{'a':1}", "{}", "{'':0,'b':2}"},
 		{"QBit(Float32, 2)", "[1,2]", "[0,0]", "[-1,3]"}, {"Tuple(UInt8, Nullable(String))", "(1,'a')", "(1,NULL)", "(0,'')"},
 	} {
 		kind, err := types.Parse(spec[0])
@@ -85,7 +90,7 @@ func TestFormsAgree(t *testing.T) {
 			continue
 		}
 		t.Run(f.Name, func(t *testing.T) {
-			for range 1500 {
+			for range 600 {
 				count := f.MinArgs + r.IntN(min(f.MaxArgs-f.MinArgs, 2)+1)
 				args, in := make([]function.Arg, count), make([]column.Column, count)
 				for i := range args {

@@ -113,10 +113,9 @@ func (c *clock) showing(local, nanos int64) moment {
 	return moment{local - offset, local, nanos}
 }
 
-// isDay reports whether t is a Date or Date32.
-func isDay(t *types.Type) bool { return t.IsTemporal() && !hasClock(t) }
-
-func hasClock(t *types.Type) bool { return t.Kind == types.KindDateTime || t.Kind == types.KindDateTime64 }
+func hasClock(t *types.Type) bool {
+	return t.Kind == types.KindDateTime || t.Kind == types.KindDateTime64
+}
 
 // times is an argument of any date or time type. A day is read as its midnight.
 type times struct {
@@ -155,7 +154,7 @@ func tickRange(t *types.Type) (first, last int64) {
 func eachMoment(t *types.Type, rows int, f func(row int) moment) column.Flat {
 	first, last := tickRange(t)
 	ticks := make([]int64, rows)
-	if isDay(t) {
+	if t.IsDate() {
 		for row := range ticks {
 			ticks[row] = min(max(int64(f(row).day()), first), last)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"strings"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -62,20 +63,50 @@ func (r relation) bind(args []function.Arg) (*types.Type, function.Eval, error) 
 		return types.UInt8, r.strings(!a.Type.Equal(b.Type)), nil
 	case b.Type.IsString() && b.Const != nil:
 		return r.bindParsed(a, b)
-	case a.Type.Kind == types.KindTuple && len(a.Type.Fields) == len(b.Type.Fields):
+	case a.Type.Kind == types.KindTuple && b.Type.Kind == types.KindTuple && len(a.Type.Fields) == len(b.Type.Fields):
 		return composed(r.tuples)(args)
 	case a.Type.IsNumber() && b.Type.IsNumber():
 		return r.bindNumbers(a, b)
-	case a.Type.Kind > types.KindDate && a.Type.IsTemporal() && b.Type.IsNumber():
-		return composed(func(x []term) term { return r.apply(apply("toFloat64", x[0]), x[1]) })(args)
-	case b.Type.Kind > types.KindDate && b.Type.IsTemporal() && a.Type.IsNumber():
-		return composed(func(x []term) term { return r.apply(x[0], apply("toFloat64", x[1])) })(args)
+	case a.Type.IsNumeric() && b.Type.IsNumeric():
+		return r.bindLongNumbers(args)
+	case comparedAs(a.Type, b.Type) != nil:
+		return composed(func(x []term) term { return r.apply(x[0].as(comparedAs(a.Type, b.Type)), x[1]) })(args)
+	case comparedAs(b.Type, a.Type) != nil:
+		return composed(func(x []term) term { return r.apply(x[0], x[1].as(comparedAs(b.Type, a.Type))) })(args)
 	}
 	t, eval, err := inCommonType(func(*types.Type) (*types.Type, function.Eval) { return types.UInt8, r.sameType })(args)
 	if err != nil {
 		return refuse(args)
 	}
 	return t, eval, nil
+}
+
+// comparedAs returns the type that t takes beside another of a different sort, or nil.
+func comparedAs(t, other *types.Type) *types.Type {
+	switch {
+	case t.IsEnum() && other.IsString():
+		return types.String
+	case t.Kind == types.KindDateTime64 && other.IsNumeric():
+		return types.Float64
+	case (t.IsEnum() || t.Kind == types.KindIPv4 || t.Kind == types.KindDateTime) && other.IsNumeric():
+		return t.Underlying()
+	}
+	return nil
+}
+
+// bindLongNumbers compares where a side is a Decimal or a wide integer.
+func (r relation) bindLongNumbers(args []function.Arg) (*types.Type, function.Eval, error) {
+	switch a, b := args[0].Type, args[1].Type; {
+	case a.IsFloat() || b.IsFloat():
+		return asFloats(r.bind)(args)
+	case a.Width() > 0 && a.Scale == b.Scale && a.Layout() == b.Layout():
+		return types.UInt8, r.sameType, nil
+	case args[1].Const != nil && a.IsDecimal() && a.Width() > 0: // convert the constant and not the column
+		if value, misfits, err := convert.Fit(args[1].Const, b, a); err == nil && misfits[0] == 0 {
+			return r.bindWith(args[0], function.Arg{Type: a, Const: value})
+		}
+	}
+	return types.UInt8, r.exactNumbers(args[0].Type, args[1].Type), nil
 }
 
 // bindMirrored swaps the sides, so that only the right one need be thought of as a constant.
@@ -96,12 +127,20 @@ func (r relation) bindWith(a, b function.Arg) (*types.Type, function.Eval, error
 
 func (r relation) bindParsed(a, b function.Arg) (*types.Type, function.Eval, error) {
 	candidates := []*types.Type{a.Type}
-	if a.Type.IsInteger() {
+	switch {
+	case a.Type.IsInteger():
 		candidates = append(candidates, types.Int64, types.UInt64)
+	case a.Type.IsDecimal(): // keep the digits that a lacks
+		_, fraction, _ := strings.Cut(constantString(b), ".")
+		candidates[0] = types.DecimalOfWidth(32, min(max(a.Type.Scale, len(fraction)), types.MaxPrecision))
 	}
 	for _, t := range candidates {
-		if value, _, err := convert.Fit(b.Const, b.Type, t); err == nil {
+		switch value, misfits, err := convert.Fit(b.Const, b.Type, t); {
+		case err != nil:
+		case misfits[0] == 0 || !t.IsEnum():
 			return r.bindWith(a, function.Arg{Type: t, Const: value})
+		case r == equal || r == unequal: // a name that the Enum lacks
+			return types.UInt8, function.Always(column.VectorOf(flag(r == unequal))), nil
 		}
 	}
 	return nil, nil, errcode.TypeMismatch.Errorf("cannot read %.100q as %s", constantString(b), a.Type)

@@ -66,3 +66,23 @@ func (t term) fields() []term {
 	}
 	return fields
 }
+
+func stringTerm(s string) term { return constant(types.String, column.StringsOf(s)) }
+func intTerm(n int64) term     { return constant(types.Int64, column.VectorOf(n)) }
+
+// as casts t.
+func (t term) as(to *types.Type) term {
+	if t.err == nil && t.Type.Equal(to) {
+		return t
+	}
+	return apply("CAST", t, stringTerm(to.String()))
+}
+
+// fold applies a function of two arguments from left to right.
+func fold(name string, operands []term) term {
+	result := operands[0]
+	for _, operand := range operands[1:] {
+		result = apply(name, result, operand)
+	}
+	return result
+}

@@ -19,6 +19,11 @@ func conditionalFunctions() []definition {
 			example("multiIf(0, 'a', 1, 'b', 'c')", "b").handlesNulls(),
 		define("caseWithExpression(x, when, then, else, ...)", composed(caseFormula), "CASE x WHEN ... THEN ... ELSE ... END.").
 			example("CASE 2 WHEN 1 THEN 'one' WHEN 2 THEN 'two' ELSE 'many' END", "two").handlesNulls(),
+		define("transform(x, from const Array, to const Array[, otherwise])", bindTransform, "The element of to at the place of x in from; else the last argument, or x.").
+			example("transform(2, [1, 2], ['one', 'two'], 'many')", "two").handlesNulls(),
+		define("clamp(x, low, high)", composed(clamp), "x, kept between two bounds.").example("clamp(15, 0, 10)", "10").canFail(),
+		define("ifNotFinite(x Number, otherwise)", composed(func(x []term) term { return apply("if", apply("isFinite", x[0]), x[0], x[1]) }),
+			"x, unless it is NaN or an infinity.").example("ifNotFinite(1 / 0, 7)", "7"),
 		define("least(x, ...)", bindExtreme(column.SortKey{}), "The smallest argument that is not NULL.").
 			example("least(3, 1.5, NULL)", "1.5").handlesNulls().anyCase(),
 		define("greatest(x, ...)", bindExtreme(column.SortKey{Descending: true}), "The largest argument that is not NULL.").
@@ -40,8 +45,17 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 		}
 	}
 	t, err := commonType(branches)
+	if err != nil && !slices.ContainsFunc(branches, func(arg function.Arg) bool { return !isPlainInteger(arg.Type.NotNull()) }) {
+		return bindMixedSigns(args, isBranch)
+	}
 	if err != nil {
-		return bindMixedSigns(args, isBranch, err)
+		list := make([]*types.Type, len(branches))
+		for i, branch := range branches {
+			list[i] = branch.Type
+		}
+		if t, err = types.CommonOrVariant(list...); err != nil {
+			return nil, nil, err
+		}
 	}
 	eval, err := casting(args, func(i int) *types.Type {
 		if isBranch(i) {
@@ -52,19 +66,17 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 	return t, eval, err
 }
 
+func isPlainInteger(t *types.Type) bool {
+	return t.Kind == types.KindNothing || t.IsInteger() && t.Unit == ""
+}
+
 // bindMixedSigns lets a UInt64 branch meet a signed one, for which ClickHouse has its Variant type.
 // The result is an Int64, and a chosen value that does not fit in one is an error.
-func bindMixedSigns(args []function.Arg, isBranch func(int) bool, noCommonType error) (*types.Type, function.Eval, error) {
+func bindMixedSigns(args []function.Arg, isBranch func(int) bool) (*types.Type, function.Eval, error) {
 	signed := slices.Clone(args)
 	for i, arg := range args {
-		switch value := arg.Type.NotNull(); {
-		case !isBranch(i) || value.Kind == types.KindNothing:
-		case !value.IsInteger() || value.Unit != "":
-			return nil, nil, noCommonType
-		case arg.Type.IsNullable():
-			signed[i].Type = types.Nullable(types.Int64)
-		default:
-			signed[i].Type = types.Int64
+		if isBranch(i) && arg.Type.NotNull().Kind != types.KindNothing {
+			signed[i].Type = nullableLike(arg.Type, types.Int64)
 		}
 	}
 	t, choose, err := bindMultiIf(signed)
@@ -125,6 +137,21 @@ func caseFormula(x []term) term {
 		args = append(args, x[len(x)-1])
 	}
 	return apply("multiIf", args...)
+}
+
+func bindTransform(args []function.Arg) (*types.Type, function.Eval, error) {
+	if arraysOf(args[1].Const).elems.Len() != arraysOf(args[2].Const).elems.Len() {
+		return nil, nil, errcode.BadArguments.Errorf("the two arrays must have the same length")
+	}
+	return composed(func(x []term) term {
+		place := apply("indexOf", x[1], x[0])
+		return apply("if", place, apply("arrayElement", x[2], place), x[3%len(x)])
+	})(args)
+}
+
+func clamp(x []term) term {
+	check := apply("throwIf", apply("greater", x[1], x[2]), stringTerm("the lower bound of clamp is above the upper"))
+	return apply("if", check, x[0], apply("least", apply("greatest", x[0], x[1]), x[2]))
 }
 
 // bindExtreme picks the argument that sorts first, so NaN and NULL lose to any value.

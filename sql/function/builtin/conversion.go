@@ -2,7 +2,8 @@ package builtin
 
 import (
 	"fmt"
-	"time"
+	"slices"
+	"strings"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -26,24 +27,49 @@ func conversionFunctions() []definition {
 		define("toLowCardinality(x)", bindToLowCardinality, "x with LowCardinality in its type.").
 			example("toTypeName(toLowCardinality('a'))", "LowCardinality(String)").handlesNulls(),
 	}
-	for kind := types.KindUInt8; kind <= types.KindFloat64; kind++ {
-		list = append(list, conversions(types.Of(kind).String(), "", fixedTarget(types.Of(kind)), "", "42", "0")...)
+	for _, t := range numberTypes() {
+		list = append(list, conversions(t.String(), "", fixedTarget(t), "", "42", "0")...)
 	}
-	const zone = "[, zone const String]"
-	list = append(list, conversions("Date", zone, fixedTarget(types.Date), "", "2024-02-29", "1970-01-01")...)
-	list = append(list, conversions("DateTime", zone, dateTimeTarget, "", "2024-02-29 10:30:00", "1970-01-01 00:00:00")...)
-	return append(list, conversions("DateTime64", ", digits const Integer"+zone, dateTime64Target, ", 1", "2024-02-29 10:30:00.5", "1970-01-01 00:00:00.0")...)
+	for width := 4; width <= 32; width *= 2 {
+		list = append(list, conversions(fmt.Sprint("Decimal", 8*width), ", scale const Integer", decimalTarget(width), ", 2", "1.25", "0")...)
+	}
+	const zone, day, midnight = "[, zone const String]", "2024-02-29", "1970-01-01 00:00:00"
+	return slices.Concat(list,
+		conversions("Date", zone, fixedTarget(types.Date), "", day, "1970-01-01"),
+		conversions("Date32", zone, fixedTarget(types.Date32), "", day, "1970-01-01"),
+		conversions("DateTime", zone, zonedTarget(1), "", day+" 10:30:00", midnight),
+		conversions("DateTime64", ", digits const Integer"+zone, preciseTarget(1), ", 1", day+" 10:30:00.5", midnight+".0"),
+		conversions("UUID", "", fixedTarget(types.UUID), "", sampleUUID, "00000000-0000-0000-0000-000000000000"),
+		conversions("IPv4", "", fixedTarget(types.IPv4), "", "192.0.2.1", "0.0.0.0"),
+		conversions("IPv6", "", fixedTarget(types.IPv6), "", "2001:db8::1", "::"))
 }
 
-// conversions declares toT, toTOrNull and toTOrZero. The last three arguments are for the examples.
+const sampleUUID = "0f8fad5b-d9cb-469f-a165-70867728950e"
+
+// numberTypes lists the integers and floats.
+func numberTypes() []*types.Type {
+	list := []*types.Type{types.UInt128, types.UInt256, types.Int128, types.Int256}
+	for kind := types.KindUInt8; kind <= types.KindFloat64; kind++ {
+		list = append(list, types.Of(kind))
+	}
+	return list
+}
+
+// conversions declares toT, toTOrNull, toTOrZero and toTOrDefault. The last three arguments are for the examples.
 func conversions(name, parameters string, to target, arguments, sample, zero string) []definition {
+	required, optional, _ := strings.Cut(strings.TrimSuffix(parameters, "]"), "[")
+	if optional != "" {
+		optional = ", zone"
+	}
 	return []definition{
 		define(fmt.Sprintf("to%s(x%s)", name, parameters), bindConversion(to), "x as "+name+", as CAST gives it.").
 			example(fmt.Sprintf("to%s('%s'%s)", name, sample, arguments), sample).handlesNulls().canFail(),
-		define(fmt.Sprintf("to%sOrNull(s String%s)", name, parameters), bindLenient(to, true), "The "+name+" that s spells, or NULL.").
+		define(fmt.Sprintf("to%sOrNull(s String%s)", name, parameters), bindLenient(to, orNull), "The "+name+" that s spells, or NULL.").
 			example(fmt.Sprintf("to%sOrNull('x'%s)", name, arguments), `\N`),
-		define(fmt.Sprintf("to%sOrZero(s String%s)", name, parameters), bindLenient(to, false), "The "+name+" that s spells, or zero.").
+		define(fmt.Sprintf("to%sOrZero(s String%s)", name, parameters), bindLenient(to, orZero), "The "+name+" that s spells, or zero.").
 			example(fmt.Sprintf("to%sOrZero('x'%s)", name, arguments), zero),
+		define(fmt.Sprintf("to%sOrDefault(x%s[%s, otherwise])", name, required, optional), bindOrDefault(to, 1+strings.Count(required, ",")),
+			"x as "+name+", or a default if that cannot hold it.").example(fmt.Sprintf("to%sOrDefault('x'%s)", name, arguments), zero).handlesNulls(),
 	}
 }
 
@@ -55,41 +81,29 @@ func fixedStringTarget(args []function.Arg) (*types.Type, error) {
 	return types.CheckedFixedString(constantInt(args[1]))
 }
 
-func dateTimeTarget(args []function.Arg) (*types.Type, error) {
-	zone, err := zoneOf(args, 1)
-	return &types.Type{Kind: types.KindDateTime, Zone: zone}, err
+func decimalTarget(width int) target {
+	return func(args []function.Arg) (*types.Type, error) {
+		return types.Decimal(types.DecimalPrecision(width), constantInt(args[1]))
+	}
 }
 
-func dateTime64Target(args []function.Arg) (*types.Type, error) {
-	zone, err := zoneOf(args, 2)
-	if err != nil {
-		return nil, err
+// zonedTarget is a DateTime in the zone that args[i] may name.
+func zonedTarget(i int) target {
+	return func(args []function.Arg) (*types.Type, error) {
+		zone, err := zoneOf(args, i)
+		return dateTimeIn(zone), err
 	}
-	return types.DateTime64(constantInt(args[1]), zone)
 }
 
-// zoneOf returns the zone that args[i] names or, without it, that of the first argument.
-func zoneOf(args []function.Arg, i int) (*time.Location, error) {
-	switch {
-	case i < len(args):
-		return types.LoadZone(constantString(args[i]))
-	case len(args) == 0:
-		return nil, nil
+// preciseTarget is a DateTime64 whose digits and zone may follow from args[i] on.
+func preciseTarget(i int) target {
+	return func(args []function.Arg) (*types.Type, error) {
+		zone, err := zoneOf(args, i+1)
+		if err != nil {
+			return nil, err
+		}
+		return types.DateTime64(optionalInt(args, i, 3), zone)
 	}
-	return args[0].Type.NotNull().Zone, nil
-}
-
-// inZone returns the type of the first argument, in the zone that the second may name.
-func inZone(args []function.Arg) (*types.Type, error) {
-	zone, err := zoneOf(args, 1)
-	t := *args[0].Type.NotNull()
-	if t.Kind == types.KindDateTime || t.Kind == types.KindDateTime64 {
-		t.Zone = zone
-	}
-	if args[0].Type.IsNullable() {
-		return types.Nullable(&t), err
-	}
-	return &t, err
 }
 
 func bindCastTo(from, to *types.Type) (*types.Type, function.Eval, error) {
@@ -101,7 +115,7 @@ func bindCastTo(from, to *types.Type) (*types.Type, function.Eval, error) {
 }
 
 func bindCast(args []function.Arg) (*types.Type, function.Eval, error) {
-	to, err := types.Parse(constantString(args[1]))
+	to, err := namedTarget(1)(args)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,37 +126,40 @@ func bindConversion(target target) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from := args[0].Type
 		to, err := target(args)
-		if err == nil && to.Kind == types.KindDate && len(args) == 2 {
+		if err == nil && to.IsDate() && len(args) == 2 {
 			if from.NotNull().IsNumber() {
-				return composed(func(x []term) term { return apply("toDate", apply("toDateTime", x...)) })(args)
+				return composed(func(x []term) term { return apply("toDateTime", x...).as(nullableLike(from, to)) })(args)
 			}
-			from, err = inZone(args)
+			from, err = inZone(args, 1)
 		}
 		switch {
 		case err != nil:
 			return nil, nil, err
 		case from.NotNull().Kind == types.KindNothing:
 			to = from
-		case from.IsNullable():
-			to = types.Nullable(to)
 		}
-		return bindCastTo(from, to)
+		return bindCastTo(from, nullableLike(from, to))
 	}
 }
 
-func bindLenient(target target, orNull bool) function.Bind {
+// nullableLike returns t, with room for NULL if model has it.
+func nullableLike(model, t *types.Type) *types.Type {
+	if model.IsNullable() {
+		return types.Nullable(t)
+	}
+	return t
+}
+
+func bindLenient(target target, failure onFailure) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		to, err := target(args)
 		if err != nil {
 			return nil, nil, err
 		}
 		parse, err := convert.NewOrNull(args[0].Type, to)
-		if orNull {
-			to = types.Nullable(to)
-		}
-		return to, func(in []column.Column, _ int) (column.Column, error) {
+		return failure.resultType(to), func(in []column.Column, _ int) (column.Column, error) {
 			parsed, err := parse(in[0])
-			if !orNull {
+			if failure == orZero {
 				parsed, _ = column.SplitNulls(parsed) // the parser leaves zeros under its NULLs
 			}
 			return parsed, err
@@ -151,7 +168,7 @@ func bindLenient(target target, orNull bool) function.Bind {
 }
 
 func bindToString(args []function.Arg) (*types.Type, function.Eval, error) {
-	from, err := inZone(args)
+	from, err := inZone(args, 1)
 	if err != nil {
 		return nil, nil, err
 	}

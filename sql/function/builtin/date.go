@@ -91,10 +91,7 @@ func inZone(args []function.Arg, i int) (*types.Type, error) {
 	if hasClock(&t) {
 		t.Zone = zone
 	}
-	if args[0].Type.IsNullable() {
-		return types.Nullable(&t), err
-	}
-	return &t, err
+	return nullableLike(args[0].Type, &t), err
 }
 
 // midnightsInZone is inZone for a result with a clock, for which the zone of a day matters too.

@@ -62,7 +62,9 @@ func spelledOut(n timeParts, count int) timeParts {
 	return n
 }
 
-func dateDigits(n timeParts, _ int) timeParts { return timeParts{n[0] / 1e4, n[0] / 100 % 100, n[0] % 100} }
+func dateDigits(n timeParts, _ int) timeParts {
+	return timeParts{n[0] / 1e4, n[0] / 100 % 100, n[0] % 100}
+}
 
 func timeDigits(n timeParts, _ int) timeParts {
 	x := n[0]
@@ -100,7 +102,7 @@ func eachMade(t *types.Type, rows int, parts func(row int) timeParts) column.Col
 	return eachMoment(t, rows, func(row int) moment {
 		p := parts(row)
 		local, ok := p.local()
-		if day := local / secondsPerDay; !ok || isDay(t) && (day < first || day > last) {
+		if day := local / secondsPerDay; !ok || t.IsDate() && (day < first || day > last) {
 			return moment{}
 		}
 		return c.showing(local, min(max(p[6], 0), nanosPerSecond/tick-1)*tick)

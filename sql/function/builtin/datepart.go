@@ -82,7 +82,9 @@ func (m moment) dateDigits() int64 {
 	return 10000*year + 100*month + day
 }
 
-func (m moment) allDigits() int64 { return 1e6*m.dateDigits() + 10000*m.hour() + 100*m.minute() + m.second() }
+func (m moment) allDigits() int64 {
+	return 1e6*m.dateDigits() + 10000*m.hour() + 100*m.minute() + m.second()
+}
 
 // These grow by one at each boundary of their unit.
 func (m moment) quarters() int64 { return floorDiv(m.day().months(), 3) }

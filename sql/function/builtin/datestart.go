@@ -95,7 +95,9 @@ func (u timeUnit) floor(n int64) rounder {
 			return moment{local: (m.days() - floorMod(m.days()-4, step)) * secondsPerDay}
 		}
 	case u.days == 1:
-		return func(c *clock, m moment) moment { return c.showing((m.days()-floorMod(m.days(), step))*secondsPerDay, 0) }
+		return func(c *clock, m moment) moment {
+			return c.showing((m.days()-floorMod(m.days(), step))*secondsPerDay, 0)
+		}
 	case u.name == "Hour" && n == 1:
 		return func(_ *clock, m moment) moment { return moment{unix: m.unix - floorMod(m.local, 3600)} }
 	case u.name == "Hour":
@@ -158,7 +160,7 @@ func bindStartOfInterval(args []function.Arg) (*types.Type, function.Eval, error
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case unit.name == "" || unit.nanos != 0 && isDay(from):
+	case unit.name == "" || unit.nanos != 0 && from.IsDate():
 		return refuse(args)
 	case n <= 0 || n > 1<<32:
 		return nil, nil, errcode.ArgumentOutOfBound.Errorf("the interval must be from 1 to 2^32 units, not %d", n)
@@ -171,7 +173,7 @@ func bindStartOfInterval(args []function.Arg) (*types.Type, function.Eval, error
 
 func bindStepsFromOrigin(from, origin *types.Type, unit timeUnit, n int64) (*types.Type, function.Eval, error) {
 	t, zoned := *from, *origin
-	if zoned.Zone = from.Zone; isDay(from) {
+	if zoned.Zone = from.Zone; from.IsDate() {
 		t.Zone = nil
 	} else if unit.digits() > t.Scale {
 		t = *dateTime64In(from.Zone, unit.digits())
@@ -196,9 +198,9 @@ func bindDateTrunc(args []function.Arg) (*types.Type, function.Eval, error) {
 	from, err := midnightsInZone(args[1:], 1)
 	t := unit.startType(from.Zone)
 	switch wide := from.Kind == types.KindDate32 || from.Kind == types.KindDateTime64; {
-	case unit.nanos != 0 && isDay(from):
+	case unit.nanos != 0 && from.IsDate():
 		return refuse(args)
-	case wide && isDay(t):
+	case wide && t.IsDate():
 		t = types.Date32
 	case wide:
 		t = dateTime64In(from.Zone, t.Scale)
@@ -210,7 +212,7 @@ func bindDateTrunc(args []function.Arg) (*types.Type, function.Eval, error) {
 func bindTimeSlots(args []function.Arg) (*types.Type, function.Eval, error) {
 	digits := 0
 	for _, arg := range args {
-		if digits = max(digits, arg.Type.Scale); arg.Type != args[0].Type && !isNumeric(arg.Type) {
+		if digits = max(digits, arg.Type.Scale); arg.Type != args[0].Type && !arg.Type.IsNumeric() {
 			return refuse(args)
 		}
 	}
@@ -218,7 +220,7 @@ func bindTimeSlots(args []function.Arg) (*types.Type, function.Eval, error) {
 	if t.Kind == types.KindDateTime64 {
 		t = dateTime64In(t.Zone, min(digits, 9))
 	}
-	ticks := types.Decimal(18, t.Scale)
+	ticks := types.DecimalOfWidth(8, t.Scale)
 	eval, err := casting(args, func(i int) *types.Type { return []*types.Type{t, ticks, ticks}[i] }, func(in []column.Column, rows int) (column.Column, error) {
 		sizes := numbers[int64]{values: []int64{1800 * t.TicksPerSecond()}}
 		if len(in) == 3 {

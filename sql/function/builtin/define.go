@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 
 	"searchd/engine/column"
@@ -59,12 +60,14 @@ func (d definition) canFail() definition              { d.CanFail = true; return
 
 // classes are the kinds of argument that a signature may name. A parameter without one takes any.
 var classes = map[string]func(*types.Type) bool{
-	"":        func(*types.Type) bool { return true },
-	"Integer": (*types.Type).IsInteger,
-	"Number":  (*types.Type).IsNumber,
-	"String":  (*types.Type).IsString,
-	"Time":    (*types.Type).IsTemporal,
-	"Array":   func(t *types.Type) bool { return t.Kind == types.KindArray },
+	"":         func(*types.Type) bool { return true },
+	"Integer":  (*types.Type).IsInteger,
+	"Number":   (*types.Type).IsNumber,
+	"Numeric":  (*types.Type).IsNumeric,
+	"DateTime": hasClock,
+	"String":   (*types.Type).IsString,
+	"Time":     (*types.Type).IsTemporal,
+	"Array":    func(t *types.Type) bool { return t.Kind == types.KindArray },
 }
 
 type parameter struct {
@@ -173,4 +176,42 @@ func inCommonType(bind func(common *types.Type) (*types.Type, function.Eval)) fu
 		eval, err = casting(args, func(int) *types.Type { return common }, eval)
 		return t, eval, err
 	}
+}
+
+// converting is bind after a cast of each argument to what target gives for it, unless that is nil.
+func converting(target func(i int, t *types.Type) *types.Type, bind function.Bind) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		converted := slices.Clone(args)
+		for i, arg := range args {
+			if to := target(i, arg.Type); to != nil && !to.Equal(arg.Type) {
+				converted[i] = function.Arg{Type: to}
+			}
+		}
+		t, eval, err := bind(converted)
+		if err != nil {
+			return nil, nil, err
+		}
+		eval, err = casting(args, func(i int) *types.Type { return converted[i].Type }, eval)
+		return t, eval, err
+	}
+}
+
+// castingFirst is bind after a cast of the first argument.
+func castingFirst(to *types.Type, bind function.Bind) function.Bind {
+	return converting(func(i int, _ *types.Type) *types.Type {
+		if i > 0 {
+			return nil
+		}
+		return to
+	}, bind)
+}
+
+// asFloats is bind after a cast of decimals and wide integers to Float64.
+func asFloats(bind function.Bind) function.Bind {
+	return converting(func(_ int, t *types.Type) *types.Type {
+		if t.IsDecimal() || t.IsWideInteger() {
+			return types.Float64
+		}
+		return nil
+	}, bind)
 }

@@ -104,7 +104,7 @@ func (u timeUnit) sumType(t *types.Type) *types.Type {
 		return dateTime64In(t.Zone, u.digits())
 	case u.nanos != 0 && t.Kind == types.KindDate:
 		return dateTimeIn(t.Zone)
-	case isDay(t):
+	case t.IsDate():
 		return types.Of(t.Kind)
 	}
 	return t
@@ -213,7 +213,7 @@ func (op operator) bindTemporal(args []function.Arg) (*types.Type, function.Eval
 		return refuse(args)
 	case b.Unit != "":
 		return unitNamed(b.Unit).bindAdd(op.direction())(args)
-	case isDay(a):
+	case a.IsDate():
 		return unitNamed("Day").bindAdd(op.direction())(args)
 	}
 	return unitNamed("Second").bindAdd(op.direction())(args)
@@ -255,7 +255,7 @@ func bindTimeDifference(args []function.Arg) (*types.Type, function.Eval, error)
 	case hasClock(a) && hasClock(b) && (a.Kind == types.KindDateTime64 || b.Kind == types.KindDateTime64):
 		digits := max(a.Scale, b.Scale)
 		eval, err := casting(args, func(int) *types.Type { return dateTime64In(nil, digits) }, minus.wrapping(types.Int64))
-		return types.Decimal(18, digits), eval, err
+		return types.DecimalOfWidth(8, digits), eval, err
 	case a.Kind == b.Kind:
 		return types.Int32, minus.wrapping(types.Int32), nil
 	}

@@ -2,10 +2,12 @@ package builtin
 
 import (
 	"math"
+	"math/bits"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/errcode"
 	"searchd/sql/function"
 )
 
@@ -13,33 +15,46 @@ func mathFunctions() []definition {
 	return []definition{
 		define("pi()", float64Constant(math.Pi), "The number π.").example("pi()", "3.141592653589793").anyCase(),
 		define("e()", float64Constant(math.E), "The base of natural logarithms.").example("e()", "2.718281828459045"),
-		define("sqrt(x Number)", unary(math.Sqrt), "The square root.").example("sqrt(2.25)", "1.5").anyCase(),
-		define("cbrt(x Number)", unary(math.Cbrt), "The cube root.").example("cbrt(-8)", "-2"),
-		define("exp(x Number)", unary(math.Exp), "e to the power x.").example("exp(0)", "1").anyCase(),
-		define("exp2(x Number)", unary(math.Exp2), "2 to the power x.").example("exp2(10)", "1024"),
-		define("exp10(x Number)", unary(exp10), "10 to the power x.").example("exp10(3)", "1000"),
-		define("log(x Number)", unary(math.Log), "The natural logarithm.").example("log(1)", "0").alias("ln").anyCase(),
-		define("log2(x Number)", unary(math.Log2), "The logarithm to base 2.").example("log2(8)", "3").anyCase(),
-		define("log10(x Number)", unary(log10), "The logarithm to base 10.").example("log10(1000)", "3").anyCase(),
-		define("log1p(x Number)", unary(math.Log1p), "log(1 + x), precise near zero.").example("log1p(1e-20)", "1e-20"),
-		define("pow(x Number, y Number)", binary(math.Pow), "x to the power y.").example("pow(2, 10)", "1024").alias("power").anyCase(),
-		define("hypot(x Number, y Number)", binary(math.Hypot), "sqrt(x*x + y*y).").example("hypot(3, 4)", "5").anyCase(),
-		define("sin(x Number)", unary(math.Sin), "The sine of x radians.").example("sin(pi() / 2)", "1").anyCase(),
-		define("cos(x Number)", unary(math.Cos), "The cosine of x radians.").example("cos(pi())", "-1").anyCase(),
-		define("tan(x Number)", unary(math.Tan), "The tangent of x radians.").example("round(tan(1), 4)", "1.5574").anyCase(),
-		define("asin(x Number)", unary(math.Asin), "The inverse sine, in radians.").example("asin(1) / pi()", "0.5").anyCase(),
-		define("acos(x Number)", unary(math.Acos), "The inverse cosine, in radians.").example("acos(-1) / pi()", "1").anyCase(),
-		define("atan(x Number)", unary(math.Atan), "The inverse tangent, in radians.").example("atan(1) / pi()", "0.25").anyCase(),
-		define("atan2(y Number, x Number)", binary(math.Atan2), "The angle of the point (x, y).").example("atan2(1, 0) / pi()", "0.5").anyCase(),
-		define("sinh(x Number)", unary(math.Sinh), "The hyperbolic sine.").example("round(sinh(1), 4)", "1.1752"),
-		define("cosh(x Number)", unary(math.Cosh), "The hyperbolic cosine.").example("cosh(0)", "1"),
-		define("tanh(x Number)", unary(math.Tanh), "The hyperbolic tangent.").example("round(tanh(1), 4)", "0.7616").anyCase(),
-		define("erf(x Number)", unary(math.Erf), "The error function.").example("round(erf(1), 4)", "0.8427"),
-		define("sigmoid(x Number)", unary(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), "1 / (1 + exp(-x)).").
+		define("sqrt(x Numeric)", unary(math.Sqrt), "The square root.").example("sqrt(2.25)", "1.5").anyCase(),
+		define("cbrt(x Numeric)", unary(math.Cbrt), "The cube root.").example("cbrt(-8)", "-2"),
+		define("exp(x Numeric)", unary(math.Exp), "e to the power x.").example("exp(0)", "1").anyCase(),
+		define("exp2(x Numeric)", unary(math.Exp2), "2 to the power x.").example("exp2(10)", "1024"),
+		define("exp10(x Numeric)", unary(exp10), "10 to the power x.").example("exp10(3)", "1000"),
+		define("log(x Numeric)", unary(math.Log), "The natural logarithm.").example("log(1)", "0").alias("ln").anyCase(),
+		define("log2(x Numeric)", unary(math.Log2), "The logarithm to base 2.").example("log2(8)", "3").anyCase(),
+		define("log10(x Numeric)", unary(log10), "The logarithm to base 10.").example("log10(1000)", "3").anyCase(),
+		define("log1p(x Numeric)", unary(math.Log1p), "log(1 + x), precise near zero.").example("log1p(1e-20)", "1e-20"),
+		define("pow(x Numeric, y Numeric)", binary(math.Pow), "x to the power y.").example("pow(2, 10)", "1024").alias("power").anyCase(),
+		define("hypot(x Numeric, y Numeric)", binary(math.Hypot), "sqrt(x*x + y*y).").example("hypot(3, 4)", "5").anyCase(),
+		define("sin(x Numeric)", unary(math.Sin), "The sine of x radians.").example("sin(pi() / 2)", "1").anyCase(),
+		define("cos(x Numeric)", unary(math.Cos), "The cosine of x radians.").example("cos(pi())", "-1").anyCase(),
+		define("tan(x Numeric)", unary(math.Tan), "The tangent of x radians.").example("round(tan(1), 4)", "1.5574").anyCase(),
+		define("asin(x Numeric)", unary(math.Asin), "The inverse sine, in radians.").example("asin(1) / pi()", "0.5").anyCase(),
+		define("acos(x Numeric)", unary(math.Acos), "The inverse cosine, in radians.").example("acos(-1) / pi()", "1").anyCase(),
+		define("atan(x Numeric)", unary(math.Atan), "The inverse tangent, in radians.").example("atan(1) / pi()", "0.25").anyCase(),
+		define("atan2(y Numeric, x Numeric)", binary(math.Atan2), "The angle of the point (x, y).").example("atan2(1, 0) / pi()", "0.5").anyCase(),
+		define("sinh(x Numeric)", unary(math.Sinh), "The hyperbolic sine.").example("round(sinh(1), 4)", "1.1752"),
+		define("cosh(x Numeric)", unary(math.Cosh), "The hyperbolic cosine.").example("cosh(0)", "1"),
+		define("tanh(x Numeric)", unary(math.Tanh), "The hyperbolic tangent.").example("round(tanh(1), 4)", "0.7616").anyCase(),
+		define("erf(x Numeric)", unary(math.Erf), "The error function.").example("round(erf(1), 4)", "0.8427"),
+		define("erfc(x Numeric)", unary(math.Erfc), "1 - erf(x), precise for large x.").example("erfc(0)", "1"),
+		define("asinh(x Numeric)", unary(math.Asinh), "The inverse hyperbolic sine.").example("round(asinh(1), 4)", "0.8814"),
+		define("acosh(x Numeric)", unary(math.Acosh), "The inverse hyperbolic cosine.").example("acosh(1)", "0"),
+		define("atanh(x Numeric)", unary(math.Atanh), "The inverse hyperbolic tangent.").example("round(atanh(0.5), 4)", "0.5493"),
+		define("tgamma(x Numeric)", unary(math.Gamma), "The gamma function.").example("tgamma(5)", "24"),
+		define("lgamma(x Numeric)", unary(func(x float64) float64 { y, _ := math.Lgamma(x); return y }), "log(abs(tgamma(x))).").example("lgamma(1)", "0"),
+		define("min2(x Numeric, y Numeric)", binary(math.Min), "The smaller, as a Float64.").example("min2(1, 2)", "1").anyCase(),
+		define("max2(x Numeric, y Numeric)", binary(math.Max), "The larger, as a Float64.").example("max2(1, 2)", "2").anyCase(),
+		define("intExp2(n Number)", bindProducts(func(uint64) uint64 { return 2 }, true), "2 to the power n, as a UInt64 that stops at its ends.").example("intExp2(10)", "1024"),
+		define("intExp10(n Number)", bindProducts(func(uint64) uint64 { return 10 }, true), "10 to the power n, as a UInt64 that stops at its ends.").example("intExp10(3)", "1000"),
+		define("factorial(n Integer)", bindProducts(func(i uint64) uint64 { return i }, false), "n!, for n up to 20.").example("factorial(5)", "120").anyCase().canFail(),
+		define("widthBucket(x Numeric, low Numeric, high Numeric, count Integer)", asFloats(bindWidthBucket), "Which of count equal buckets holds x, from 1; 0 or count + 1 outside them.").
+			example("widthBucket(35, 0, 100, 10)", "4").alias("width_bucket").anyCase().canFail(),
+		define("sigmoid(x Numeric)", unary(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), "1 / (1 + exp(-x)).").
 			example("sigmoid(0)", "0.5"),
-		define("degrees(x Number)", unary(func(x float64) float64 { return x * (180 / math.Pi) }), "Radians as degrees.").
+		define("degrees(x Numeric)", unary(func(x float64) float64 { return x * (180 / math.Pi) }), "Radians as degrees.").
 			example("degrees(pi())", "180").anyCase(),
-		define("radians(x Number)", unary(func(x float64) float64 { return x * (math.Pi / 180) }), "Degrees as radians.").
+		define("radians(x Numeric)", unary(func(x float64) float64 { return x * (math.Pi / 180) }), "Degrees as radians.").
 			example("radians(180) / pi()", "1").anyCase(),
 		define("isNaN(x Number)", floatTest(math.IsNaN), "Whether x is NaN.").example("isNaN(0 / 0)", "1"),
 		define("isInfinite(x Number)", floatTest(func(x float64) bool { return math.IsInf(x, 0) }), "Whether x is an infinity.").
@@ -59,14 +74,14 @@ func mapFloats(c column.Column, f func(float64) float64) *column.Vector[float64]
 }
 
 func unary(f func(float64) float64) function.Bind {
-	return returns(types.Float64, func(in []column.Column, _ int) (column.Column, error) { return mapFloats(in[0], f), nil })
+	return asFloats(returns(types.Float64, func(in []column.Column, _ int) (column.Column, error) { return mapFloats(in[0], f), nil }))
 }
 
 func binary(f func(x, y float64) float64) function.Bind {
-	return returns(types.Float64, func(in []column.Column, rows int) (column.Column, error) {
+	return asFloats(returns(types.Float64, func(in []column.Column, rows int) (column.Column, error) {
 		x, y := numbersOf[float64](in[0]), numbersOf[float64](in[1])
 		return eachRow(rows, func(row int) float64 { return f(x.at(row), y.at(row)) }), nil
-	})
+	}))
 }
 
 func floatTest(holds func(float64) bool) function.Bind {
@@ -74,6 +89,53 @@ func floatTest(holds func(float64) bool) function.Bind {
 		x := numbersOf[float64](in[0])
 		return eachRow(rows, func(row int) uint8 { return flag(holds(x.at(row))) }), nil
 	})
+}
+
+// bindProducts multiplies the factors from 1 to n. Powers are 0 for a negative n, and never fail.
+func bindProducts(factor func(i uint64) uint64, powers bool) function.Bind {
+	products := []uint64{1}
+	for {
+		overflow, next := bits.Mul64(products[len(products)-1], factor(uint64(len(products))))
+		if overflow != 0 {
+			break
+		}
+		products = append(products, next)
+	}
+	return returns(types.UInt64, func(in []column.Column, rows int) (_ column.Column, err error) {
+		counts := numbersOf[float64](in[0])
+		return eachRow(rows, func(row int) uint64 {
+			switch n := counts.at(row); {
+			case n <= -1:
+				return uint64(flag(!powers))
+			case n < float64(len(products)):
+				return products[int(n)]
+			case !powers:
+				err = errcode.BadArguments.Errorf("the factorial of %v does not fit in UInt64", n)
+			}
+			return math.MaxUint64
+		}), err
+	})
+}
+
+func bindWidthBucket(args []function.Arg) (*types.Type, function.Eval, error) {
+	t := types.Integer(false, 2*args[3].Type.Width())
+	return t, func(in []column.Column, rows int) (column.Column, error) {
+		xs, lows, highs, counts := numbersOf[float64](in[0]), numbersOf[float64](in[1]), numbersOf[float64](in[2]), numbersOf[float64](in[3])
+		buckets := make([]float64, rows)
+		for row := range buckets {
+			x, low, high, count := xs.at(row), lows.at(row), highs.at(row), counts.at(row)
+			switch {
+			case count < 1 || math.IsNaN(x) || math.IsNaN(high-low) || math.IsInf(high-low, 0):
+				return nil, errcode.BadArguments.Errorf("takes a number, finite bounds and a positive count")
+			case x < low || low >= high:
+			case x >= high:
+				buckets[row] = count + 1
+			default:
+				buckets[row] = count*((x-low)/(high-low)) + 1
+			}
+		}
+		return convert.Wrap(column.VectorOf(buckets...), t), nil
+	}, nil
 }
 
 // exp10 and log10 are exact at powers of ten, which Go's own miss by a last digit.

@@ -14,6 +14,12 @@ func nullFunctions() []definition {
 			example("isNull(NULL)", "1").exactTypes().anyCase(),
 		define("isNotNull(x)", returns(types.UInt8, evalIsNull(1)), "Whether x is not NULL.").
 			example("isNotNull(0)", "1").exactTypes(),
+		define("isZeroOrNull(x Numeric)", composed(func(x []term) term {
+			return apply("ifNull", apply("equals", x[0], intTerm(0)), intTerm(1).as(types.UInt8))
+		}),
+			"Whether x is 0 or NULL.").example("isZeroOrNull(NULL), isZeroOrNull(2)", "1\t0").handlesNulls(),
+		define("isNullable(x)", describing(func(x function.Arg) bool { return x.Type.IsNullable() }), "Whether the type of x has room for NULL.").
+			example("isNullable(toNullable(1))", "1").exactTypes(),
 		define("coalesce(x, ...)", composed(coalesce), "The first argument that is not NULL.").
 			example("coalesce(NULL, 2, 3)", "2").handlesNulls().anyCase(),
 		define("ifNull(x, otherwise)", composed(coalesce), "x, unless it is NULL.").

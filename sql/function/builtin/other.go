@@ -19,6 +19,11 @@ func otherFunctions() []definition {
 		define("materialize(x)", keepsType(evalMaterialize), "x, no longer as a constant.").example("materialize(1)", "1").exactTypes().volatile(),
 		define("ignore([x, ...])", returns(types.UInt8, function.Always(column.VectorOf[uint8](0))), "0, after computing the arguments.").
 			example("ignore(1, 'a')", "0").exactTypes(),
+		define("identity(x)", keepsType(firstArgument), "x, hidden from the optimizer.").example("identity(1)", "1").exactTypes(),
+		define("indexHint([x, ...])", returns(types.UInt8, function.Always(column.VectorOf[uint8](1))), "1, whatever the arguments.").
+			example("indexHint(1 > 2)", "1").exactTypes(),
+		define("isConstant(x)", describing(func(x function.Arg) bool { return x.Const != nil }), "Whether x is known before the query runs.").
+			example("isConstant(1 + 2)", "1").exactTypes(),
 		define("throwIf(condition Number[, message const String])", bindThrowIf, "0, or an error if the condition is true.").
 			example("throwIf(1 > 2, 'impossible')", "0").volatile().canFail(),
 		define("version()", stringConstant(Version), "The release of ClickHouse whose dialect the server speaks.").example("version()", Version).anyCase(),
@@ -29,6 +34,13 @@ func otherFunctions() []definition {
 
 func stringConstant(s string) function.Bind {
 	return returns(types.String, function.Always(column.StringsOf(s)))
+}
+
+// describing is the Bind of a function that tells something of its argument without computing it.
+func describing(holds func(function.Arg) bool) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		return types.UInt8, function.Always(column.VectorOf(flag(holds(args[0])))), nil
+	}
 }
 
 func bindTypeName(args []function.Arg) (*types.Type, function.Eval, error) {
