@@ -15,46 +15,46 @@ func mathFunctions() []definition {
 	return []definition{
 		define("pi()", float64Constant(math.Pi), "The number π.").example("pi()", "3.141592653589793").anyCase(),
 		define("e()", float64Constant(math.E), "The base of natural logarithms.").example("e()", "2.718281828459045"),
-		define("sqrt(x Numeric)", unary(math.Sqrt), "The square root.").example("sqrt(2.25)", "1.5").anyCase(),
-		define("cbrt(x Numeric)", unary(math.Cbrt), "The cube root.").example("cbrt(-8)", "-2"),
-		define("exp(x Numeric)", unary(math.Exp), "e to the power x.").example("exp(0)", "1").anyCase(),
-		define("exp2(x Numeric)", unary(math.Exp2), "2 to the power x.").example("exp2(10)", "1024"),
-		define("exp10(x Numeric)", unary(exp10), "10 to the power x.").example("exp10(3)", "1000"),
-		define("log(x Numeric)", unary(math.Log), "The natural logarithm.").example("log(1)", "0").alias("ln").anyCase(),
-		define("log2(x Numeric)", unary(math.Log2), "The logarithm to base 2.").example("log2(8)", "3").anyCase(),
-		define("log10(x Numeric)", unary(log10), "The logarithm to base 10.").example("log10(1000)", "3").anyCase(),
-		define("log1p(x Numeric)", unary(math.Log1p), "log(1 + x), precise near zero.").example("log1p(1e-20)", "1e-20"),
-		define("pow(x Numeric, y Numeric)", binary(math.Pow), "x to the power y.").example("pow(2, 10)", "1024").alias("power").anyCase(),
-		define("hypot(x Numeric, y Numeric)", binary(math.Hypot), "sqrt(x*x + y*y).").example("hypot(3, 4)", "5").anyCase(),
-		define("sin(x Numeric)", unary(math.Sin), "The sine of x radians.").example("sin(pi() / 2)", "1").anyCase(),
-		define("cos(x Numeric)", unary(math.Cos), "The cosine of x radians.").example("cos(pi())", "-1").anyCase(),
-		define("tan(x Numeric)", unary(math.Tan), "The tangent of x radians.").example("round(tan(1), 4)", "1.5574").anyCase(),
-		define("asin(x Numeric)", unary(math.Asin), "The inverse sine, in radians.").example("asin(1) / pi()", "0.5").anyCase(),
-		define("acos(x Numeric)", unary(math.Acos), "The inverse cosine, in radians.").example("acos(-1) / pi()", "1").anyCase(),
-		define("atan(x Numeric)", unary(math.Atan), "The inverse tangent, in radians.").example("atan(1) / pi()", "0.25").anyCase(),
-		define("atan2(y Numeric, x Numeric)", binary(math.Atan2), "The angle of the point (x, y).").example("atan2(1, 0) / pi()", "0.5").anyCase(),
-		define("sinh(x Numeric)", unary(math.Sinh), "The hyperbolic sine.").example("round(sinh(1), 4)", "1.1752"),
-		define("cosh(x Numeric)", unary(math.Cosh), "The hyperbolic cosine.").example("cosh(0)", "1"),
-		define("tanh(x Numeric)", unary(math.Tanh), "The hyperbolic tangent.").example("round(tanh(1), 4)", "0.7616").anyCase(),
-		define("erf(x Numeric)", unary(math.Erf), "The error function.").example("round(erf(1), 4)", "0.8427"),
-		define("erfc(x Numeric)", unary(math.Erfc), "1 - erf(x), precise for large x.").example("erfc(0)", "1"),
-		define("asinh(x Numeric)", unary(math.Asinh), "The inverse hyperbolic sine.").example("round(asinh(1), 4)", "0.8814"),
-		define("acosh(x Numeric)", unary(math.Acosh), "The inverse hyperbolic cosine.").example("acosh(1)", "0"),
-		define("atanh(x Numeric)", unary(math.Atanh), "The inverse hyperbolic tangent.").example("round(atanh(0.5), 4)", "0.5493"),
-		define("tgamma(x Numeric)", unary(math.Gamma), "The gamma function.").example("tgamma(5)", "24"),
-		define("lgamma(x Numeric)", unary(func(x float64) float64 { y, _ := math.Lgamma(x); return y }), "log(abs(tgamma(x))).").example("lgamma(1)", "0"),
-		define("min2(x Numeric, y Numeric)", binary(math.Min), "The smaller, as a Float64.").example("min2(1, 2)", "1").anyCase(),
-		define("max2(x Numeric, y Numeric)", binary(math.Max), "The larger, as a Float64.").example("max2(1, 2)", "2").anyCase(),
+		define("sqrt(x Numeric)", ofFloat(math.Sqrt), "The square root.").example("sqrt(2.25)", "1.5").anyCase(),
+		define("cbrt(x Numeric)", ofFloat(math.Cbrt), "The cube root.").example("cbrt(-8)", "-2"),
+		define("exp(x Numeric)", ofFloat(math.Exp), "e to the power x.").example("exp(0)", "1").anyCase(),
+		define("exp2(x Numeric)", ofFloat(math.Exp2), "2 to the power x.").example("exp2(10)", "1024"),
+		define("exp10(x Numeric)", ofFloat(exp10), "10 to the power x.").example("exp10(3)", "1000"),
+		define("log(x Numeric)", ofFloat(math.Log), "The natural logarithm.").example("log(1)", "0").alias("ln").anyCase(),
+		define("log2(x Numeric)", ofFloat(math.Log2), "The logarithm to base 2.").example("log2(8)", "3").anyCase(),
+		define("log10(x Numeric)", ofFloat(log10), "The logarithm to base 10.").example("log10(1000)", "3").anyCase(),
+		define("log1p(x Numeric)", ofFloat(math.Log1p), "log(1 + x), precise near zero.").example("log1p(1e-20)", "1e-20"),
+		define("pow(x Numeric, y Numeric)", ofTwoFloats(math.Pow), "x to the power y.").example("pow(2, 10)", "1024").alias("power").anyCase(),
+		define("hypot(x Numeric, y Numeric)", ofTwoFloats(math.Hypot), "sqrt(x*x + y*y).").example("hypot(3, 4)", "5").anyCase(),
+		define("sin(x Numeric)", ofFloat(math.Sin), "The sine of x radians.").example("sin(pi() / 2)", "1").anyCase(),
+		define("cos(x Numeric)", ofFloat(math.Cos), "The cosine of x radians.").example("cos(pi())", "-1").anyCase(),
+		define("tan(x Numeric)", ofFloat(math.Tan), "The tangent of x radians.").example("round(tan(1), 4)", "1.5574").anyCase(),
+		define("asin(x Numeric)", ofFloat(math.Asin), "The inverse sine, in radians.").example("asin(1) / pi()", "0.5").anyCase(),
+		define("acos(x Numeric)", ofFloat(math.Acos), "The inverse cosine, in radians.").example("acos(-1) / pi()", "1").anyCase(),
+		define("atan(x Numeric)", ofFloat(math.Atan), "The inverse tangent, in radians.").example("atan(1) / pi()", "0.25").anyCase(),
+		define("atan2(y Numeric, x Numeric)", ofTwoFloats(math.Atan2), "The angle of the point (x, y).").example("atan2(1, 0) / pi()", "0.5").anyCase(),
+		define("sinh(x Numeric)", ofFloat(math.Sinh), "The hyperbolic sine.").example("round(sinh(1), 4)", "1.1752"),
+		define("cosh(x Numeric)", ofFloat(math.Cosh), "The hyperbolic cosine.").example("cosh(0)", "1"),
+		define("tanh(x Numeric)", ofFloat(math.Tanh), "The hyperbolic tangent.").example("round(tanh(1), 4)", "0.7616").anyCase(),
+		define("erf(x Numeric)", ofFloat(math.Erf), "The error function.").example("round(erf(1), 4)", "0.8427"),
+		define("erfc(x Numeric)", ofFloat(math.Erfc), "1 - erf(x), precise for large x.").example("erfc(0)", "1"),
+		define("asinh(x Numeric)", ofFloat(math.Asinh), "The inverse hyperbolic sine.").example("round(asinh(1), 4)", "0.8814"),
+		define("acosh(x Numeric)", ofFloat(math.Acosh), "The inverse hyperbolic cosine.").example("acosh(1)", "0"),
+		define("atanh(x Numeric)", ofFloat(math.Atanh), "The inverse hyperbolic tangent.").example("round(atanh(0.5), 4)", "0.5493"),
+		define("tgamma(x Numeric)", ofFloat(math.Gamma), "The gamma function.").example("tgamma(5)", "24"),
+		define("lgamma(x Numeric)", ofFloat(func(x float64) float64 { y, _ := math.Lgamma(x); return y }), "log(abs(tgamma(x))).").example("lgamma(1)", "0"),
+		define("min2(x Numeric, y Numeric)", ofTwoFloats(math.Min), "The smaller, as a Float64.").example("min2(1, 2)", "1").anyCase(),
+		define("max2(x Numeric, y Numeric)", ofTwoFloats(math.Max), "The larger, as a Float64.").example("max2(1, 2)", "2").anyCase(),
 		define("intExp2(n Number)", bindProducts(func(uint64) uint64 { return 2 }, true), "2 to the power n, as a UInt64 that stops at its ends.").example("intExp2(10)", "1024"),
 		define("intExp10(n Number)", bindProducts(func(uint64) uint64 { return 10 }, true), "10 to the power n, as a UInt64 that stops at its ends.").example("intExp10(3)", "1000"),
 		define("factorial(n Integer)", bindProducts(func(i uint64) uint64 { return i }, false), "n!, for n up to 20.").example("factorial(5)", "120").anyCase().canFail(),
 		define("widthBucket(x Numeric, low Numeric, high Numeric, count Integer)", asFloats(bindWidthBucket), "Which of count equal buckets holds x, from 1; 0 or count + 1 outside them.").
 			example("widthBucket(35, 0, 100, 10)", "4").alias("width_bucket").anyCase().canFail(),
-		define("sigmoid(x Numeric)", unary(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), "1 / (1 + exp(-x)).").
+		define("sigmoid(x Numeric)", ofFloat(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), "1 / (1 + exp(-x)).").
 			example("sigmoid(0)", "0.5"),
-		define("degrees(x Numeric)", unary(func(x float64) float64 { return x * (180 / math.Pi) }), "Radians as degrees.").
+		define("degrees(x Numeric)", ofFloat(func(x float64) float64 { return x * (180 / math.Pi) }), "Radians as degrees.").
 			example("degrees(pi())", "180").anyCase(),
-		define("radians(x Numeric)", unary(func(x float64) float64 { return x * (math.Pi / 180) }), "Degrees as radians.").
+		define("radians(x Numeric)", ofFloat(func(x float64) float64 { return x * (math.Pi / 180) }), "Degrees as radians.").
 			example("radians(180) / pi()", "1").anyCase(),
 		define("isNaN(x Number)", floatTest(math.IsNaN), "Whether x is NaN.").example("isNaN(0 / 0)", "1"),
 		define("isInfinite(x Number)", floatTest(func(x float64) bool { return math.IsInf(x, 0) }), "Whether x is an infinity.").
@@ -73,11 +73,11 @@ func mapFloats(c column.Column, f func(float64) float64) *column.Vector[float64]
 	return eachRow(len(x), func(row int) float64 { return f(x[row]) })
 }
 
-func unary(f func(float64) float64) function.Bind {
+func ofFloat(f func(float64) float64) function.Bind {
 	return asFloats(returns(types.Float64, func(in []column.Column, _ int) (column.Column, error) { return mapFloats(in[0], f), nil }))
 }
 
-func binary(f func(x, y float64) float64) function.Bind {
+func ofTwoFloats(f func(x, y float64) float64) function.Bind {
 	return asFloats(returns(types.Float64, func(in []column.Column, rows int) (column.Column, error) {
 		x, y := numbersOf[float64](in[0]), numbersOf[float64](in[1])
 		return eachRow(rows, func(row int) float64 { return f(x.at(row), y.at(row)) }), nil
