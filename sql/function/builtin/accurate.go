@@ -57,7 +57,7 @@ func bindOrDefault(target target, required int) function.Bind {
 			if given {
 				otherwise = x[last].as(to)
 			}
-			return coalesce([]term{apply("accurateCastOrNull", x[0], stringTerm(to.String())), otherwise}).as(to)
+			return apply("coalesce", apply("accurateCastOrNull", x[0], stringTerm(to.String())), otherwise).as(to)
 		})(args)
 	}
 }

@@ -36,6 +36,7 @@ func numberFamilies() []definition {
 		arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), nullFunctions(),
 		conversionFunctions(), reinterpretFunctions(), mathFunctions(), roundingFunctions(), bitFunctions(),
 		encodingFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
+		digestFunctions(), displayFunctions(), uuidFunctions(), ipFunctions(),
 		decimalFunctions(), divisionFunctions(), tupleArithmeticFunctions(), accurateFunctions(),
 		dateFunctions(), datePartFunctions(), dateStartFunctions(), intervalFunctions(), dateMakeFunctions(), dateFormatFunctions(), dateParseFunctions(),
 	)

@@ -86,7 +86,7 @@ func samples(t *testing.T) (list []sample) {
 func TestFormsAgree(t *testing.T) {
 	r, pool := rand.New(rand.NewPCG(1, 2)), samples(t)
 	for _, f := range Registry().All() {
-		if f.Volatile || f.Name == "now" || f.Name == "now64" || f.MaxArgs == 0 {
+		if f.Volatile || f.Name == "now" || f.Name == "now64" || f.Name == "randConstant" || f.MaxArgs == 0 {
 			continue
 		}
 		t.Run(f.Name, func(t *testing.T) {

@@ -1,8 +1,12 @@
 package builtin
 
 import (
+	"slices"
+
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/engine/wide"
+	"searchd/internal/blob"
 	"searchd/internal/errcode"
 	"searchd/sql/function"
 )
@@ -11,12 +15,13 @@ func reinterpretFunctions() []definition {
 	list := []definition{
 		define("reinterpret(x, type const String)", bindReinterpret, "The little-endian bytes of a number, string or array of numbers, as another of those.").
 			example("reinterpret(unhex('0000803F000000C0'), 'Array(Float32)')", "[1,-2]").canFail(),
+		define("reinterpretAsFixedString(x)", bindAsFixedString, "All the bytes of a number.").example("hex(reinterpretAsFixedString(toUInt16(97)))", "6100"),
 		define("reinterpretAsString(x)", reinterpretAs(types.String), "The bytes of x; of a number, without trailing zeros.").
 			example("reinterpretAsString(toUInt32(97))", "a"),
 	}
-	for kind := types.KindUInt8; kind <= types.KindFloat64; kind++ {
-		if name := types.Of(kind).String(); kind != types.KindBFloat16 {
-			list = append(list, define("reinterpretAs"+name+"(x)", reinterpretAs(types.Of(kind)), "The first bytes of x, padded with zeros, as "+name+".").
+	for _, t := range append(numberTypes(), types.Date, types.DateTime, types.UUID) {
+		if name := t.String(); t != types.BFloat16 {
+			list = append(list, define("reinterpretAs"+name+"(x)", reinterpretAs(t), "The first bytes of x, padded with zeros, as "+name+".").
 				example("hex(reinterpretAsString(reinterpretAs"+name+"('a')))", "61"))
 		}
 	}
@@ -24,15 +29,22 @@ func reinterpretFunctions() []definition {
 }
 
 func bindReinterpret(args []function.Arg) (*types.Type, function.Eval, error) {
-	to, err := types.Parse(constantString(args[1]))
+	to, err := namedTarget(1)(args)
 	if err != nil {
 		return nil, nil, err
 	}
 	return reinterpretAs(to)(args[:1])
 }
 
+func bindAsFixedString(args []function.Arg) (*types.Type, function.Eval, error) {
+	if t := args[0].Type; t.Bytes() > 0 || t.Kind == types.KindFixedString {
+		return reinterpretAs(types.FixedString(t.Bytes() + t.Length))(args)
+	}
+	return refuse(args)
+}
+
 func hasRawBytes(t *types.Type) bool {
-	return t.Kind != types.KindLowCardinality && t.Width() > 0 || t.IsString() || t.Kind == types.KindArray && t.Elem.Width() > 0
+	return t.Kind != types.KindLowCardinality && t.Bytes() > 0 || t.IsString() || t.Kind == types.KindArray && t.Elem.Width() > 0
 }
 
 // rawBytes views each row of a type that hasRawBytes as a string.
@@ -40,6 +52,11 @@ func rawBytes(c column.Column, t *types.Type) *column.Strings {
 	switch c := column.Flatten(c).(type) {
 	case column.Numbers:
 		return &column.Strings{Offsets: column.EvenOffsets(c.Len(), t.Width()), Data: c.Bytes()}
+	case *column.Tuple:
+		if t.Kind == types.KindIPv6 {
+			return networkBytes(c, t)
+		}
+		return &column.Strings{Offsets: column.EvenOffsets(c.Len(), t.Bytes()), Data: blob.Cast[byte](interleaveWords(c))}
 	case *column.Array:
 		offsets := make(column.Offsets, len(c.Offsets))
 		for i, offset := range c.Offsets {
@@ -49,6 +66,18 @@ func rawBytes(c column.Column, t *types.Type) *column.Strings {
 	default:
 		return c.(*column.Strings)
 	}
+}
+
+// interleaveWords lays the words of each row together, the least significant first.
+func interleaveWords(c *column.Tuple) []uint64 {
+	count := len(c.Fields)
+	words := make([]uint64, count*c.Len())
+	for field := range c.Fields {
+		for row, word := range wide.Word(c, field) {
+			words[row*count+count-1-field] = word
+		}
+	}
+	return words
 }
 
 func reinterpretAs(to *types.Type) function.Bind {
@@ -62,7 +91,7 @@ func reinterpretAs(to *types.Type) function.Bind {
 			switch {
 			case to.Kind == types.KindArray:
 				return bytesAsArrays(raw, to.Elem)
-			case to.Kind == types.KindString && from.Width() > 0:
+			case to.Kind == types.KindString && from.Bytes() > 0:
 				return eachText(rows, func(dst []byte, row int) []byte { return append(dst, unpad(raw.At(row))...) }), nil
 			case to.Kind == types.KindString:
 				return raw, nil
@@ -88,6 +117,15 @@ func bytesAsArrays(raw *column.Strings, elem *types.Type) (column.Column, error)
 func bytesAsFixed(raw *column.Strings, to *types.Type) (column.Column, error) {
 	if err := checkStringSize(float64(to.Length * raw.Len())); err != nil {
 		return nil, err
+	}
+	if to.Layout() == types.KindTuple {
+		return eachWide(to, raw.Len(), func(z *wide.Int, row int) {
+			var padded [32]byte
+			if copy(padded[:to.Bytes()], raw.At(row)); to.Kind == types.KindIPv6 {
+				slices.Reverse(padded[:to.Bytes()])
+			}
+			copy(blob.Cast[byte](z[:]), padded[:])
+		}), nil
 	}
 	result := column.New(to)
 	column.AppendDefaults(result, to, raw.Len())
