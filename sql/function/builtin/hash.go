@@ -32,7 +32,7 @@ func hashFunctions() []definition {
 	}
 	return []definition{
 		hash("cityHash64", hash64(city.CH64, combineHashes).withIntHash().bind, "3FF300766577C79A"),
-		hash("farmFingerprint64", hash64(farm.Fingerprint64, combineHashes).withIntHash().bind, "E405FC282F05BE98"),
+		hash("farmFingerprint64", hash64(farm.Fingerprint64, combineFingerprints).withIntHash().bind, "E405FC282F05BE98"),
 		hash("xxHash64", hash64(xxhash.Sum64, combineHashes).bind, "E1D3BC1F78935188"),
 		hash("xxh3", hash64(xxh3.Hash, combineHashes).bind, "A9159673419D4FFE"),
 		hash("sipHash64", byRehashing(func(s []byte) uint64 { return siphash.Hash(0, 0, s) }), "BFAD905F4E79B56C"),
@@ -70,12 +70,21 @@ func intHash32(x uint64) uint32 {
 	return uint32(x ^ bits.RotateLeft64(x, -22))
 }
 
+const cityMultiplier = 0x9DDFEA08EB382D69
+
 // combineHashes is CityHash's reduction of 128 bits to 64.
 func combineHashes(low, high uint64) uint64 {
-	const multiplier = 0x9DDFEA08EB382D69
-	a := (low ^ high) * multiplier
-	b := (high ^ a ^ a>>47) * multiplier
-	return (b ^ b>>47) * multiplier
+	a := (low ^ high) * cityMultiplier
+	b := (high ^ a ^ a>>47) * cityMultiplier
+	return (b ^ b>>47) * cityMultiplier
+}
+
+// combineFingerprints is FarmHash's reduction, which its Go library keeps to itself.
+func combineFingerprints(low, high uint64) uint64 {
+	a := (low ^ high) * cityMultiplier
+	b := (high ^ a ^ a>>47) * cityMultiplier
+	b = (b ^ b>>44) * cityMultiplier
+	return (b ^ b>>41) * cityMultiplier
 }
 
 func bindIntHash(t *types.Type, hash func(uint64) uint64) function.Bind {

@@ -24,7 +24,7 @@ func uuidFunctions() []definition {
 		define("UUIDNumToString(bytes String)", bytesAsText(types.UUID), "The text of the UUID with these 16 bytes.").
 			example("UUIDNumToString(toFixedString(unhex('"+digits+"'), 16))", sampleUUID),
 		define("UUIDv7ToDateTime(id[, zone const String])", castingFirst(types.UUID, bindUUIDTime), "The time in a UUID of version 7, or 1970 for another.").
-			example("UUIDv7ToDateTime(toUUID('018f0000-0000-7000-8000-000000000000'))", "2024-04-21 09:32:31.488").canFail(),
+			example("UUIDv7ToDateTime(toUUID('018f0000-0000-7000-8000-000000000000'))", "2024-04-21 09:32:31.104").canFail(),
 	}
 }
 
