@@ -100,7 +100,7 @@ func appendReplaced(dst, s []byte, r *pattern.Regexp, m pattern.Match, replaceme
 func translating(u textUnit) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from, to := []byte(constantString(args[1])), []byte(constantString(args[2]))
-		if u.count(to) > u.count(from) || !utf8.Valid(from) || u == inBytes && !(allASCII(from) && allASCII(to)) {
+		if u.count(to) > u.count(from) || !utf8.Valid(from) || u == inBytes && (!allASCII(from) || !allASCII(to)) {
 			return nil, nil, errcode.BadArguments.Errorf("from and to must be ASCII, or UTF-8 for translateUTF8, and to no longer than from")
 		}
 		table, starts := map[rune][]byte{}, &byteSet{}

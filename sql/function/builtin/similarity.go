@@ -195,7 +195,7 @@ func appendSoundex(dst, s []byte) []byte {
 		}
 		last = code
 	}
-	for len(dst) > start && len(dst) < start+length {
+	for len(dst) < start+length {
 		dst = append(dst, '0')
 	}
 	return dst

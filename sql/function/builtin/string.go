@@ -81,7 +81,7 @@ func bindEmpty(flip uint8) function.Bind {
 }
 
 func bindConcat(args []function.Arg) (*types.Type, function.Eval, error) {
-	if kind := args[0].Type.Kind; !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind != kind }) {
+	if kind := args[0].Type.Kind; len(args) > 1 && !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind != kind }) {
 		switch kind {
 		case types.KindArray:
 			return bindArrayConcat(args)

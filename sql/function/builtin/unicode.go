@@ -37,7 +37,7 @@ func unicodeFunctions() []definition {
 		define("normalizeUTF8NFD(s String)", normalizing(norm.NFD), "s in Unicode's decomposed form.").example("length(normalizeUTF8NFD('é'))", "3"),
 		define("normalizeUTF8NFKC(s String)", normalizing(norm.NFKC), "s in Unicode's composed compatibility form.").example("normalizeUTF8NFKC('ﬁ２')", "fi2"),
 		define("normalizeUTF8NFKD(s String)", normalizing(norm.NFKD), "s in Unicode's decomposed compatibility form.").example("normalizeUTF8NFKD('²')", "2"),
-		define("initcap(s String)", rewriting(capitalize(inBytes)), "s with each run of ASCII letters and digits capitalised.").example("initcap('wide-WORLD')", "Wide-World").anyCase(),
+		define("initcap(s String)", keepsType(rewrite(capitalize(inBytes))), "s with each run of ASCII letters and digits capitalised.").example("initcap('wide-WORLD')", "Wide-World").anyCase(),
 		define("initcapUTF8(s String)", rewriting(capitalize(inCodePoints)), "initcap for all letters.").example("initcapUTF8('éa ñ')", "Éa Ñ"),
 		define("reverseUTF8(s String)", rewriting(reverseCodePoints), "The code points of s from last to first.").example("reverseUTF8('żółw')", "włóż"),
 		define("isValidUTF8(s String)", measuring(types.UInt8, func(s []byte) uint8 { return flag(utf8.Valid(s)) }), "Whether s is well-formed UTF-8.").example(`isValidUTF8('\xC3')`, "0"),

@@ -37,7 +37,7 @@ func urlFunctions() []definition {
 		part("cutFragment", func(url []byte) []byte { rest, _, _ := bytes.Cut(url, []byte("#")); return rest }, "The URL without its fragment.", "https://www.a.co.uk:81/b/c?x=1"),
 		part("cutQueryStringAndFragment", func(url []byte) []byte { return url[:queryOrFragmentBytes.span(url, false)] }, "The URL without its query and fragment.", "https://www.a.co.uk:81/b/c"),
 		without("cutQueryString", queryBounds, "The URL without its query.", "https://www.a.co.uk:81/b/c#f"),
-		without("cutWWW", wwwBounds, "The URL without www. at the start of its host.", "https://a.co.uk:81/b/c?x=1#f"),
+		without("cutWWW", wwwBounds, "The URL without www. at the start of a host that follows //.", "https://a.co.uk:81/b/c?x=1#f"),
 		define("URLHierarchy(url String)", listing(hierarchy(true)), "The URL cut after each /, ? and # that follows the host.").example("URLHierarchy('http://a.b/c/d')[2]", "http://a.b/c/"),
 		define("URLPathHierarchy(url String)", listing(hierarchy(false)), "URLHierarchy without the scheme and host.").example("URLPathHierarchy('http://a.b/c/d')[1]", "/c/"),
 		define("encodeURLComponent(s String)", rewriting(percentEncode("%20")), "s percent-encoded.").example("encodeURLComponent('a b/')", "a%20b%2F"),
@@ -100,6 +100,13 @@ func urlAuthority(url []byte) []byte {
 	return url[:authorityEnds.span(url, false)]
 }
 
+// afterUser returns the host and port, and where they start.
+func afterUser(url []byte) (from int, host []byte) {
+	authority := urlAuthority(url)
+	user := bytes.LastIndexByte(authority, '@') + 1
+	return authorityStart(url) + user, authority[user:]
+}
+
 func hostBounds(url []byte) (from, to int) { return hostAt(url, authorityStart(url)) }
 
 func hostAt(url []byte, from int) (_, to int) {
@@ -113,10 +120,8 @@ func hostAt(url []byte, from int) (_, to int) {
 }
 
 func strictHostBounds(url []byte) (from, to int) {
-	authority := urlAuthority(url)
-	user := bytes.LastIndexByte(authority, '@') + 1
-	from = authorityStart(url) + user
-	if end := bytes.IndexByte(authority[user:], ']'); end > 0 && url[from] == '[' {
+	from, host := afterUser(url)
+	if end := bytes.IndexByte(host, ']'); end > 0 && url[from] == '[' {
 		return from + 1, from + end
 	}
 	return hostAt(url, from)
@@ -125,10 +130,11 @@ func strictHostBounds(url []byte) (from, to int) {
 func withoutWWW(host []byte) []byte { return bytes.TrimPrefix(host, []byte("www.")) }
 
 func wwwBounds(url []byte) (from, to int) {
-	authority := urlAuthority(url)
-	user := bytes.LastIndexByte(authority, '@') + 1
-	from = authorityStart(url) + user
-	return from, from + len(authority[user:]) - len(withoutWWW(authority[user:]))
+	from, host := afterUser(url)
+	if from == 0 {
+		return 0, 0
+	}
+	return from, from + len(host) - len(withoutWWW(host))
 }
 
 func topLevelDomain(host []byte) []byte {
@@ -145,7 +151,7 @@ func registeredDomain(host []byte) []byte {
 		return host
 	}
 	lastTwo := string(host[second+1:])
-	if suffix, icann := publicsuffix.PublicSuffix(lastTwo); icann && suffix == lastTwo {
+	if suffix, _ := publicsuffix.PublicSuffix(lastTwo); suffix == lastTwo {
 		second = bytes.LastIndexByte(host[:second], '.')
 	}
 	return host[second+1:]
