@@ -1,7 +1,7 @@
 // Package hnsw is a hierarchical navigable small-world graph over the cascade codes of one part.
 //
 // A search descends through ever denser layers, walks the last one by the rows' 4-bit records, and leaves
-// the rescoring to package topk. How wide a walk each recall needs is measured when the graph is built.
+// the rescoring to package topk. How far a walk must go for each recall is measured when the graph is built.
 // Where the graph cannot promise the recall for less than a scan would cost, it declines, and the part is scanned.
 //
 // The file holds the layers' sizes; for each layer from the sparsest, its rows (but for the last, which
@@ -91,7 +91,7 @@ func Open(src blob.Reader, codes *quant.CascadeCodes, o Options) (*Graph, error)
 		}
 	}
 	g.layers = append(g.layers, layer{nil, section.Take[uint32](r, g.rows()*o.Degree), o.Degree})
-	g.recall = section.Take[float32](r, len(measuredKs)*len(measuredWidths))
+	g.recall = section.Take[measurement](r, len(measuredKs)*measuredSlacks)
 	if len(g.layers) < 2 {
 		return nil, errcode.CorruptedData.Errorf("%s: there is no row to start from", format.Name)
 	}

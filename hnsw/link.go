@@ -1,6 +1,7 @@
 package hnsw
 
 import (
+	"math"
 	"slices"
 
 	"searchd/internal/distance"
@@ -20,10 +21,11 @@ type linker struct {
 // link gives a new row its links.
 func (l *linker) link(row uint32, layers []layer) {
 	l.ranker.SetRow(row)
-	l.walker.prepare(l.builder.rows())
-	l.walker.descend(l.ranker, layers, l.options.Beam)
-	l.walker.widen(l.options.Beam)
-	l.choose(row, l.walker.beam)
+	w := &l.walker
+	w.prepare(l.builder.rows(), l.ranker, goal{width: l.options.Beam, k: 1, slack: -1e-6}) // rows that tie must not widen the walk
+	w.descend(layers)
+	w.finish(math.MaxInt)
+	l.choose(row, w.beam)
 }
 
 func (l *linker) linkBack(old, row uint32) {
@@ -56,7 +58,7 @@ func (l *linker) rank(rows []uint32) []float32 {
 // choose links a row to its nearest candidates, passing over those that an earlier choice is much nearer to:
 // a walk gets there through that one, and the link is better spent on another direction.
 func (l *linker) choose(row uint32, candidates []entry) {
-	muchNearer := float32(1.1)
+	muchNearer := float32(1.04)
 	if l.options.Metric == distance.Dot { // negated products have no zero to take a ratio from
 		muchNearer = 1
 	}

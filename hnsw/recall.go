@@ -9,94 +9,119 @@ import (
 	"searchd/quant"
 )
 
-// The numbers of neighbours, and the widths of walk, at which recall is measured. They are part of the format.
-var (
-	measuredKs     = []int{1, 3, 10, 30, 100}
-	measuredWidths = []int{
-		8, 10, 12, 14, 16, 18, 20, 23, 26, 29, 32, 36, 40, 45, 51, 57, 64, 72, 81, 90, 100, 114, 128, 144,
-		161, 181, 203, 228, 256, 287, 322, 362, 406, 456, 512, 575, 645, 724, 813, 912, 1024,
-	}
-)
+// The numbers of neighbours, and the slacks, at which recall is measured. They are part of the format.
+var measuredKs = []int{1, 3, 10, 30, 100}
 
-// recallTable holds, for each k and then each width, a recall that a walk very likely reaches on average.
-type recallTable []float32
+const measuredSlacks = 56
 
-// width returns the narrowest walk that reaches a recall for k neighbours, if any was measured to.
-func (t recallTable) width(k int, recall float64) (width int, ok bool) {
-	above, exact := slices.BinarySearch(measuredKs, k)
-	below := max(above-1, 0)
-	if exact {
-		below = above
+// slackAt grows by about a twelfth at each step, from 0.01 to 0.9.
+func slackAt(step int) float32 { return float32(0.01 * math.Pow(1.085, float64(step))) }
+
+// measurement is a recall that walks very likely reach on average, and the mean number of rows that they rank.
+type measurement struct{ recall, ranked float32 }
+
+// recallTable holds a measurement for each k and then each slack.
+type recallTable []measurement
+
+// need returns the least slack that reaches a recall for any number of neighbours from fewest to most, if
+// one was measured to, and the rows that a walk then ranks for most.
+func (t recallTable) need(fewest, most int, recall float64) (slack float32, ranked float64, ok bool) {
+	first, exact := slices.BinarySearch(measuredKs, fewest)
+	if !exact {
+		first--
 	}
-	for i := below; i <= min(above, len(measuredKs)-1); i++ {
-		place := slices.IndexFunc(t[i*len(measuredWidths):][:len(measuredWidths)], func(r float32) bool { return float64(r) >= recall })
-		if place < 0 {
-			return 0, false
+	last, _ := slices.BinarySearch(measuredKs, most)
+	last = min(last, len(measuredKs)-1) // more neighbours need less slack, so this errs on the safe side
+	step := 0
+	for i := first; i <= last; i++ {
+		enough := slices.IndexFunc(t[i*measuredSlacks:][:measuredSlacks], func(m measurement) bool { return float64(m.recall) >= recall })
+		if enough < 0 {
+			return 0, 0, false
 		}
-		width = max(width, measuredWidths[place])
+		step = max(step, enough)
 	}
-	if largest := measuredKs[len(measuredKs)-1]; k > largest {
-		width = width * k / largest // wider walks need less to spare, so this errs on the safe side
-	}
-	return max(width, k), true
+	return slackAt(step), float64(t[last*measuredSlacks+step].ranked) * math.Sqrt(float64(most)/float64(measuredKs[last])), true
 }
 
 // measure fills the recall table, from sample rows that look for their neighbours without the help of their own links.
 func (g *Graph) measure(ctx context.Context, threads int) error {
 	const rowsPerQuery, minQueries, maxQueries, confidence = 20, 200, 1500, 3
+	const costedShare = 8 // of the queries walk on after finding everything, to show what that costs
 	queries := quant.SampleRows(g.rows(), min(max(g.rows()/rowsPerQuery, minQueries), maxQueries))
-	found := make([]recallTable, len(queries))
+	samples := make([]recallTable, len(queries))
 	err := parallel.For(ctx, threads, len(queries), func(_, i int) (err error) {
-		found[i], err = g.measureQuery(ctx, queries[i])
+		samples[i], err = g.measureQuery(ctx, queries[i], i%costedShare == 0)
 		return err
 	})
-	found = slices.DeleteFunc(found, func(t recallTable) bool { return t == nil })
-	g.recall = make(recallTable, len(measuredKs)*len(measuredWidths))
-	for cell := 0; cell < len(g.recall) && len(found) > 0; cell++ {
-		var sum, squares float64
-		for _, t := range found {
-			sum, squares = sum+float64(t[cell]), squares+float64(t[cell]*t[cell])
+	g.recall = make(recallTable, len(measuredKs)*measuredSlacks)
+	for cell := range g.recall {
+		var n, sum, squares, costed, ranked float64
+		for i, sample := range samples {
+			if sample == nil {
+				continue
+			}
+			m := sample[cell]
+			n, sum, squares = n+1, sum+float64(m.recall), squares+float64(m.recall*m.recall)
+			if i%costedShare == 0 {
+				costed, ranked = costed+1, ranked+float64(m.ranked)
+			}
 		}
-		n := float64(len(found))
-		mean := sum / n
-		// Even a sample without a miss allows that the next query fails.
-		g.recall[cell] = float32(mean - confidence*math.Sqrt(max(squares/n-mean*mean, 0)/n) - 1/n)
+		if mean := sum / n; costed > 0 {
+			// Even a sample without a miss allows that the next query fails.
+			g.recall[cell] = measurement{float32(mean - confidence*math.Sqrt(max(squares/n-mean*mean, 0)/n) - 1/n), float32(ranked / costed)}
+		}
 	}
 	return err
 }
 
-// measureQuery widens one walk step by step, which visits what a walk of each width would.
-func (g *Graph) measureQuery(ctx context.Context, self uint32) (recallTable, error) {
-	q, truth, err := g.codes.Vectors().Neighbours(ctx, self, g.options.Metric, slices.Max(measuredKs), g.codes.Source)
-	if err != nil || len(truth) == 0 || self == g.layers[0].rows[0] {
+// measureQuery takes one walk, and notes how things stand as it meets each goal: every goal expands rows in the same order.
+func (g *Graph) measureQuery(ctx context.Context, self uint32, costed bool) (recallTable, error) {
+	most := slices.Max(measuredKs)
+	q, truth, err := g.codes.Vectors().Neighbours(ctx, self, g.options.Metric, most, g.codes.Source)
+	if err != nil || len(truth) < most || self == g.layers[0].rows[0] {
 		return nil, err
 	}
-	ranks := make(map[uint32]int, len(truth))
-	for rank, row := range truth {
-		ranks[row] = rank
-	}
+	ranker, estimates := g.codes.NewSearch(q).Ranker(), make([]float32, most)
+	ranker.Rank(estimates, truth)
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows())
+	w.prepare(g.rows(), ranker, goal{width: 1, k: most, slack: slackAt(measuredSlacks - 1)})
 	w.unseen([]uint32{self})
-	w.descend(g.codes.NewSearch(q).Ranker(), g.layers, slices.Max(measuredWidths))
+	w.descend(g.layers)
 
-	found := make(recallTable, len(measuredKs)*len(measuredWidths))
-	hits := make([]int, len(measuredKs))
-	for column, width := range measuredWidths {
-		if hits[len(hits)-1] < len(truth) { // once all are found, a wider walk loses none
-			w.widen(width)
-			clear(hits)
-			for _, e := range w.beam[:min(width, len(w.beam))] {
-				rank, ok := ranks[e.row()]
-				for i := len(hits) - 1; ok && i >= 0 && rank < measuredKs[i]; i-- {
-					hits[i]++
+	found := func(k int, horizon float32) (n int) {
+		for i, row := range truth[:k] {
+			if w.seen.Has(row) && estimates[i] <= horizon {
+				n++
+			}
+		}
+		return n
+	}
+	// A walk that passes its budget gives way to a scan, which finds everything.
+	table := slices.Repeat(recallTable{{recall: 1, ranked: float32(2 * g.scanCost())}}, len(measuredKs)*measuredSlacks)
+	steps, slacks := make([]int, len(measuredKs)), make([]float32, measuredSlacks)
+	for step := range slacks {
+		slacks[step] = slackAt(step)
+	}
+	for slices.Min(steps) < measuredSlacks && w.ranked() <= g.budget() {
+		for i, k := range measuredKs {
+			for ; steps[i] < measuredSlacks; steps[i]++ {
+				horizon := float32(math.Inf(1))
+				if len(w.beam) >= k {
+					horizon = reach(w.beam[k-1].distance(), slacks[steps[i]])
+				}
+				if w.next < len(w.beam) && w.beam[w.next].distance() <= horizon {
+					break
+				}
+				hits := found(k, horizon)
+				if table[i*measuredSlacks+steps[i]] = (measurement{float32(hits) / float32(k), float32(w.ranked())}); hits == k && !costed {
+					steps[i] = measuredSlacks - 1
 				}
 			}
 		}
-		for i, k := range measuredKs {
-			found[i*len(measuredWidths)+column] = float32(hits[i]) / float32(min(k, len(truth)))
+		if w.next < len(w.beam) {
+			w.step()
 		}
 	}
-	return found, nil
+	return table, nil
 }

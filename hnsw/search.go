@@ -11,77 +11,57 @@ func Serves(built, searched distance.Metric) bool {
 	return built == searched || built == distance.L2 && searched == distance.L2Squared
 }
 
-// Source returns the search of the part. Its walks are at least minWidth wide.
+// Source returns the search of the part. Its walks expand at least minWidth rows.
 func (g *Graph) Source(q *quant.Query, minWidth int) topk.Source {
 	if q.Recall >= 1 || !q.Bounded() || !Serves(g.options.Metric, q.Metric) {
 		return g.codes.Source(q)
 	}
-	return &search{g.codes.NewSearch(q), g, q, minWidth}
+	return &search{g.codes.NewSearch(q), g, q.Recall, minWidth}
 }
 
 type search struct {
 	*quant.CascadeSearch
 	graph    *Graph
-	query    *quant.Query
+	recall   float64
 	minWidth int
 }
 
-// Width returns how wide a walk for the k nearest of some allowed rows would be, and whether that beats a scan.
-func (g *Graph) Width(q *quant.Query, k, allowed, minWidth int) (width int, ok bool) {
-	if q.Recall >= 1 || allowed == 0 || !Serves(g.options.Metric, q.Metric) {
-		return 0, false
-	}
-	return g.widthToReach(q, depth(k, (k*g.rows()+allowed-1)/allowed), minWidth)
+// scanCost returns the number of rows that a walk ranks in the time of a scan.
+func (g *Graph) scanCost() int {
+	const scatteredCost = 3 // of a byte that is fetched, in bytes that are scanned
+	return g.rows() * g.codes.RowBytes(&quant.Query{Query: &distance.Query{Metric: g.options.Metric}}) / (scatteredCost * g.codes.RecordBytes())
 }
 
-// depth is how many unfiltered neighbours a walk must be good for, when the k-th allowed row has that rank among all.
-// The allowed rows may all lie at the far end, where a walk misses most, so the rows passed over count twice.
-func depth(k, rank int) int { return k + 2*(rank-k) }
+// budget is the most rows that a walk ranks. The cap bounds the time that measuring takes.
+func (g *Graph) budget() int { return min(g.scanCost(), 30_000) }
 
-func (g *Graph) widthToReach(q *quant.Query, depth, minWidth int) (width int, ok bool) {
-	// A step of a walk ranks most of a row's links, at about this many times the cost of scanning their bytes.
-	const stepCost = 2
-	// The rescoring may lose a tenth of the misses that are allowed.
-	width, ok = g.recall.width(depth, 1-0.9*(1-q.Recall))
-	width = max(width, minWidth)
-	return width, ok && width*g.options.Degree*g.codes.RecordBytes()*stepCost < g.rows()*g.codes.RowBytes(q)
-}
-
-// Walk implements topk.Walker. It walks as if there were no filter, and sees how deep the allowed rows lie.
+// Walk implements topk.Walker. It passes through all rows, but only the allowed ones count toward its goal.
 func (s *search) Walk(worker *topk.Worker) (bool, error) {
-	g, k := s.graph, worker.K()
-	width, ok := g.Width(s.query, k, worker.CountAllowed(0, g.rows()), s.minWidth)
-	if !ok {
-		return false, nil
-	}
-	room, allowed := width, worker.Allowed()
+	g, k, allowed := s.graph, worker.K(), worker.Allowed()
+	fewest, depth := k, k
 	if allowed != nil {
-		room *= 2
+		// The allowed rows may all lie as far out as the k-th, so each needs the slack of a lone neighbour.
+		fewest, depth = 1, k*g.rows()/max(allowed.Count(), 1)
+	}
+	// The rescoring may lose a tenth of the misses that are allowed.
+	slack, ranked, ok := g.recall.need(fewest, depth, 1-0.9*(1-s.recall))
+	if !ok || max(ranked, float64(s.minWidth)) > float64(g.budget())/2 {
+		return false, nil
 	}
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows())
-	w.descend(s.Ranker(), g.layers, room)
-	defer func() { worker.Rows, worker.Bytes = worker.Rows+w.ranked, worker.Bytes+w.ranked*g.codes.RecordBytes() }()
-
-	for {
-		w.widen(width)
-		w.found = w.found[:0]
-		rank := 2 * width // a guess, if fewer than k are allowed
-		for place, e := range w.beam[:min(width, len(w.beam))] {
-			if allowed == nil || allowed.Has(e.row()) {
-				if w.found = append(w.found, e.row()); len(w.found) == k {
-					rank = place + 1
-				}
-			}
-		}
-		needed, ok := g.widthToReach(s.query, depth(k, rank), s.minWidth)
-		switch {
-		case !ok || needed > room:
-			return false, nil
-		case needed <= width:
-			return true, s.Refine(worker, w.found)
-		}
-		width = needed
+	w.prepare(g.rows(), s.Ranker(), goal{max(s.minWidth, 1), k, slack, allowed})
+	w.descend(g.layers)
+	done := w.finish(g.budget()) && len(w.nearest) == k
+	worker.Rows, worker.Bytes = worker.Rows+w.ranked(), worker.Bytes+w.ranked()*g.codes.RecordBytes()
+	if !done {
+		return false, nil
 	}
+	w.found = w.found[:0]
+	for _, e := range w.beam {
+		if allowed == nil || allowed.Has(e.row()) {
+			w.found = append(w.found, e.row())
+		}
+	}
+	return true, s.Refine(worker, w.found)
 }

@@ -2,6 +2,7 @@ package hnsw
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -17,49 +18,65 @@ type entry uint64
 const expanded entry = 1 // the row's links have been followed
 
 func newEntry(distance float32, row uint32) entry {
-	bits := math.Float32bits(distance)
-	bits ^= uint32(int32(bits)>>31) | 1<<31
-	return entry(bits)<<32 | entry(row)<<1
+	order := math.Float32bits(distance)
+	order ^= uint32(int32(order)>>31) | 1<<31
+	return entry(order)<<32 | entry(row)<<1
 }
 
 func (e entry) row() uint32 { return uint32(e) >> 1 }
 
 func (e entry) distance() float32 {
-	bits := uint32(e >> 32)
-	return math.Float32frombits(bits ^ (^uint32(int32(bits)>>31) | 1<<31))
+	order := uint32(e >> 32)
+	return math.Float32frombits(order ^ (^uint32(int32(order)>>31) | 1<<31))
 }
+
+// goal says when a walk may stop: once it has followed the links of the nearest width rows, and of every
+// row within a share of slack beyond the k-th nearest that is allowed. A query whose neighbours stand
+// out so stops early, and one that has many near misses looks further.
+type goal struct {
+	width, k int
+	slack    float32
+	allowed  bitmap.Bitmap // nil allows all
+}
+
+func reach(distance, slack float32) float32 { return distance + slack*max(distance, -distance) }
 
 // walker is a best-first search, for one goroutine.
 type walker struct {
-	ranker *quant.Ranker
-	layer  *layer
-	beam   []entry // the nearest rows seen, ascending
-	room   int     // the most that the beam holds
-	next   int     // no entry before this is left to expand
+	goal
+	ranker  *quant.Ranker
+	layer   *layer
+	beam    []entry // the rows seen that the goal may need, ascending
+	next    int     // no entry before this is left to expand
+	nearest []entry // the k nearest allowed rows, ascending
+	horizon entry   // the end of their reach
 
 	seen      bitmap.Bitmap
 	trail     []uint32 // the rows in seen
 	distances []float32
-	ranked    int
 	found     []uint32
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
 
 // prepare forgets the last walk.
-func (w *walker) prepare(rows int) {
+func (w *walker) prepare(rows int, ranker *quant.Ranker, g goal) {
 	for _, row := range w.trail {
 		w.seen[row/64] = 0
 	}
 	if len(w.seen)*64 < rows {
 		w.seen = bitmap.New(rows)
 	}
-	w.trail, w.beam, w.ranked = w.trail[:0], w.beam[:0], 0
+	w.goal, w.ranker, w.horizon = g, ranker, math.MaxUint64
+	w.trail, w.beam, w.nearest = w.trail[:0], w.beam[:0], w.nearest[:0]
 }
 
-// descend goes down through all layers but the last, ready to walk that one with a beam of up to room.
-func (w *walker) descend(ranker *quant.Ranker, layers []layer, room int) {
-	w.ranker, w.room, w.layer = ranker, room, &layers[0]
+// ranked returns the number of rows seen so far, which is what a walk costs.
+func (w *walker) ranked() int { return len(w.trail) }
+
+// descend goes down through all layers but the last, each as far as its nearest row.
+func (w *walker) descend(layers []layer) {
+	w.layer = &layers[0]
 	w.admit(w.unseen(layers[0].rows))
 	// Each layer holds all the rows of those above, so what has been ranked stays in the beam.
 	for i := 1; i < len(layers); i++ {
@@ -67,23 +84,29 @@ func (w *walker) descend(ranker *quant.Ranker, layers []layer, room int) {
 			w.beam[j] &^= expanded
 		}
 		w.layer, w.next = &layers[i], 0
-		if i+1 < len(layers) {
-			w.widen(1)
+		for i+1 < len(layers) && w.next == 0 {
+			w.step()
 		}
 	}
 }
 
-// widen walks on until the links of the nearest width rows have all been followed.
-func (w *walker) widen(width int) {
-	for {
-		for w.next < len(w.beam) && w.beam[w.next]&expanded != 0 {
-			w.next++
+// finish walks until the goal is met, or reports that this would rank more than budget rows.
+func (w *walker) finish(budget int) bool {
+	for w.next < len(w.beam) {
+		if w.ranked() > budget {
+			return false
 		}
-		if w.next >= min(width, len(w.beam)) {
-			return
-		}
-		w.beam[w.next] |= expanded
-		w.admit(w.unseen(w.layer.linksOf(w.beam[w.next].row())))
+		w.step()
+	}
+	return true
+}
+
+// step follows the links of the nearest row that has yet to be expanded.
+func (w *walker) step() {
+	w.beam[w.next] |= expanded
+	w.admit(w.unseen(w.layer.linksOf(w.beam[w.next].row())))
+	for w.next < len(w.beam) && w.beam[w.next]&expanded != 0 {
+		w.next++
 	}
 }
 
@@ -102,28 +125,47 @@ func (w *walker) unseen(rows []uint32) []uint32 {
 	return fresh[:n]
 }
 
-// admit ranks rows, and puts those that are near enough into the beam.
+// admit ranks rows, and puts those that the goal may need into the beam.
 func (w *walker) admit(rows []uint32) {
-	w.ranked += len(rows)
 	w.distances = slices.Grow(w.distances[:0], len(rows))[:len(rows)]
 	w.ranker.Rank(w.distances, rows)
 	for i, row := range rows {
 		e := newEntry(w.distances[i], row)
-		if len(w.beam) < w.room {
-			w.beam = append(w.beam, e)
-		} else if e >= w.beam[len(w.beam)-1] {
+		if e > w.horizon && len(w.beam) >= w.width && e > w.beam[w.width-1] {
 			continue
 		}
-		place, _ := slices.BinarySearch(w.beam[:len(w.beam)-1], e)
-		copy(w.beam[place+1:], w.beam[place:])
-		w.beam[place], w.next = e, min(w.next, place)
+		var place int
+		w.beam, place = insert(w.beam, e)
+		w.next = min(w.next, place)
+		if (len(w.nearest) < w.k || e < w.nearest[w.k-1]) && (w.allowed == nil || w.allowed.Has(row)) {
+			if w.nearest, _ = insert(w.nearest[:min(len(w.nearest), w.k-1)], e); len(w.nearest) == w.k {
+				w.horizon = newEntry(reach(w.nearest[w.k-1].distance(), w.slack), math.MaxInt32) | expanded
+			}
+		}
 		if w.layer.rows == nil {
 			simd.Prefetch(blob.Cast[byte](w.layer.linksOf(row)))
 		}
 	}
+	end := len(w.beam)
+	for end > w.width && w.beam[end-1] > w.horizon {
+		end--
+	}
+	w.beam = w.beam[:end]
+}
+
+// insert puts e into its place among ascending entries. The search has no branch to mispredict.
+func insert(entries []entry, e entry) (_ []entry, place int) {
+	entries = append(entries, math.MaxUint64)
+	for n := len(entries); n > 1; n -= n / 2 {
+		_, below := bits.Sub64(uint64(entries[place+n/2-1]), uint64(e), 0)
+		place += n / 2 & -int(below)
+	}
+	copy(entries[place+1:], entries[place:])
+	entries[place] = e
+	return entries, place
 }
 
 func (w *walker) release() {
-	w.ranker, w.layer = nil, nil
+	w.ranker, w.layer, w.allowed = nil, nil, nil
 	walkers.Put(w)
 }

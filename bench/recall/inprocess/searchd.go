@@ -46,7 +46,7 @@ func buildSearchd(data *dataset, kind, folder string) index {
 		built.bytes += view.Parts[0].IndexFileBytes(file.ID)
 	}
 
-	targets := []float64{0.8, 0.9, 0.93, 0.95, 0.97, 0.98, 0.985, 0.99}
+	targets := []float64{0.85, 0.9, 0.92, 0.95, 0.97, 0.98, 0.99}
 	if kind == "exact" {
 		targets = []float64{1}
 	}
