@@ -40,7 +40,7 @@ func bindAccurate(plan func(from, to *types.Type) (convert.Func, error), nullabl
 	}
 }
 
-// bindOrDefault takes the last argument for the default if it follows the required ones and is no zone.
+// bindOrDefault takes the last argument for the default if it follows the required ones and, for a time, is one.
 func bindOrDefault(target target, required int) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		last := len(args) - 1
@@ -48,7 +48,7 @@ func bindOrDefault(target target, required int) function.Bind {
 		if err != nil {
 			return nil, nil, err
 		}
-		given := last >= required && (!hasClock(to) || !args[last].Type.IsString())
+		given := last >= required && (!hasClock(to) || args[last].Type.NotNull().IsTemporal())
 		if to, err = target(args[:len(args)-int(flag(given))]); err != nil {
 			return nil, nil, err
 		}

@@ -29,6 +29,7 @@ func bitFunctions() []definition {
 		define("bitCount(x)", bindBitCount, "The number of bits set in a number or a string.").example("bitCount(-1)", "8"),
 		define("bitHammingDistance(a, b)", composed(func(x []term) term { return apply("bitCount", apply("bitXor", x...)) }),
 			"The number of bits that differ.").example("bitHammingDistance(12, 10)", "2").canFail(),
+		define("byteSwap(x Integer)", bindByteSwap, "x with its bytes in the opposite order.").example("hex(byteSwap(0x1234))", "3412"),
 		define("bitmaskToArray(x Integer)", listBits(false), "The powers of two whose sum is x.").example("bitmaskToArray(22)", "[2,4,16]"),
 		define("bitPositionsToArray(x Integer)", listBits(true), "The places of the bits set in x.").example("bitPositionsToArray(22)", "[1,2,4]"),
 		define("bitmaskToList(x Integer)", composed(func(x []term) term {
@@ -141,6 +142,11 @@ func bindRotate(direction int64) function.Bind {
 			return x<<n | x&(1<<width-1)>>(width-n)
 		})(args)
 	}
+}
+
+func bindByteSwap(args []function.Arg) (*types.Type, function.Eval, error) {
+	unused := 64 - 8*args[0].Type.Width()
+	return bitwise(func(x, _ uint64) uint64 { return bits.ReverseBytes64(x) >> unused })(args)
 }
 
 func testBits(connective string) function.Bind {

@@ -178,3 +178,25 @@ func dateTimeIn(zone *time.Location) *types.Type {
 func dateTime64In(zone *time.Location, digits int) *types.Type {
 	return &types.Type{Kind: types.KindDateTime64, Scale: digits, Zone: zone}
 }
+
+// byDay returns f of the day of each row. Days repeat, so it usually computes each only once.
+func (x *times) byDay(rows int, f func(epochDay) int64) *column.Vector[int64] {
+	days, first, last := make([]int64, rows), int64(math.MaxInt64), int64(math.MinInt64)
+	for row := range days {
+		day := x.ticks.at(row)
+		if x.perSecond == 1 {
+			day = floorDiv(day+x.offsetAt(day), secondsPerDay)
+		} else if x.perSecond > 1 {
+			day = x.moment(row).days()
+		}
+		days[row], first, last = day, min(first, day), max(last, day)
+	}
+	if last-first >= int64(rows) {
+		return eachRow(rows, func(row int) int64 { return f(epochDay(days[row])) })
+	}
+	table := eachRow(int(last-first)+1, func(i int) int64 { return f(epochDay(first) + epochDay(i)) }).Values
+	for row, day := range days {
+		days[row] = table[day-first]
+	}
+	return column.VectorOf(days...)
+}

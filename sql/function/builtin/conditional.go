@@ -110,6 +110,18 @@ func checkNoneWrapped(c column.Column, wasUnsigned []uint8) error {
 }
 
 func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {
+	switch t.Layout() {
+	case types.KindUInt8:
+		return chooseNumbers[uint8](in, rows)
+	case types.KindUInt16:
+		return chooseNumbers[uint16](in, rows)
+	case types.KindUInt32:
+		return chooseNumbers[uint32](in, rows)
+	case types.KindInt32:
+		return chooseNumbers[int32](in, rows)
+	case types.KindUInt64, types.KindInt64:
+		return convert.Wrap(chooseNumbers[uint64](in, rows), t)
+	}
 	var branches []column.Column
 	for i := 1; i < len(in); i += 2 {
 		branches = append(branches, in[i])
@@ -126,6 +138,19 @@ func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {
 		}
 	}
 	return column.Pick(p.values, chosen)
+}
+
+func chooseNumbers[T column.Integer](in []column.Column, rows int) column.Column {
+	chosen, rest := make([]T, rows), numbersOf[T](in[len(in)-1])
+	for i := len(in) - 3; i >= 0; i -= 2 {
+		taken, _ := rowsAre(1, in[i])
+		then := numbersOf[T](in[i+1])
+		for row, flag := range taken {
+			chosen[row] = rest.at(row) + T(flag)*(then.at(row)-rest.at(row))
+		}
+		rest = numbers[T]{chosen, -1}
+	}
+	return column.VectorOf(chosen...)
 }
 
 func caseFormula(x []term) term {
@@ -158,8 +183,13 @@ func clamp(x []term) term {
 func bindExtreme(key column.SortKey) function.Bind {
 	return inCommonType(func(t *types.Type) (*types.Type, function.Eval) {
 		return t, func(in []column.Column, rows int) (column.Column, error) {
-			if t.IsFloat() {
+			switch {
+			case t.IsFloat():
 				return convert.Wrap(extremeFloats(in, key.Descending), t), nil
+			case t.Layout() == types.KindUInt64:
+				return extremeIntegers[uint64](in, key.Descending, rows), nil
+			case t.Width() > 0:
+				return convert.Wrap(extremeIntegers[int64](in, key.Descending, rows), t), nil
 			}
 			p, chosen := poolOf(t, in), make([]uint32, rows)
 			compare := column.Compare(p.values, p.values, key)
@@ -174,6 +204,22 @@ func bindExtreme(key column.SortKey) function.Bind {
 			return p.values.Take(chosen), nil
 		}
 	})
+}
+
+func extremeIntegers[T int64 | uint64](in []column.Column, greatest bool, rows int) column.Column {
+	var flip T // turning the bits over reverses the order
+	if greatest {
+		flip = ^flip
+	}
+	out, best := make([]T, rows), numbersOf[T](in[0])
+	for _, arg := range in[min(1, len(in)-1):] {
+		other := numbersOf[T](arg)
+		for row := range out {
+			out[row] = min(best.at(row)^flip, other.at(row)^flip) ^ flip
+		}
+		best = numbers[T]{out, -1}
+	}
+	return column.VectorOf(out...)
 }
 
 func extremeFloats(in []column.Column, greatest bool) column.Column {

@@ -19,11 +19,14 @@ func conversionFunctions() []definition {
 		define("CAST(x, type const String)", bindCast, "x as another type. Integers wrap, and fractions are cut off.").
 			example("CAST([1.9, -1] AS Array(Int8))", "[1,-1]").alias("_CAST").anyCase().exactTypes().canFail(),
 		define("toString(x[, zone const String])", bindToString, "The text of x, for a time in the given zone.").
-			example("toString([1, 2])", "[1,2]"),
+			example("toString([1, 2])", "[1,2]").takesDynamic(),
 		define("toFixedString(s String, length const Integer)", bindConversion(fixedStringTarget), "s padded with zeros. A longer one is an error.").
 			example("hex(toFixedString('a', 2))", "6100").canFail(),
 		define("toBool(x)", bindConversion(fixedTarget(types.Bool)), "x as true or false.").
-			example("toBool(2)", "true").canFail(),
+			example("toBool(2)", "true").takesDynamic().canFail(),
+		define("toDateTime32(x[, zone const String])", bindConversion(zonedTarget(1)), "toDateTime.").
+			example("toDateTime32(0)", "1970-01-01 00:00:00").handlesNulls().canFail(),
+		define("DATE(x)", bindConversion(fixedTarget(types.Date)), "toDate.").example("date('2024-02-29')", "2024-02-29").anyCase().handlesNulls().canFail(),
 		define("toLowCardinality(x)", bindToLowCardinality, "x with LowCardinality in its type.").
 			example("toTypeName(toLowCardinality('a'))", "LowCardinality(String)").handlesNulls(),
 	}
@@ -36,9 +39,9 @@ func conversionFunctions() []definition {
 	const zone, day, midnight = "[, zone const String]", "2024-02-29", "1970-01-01 00:00:00"
 	return slices.Concat(list,
 		conversions("Date", zone, fixedTarget(types.Date), "", day, "1970-01-01"),
-		conversions("Date32", zone, fixedTarget(types.Date32), "", day, "1970-01-01"),
-		conversions("DateTime", zone, zonedTarget(1), "", day+" 10:30:00", midnight),
-		conversions("DateTime64", ", digits const Integer"+zone, preciseTarget(1), ", 1", day+" 10:30:00.5", midnight+".0"),
+		conversions("Date32", zone, fixedTarget(types.Date32), "", day, "1900-01-01"),
+		conversions("DateTime", "[, digitsOrZone, zone const String]", dateTimeTarget, "", day+" 10:30:00", midnight),
+		conversions("DateTime64", "[, digits const Integer, zone const String]", preciseTarget(1), ", 1", day+" 10:30:00.5", midnight+".0"),
 		conversions("UUID", "", fixedTarget(types.UUID), "", sampleUUID, "00000000-0000-0000-0000-000000000000"),
 		conversions("IPv4", "", fixedTarget(types.IPv4), "", "192.0.2.1", "0.0.0.0"),
 		conversions("IPv6", "", fixedTarget(types.IPv6), "", "2001:db8::1", "::"))
@@ -58,18 +61,16 @@ func numberTypes() []*types.Type {
 // conversions declares toT, toTOrNull, toTOrZero and toTOrDefault. The last three arguments are for the examples.
 func conversions(name, parameters string, to target, arguments, sample, zero string) []definition {
 	required, optional, _ := strings.Cut(strings.TrimSuffix(parameters, "]"), "[")
-	if optional != "" {
-		optional = ", zone"
-	}
+	optional = strings.ReplaceAll(optional, " const String", "") // the default may come in place of the zone
 	return []definition{
 		define(fmt.Sprintf("to%s(x%s)", name, parameters), bindConversion(to), "x as "+name+", as CAST gives it.").
 			example(fmt.Sprintf("to%s('%s'%s)", name, sample, arguments), sample).handlesNulls().canFail(),
-		define(fmt.Sprintf("to%sOrNull(s String%s)", name, parameters), bindLenient(to, orNull), "The "+name+" that s spells, or NULL.").
+		define(fmt.Sprintf("to%sOrNull(s%s)", name, parameters), bindLenient(to, orNull), "The "+name+" that s spells, or NULL.").
 			example(fmt.Sprintf("to%sOrNull('x'%s)", name, arguments), `\N`),
-		define(fmt.Sprintf("to%sOrZero(s String%s)", name, parameters), bindLenient(to, orZero), "The "+name+" that s spells, or zero.").
+		define(fmt.Sprintf("to%sOrZero(s%s)", name, parameters), bindLenient(to, orZero), "The "+name+" that s spells, or zero.").
 			example(fmt.Sprintf("to%sOrZero('x'%s)", name, arguments), zero),
 		define(fmt.Sprintf("to%sOrDefault(x%s[%s, otherwise])", name, required, optional), bindOrDefault(to, 1+strings.Count(required, ",")),
-			"x as "+name+", or a default if that cannot hold it.").example(fmt.Sprintf("to%sOrDefault('x'%s)", name, arguments), zero).handlesNulls(),
+			"x as "+name+", or a default if that cannot hold it.").example(fmt.Sprintf("to%[1]sOrDefault('x'%[2]s, to%[1]s('%[3]s'%[2]s))", name, arguments, sample), sample).handlesNulls(),
 	}
 }
 
@@ -79,6 +80,17 @@ func fixedTarget(t *types.Type) target {
 
 func fixedStringTarget(args []function.Arg) (*types.Type, error) {
 	return types.CheckedFixedString(constantInt(args[1]))
+}
+
+// dateTimeTarget is a DateTime64 if it is given digits.
+func dateTimeTarget(args []function.Arg) (*types.Type, error) {
+	switch {
+	case len(args) < 2 || args[1].Const == nil || !args[1].Type.IsInteger():
+		return zonedTarget(1)(args)
+	case constantInt(args[1]) == 0:
+		return zonedTarget(2)(args)
+	}
+	return preciseTarget(1)(args)
 }
 
 func decimalTarget(width int) target {
@@ -156,7 +168,18 @@ func bindLenient(target target, failure onFailure) function.Bind {
 		if err != nil {
 			return nil, nil, err
 		}
-		parse, err := convert.NewOrNull(args[0].Type, to)
+		plan := convert.NewOrNull
+		switch from := args[0].Type; {
+		case to.Kind == types.KindDate32 && failure == orZero: // which ClickHouse takes to mean the least
+			return composed(func(x []term) term {
+				return apply("ifNull", apply("toDate32OrNull", x...), constant(to, column.VectorOf[int32](types.FirstDate32)))
+			})(args)
+		case from.IsInteger() && to.IsTemporal():
+			plan = convert.NewAccurate
+		case !from.IsString():
+			return refuse(args)
+		}
+		parse, err := plan(args[0].Type, to)
 		return failure.resultType(to), func(in []column.Column, _ int) (column.Column, error) {
 			parsed, err := parse(in[0])
 			if failure == orZero {

@@ -18,6 +18,8 @@ func dateFunctions() []definition {
 			example("now() > '2024-01-01 00:00:00'", "1").alias("current_timestamp").anyCase(),
 		define("now64([digits const Integer, zone const String])", bindNow64, "The moment at which the query began, by default with 3 fractional digits.").
 			example("toTypeName(now64())", "DateTime64(3)").anyCase(),
+		define("nowInBlock([zone const String])", bindNowInBlock, "The second in which each block of rows is computed.").
+			example("nowInBlock() >= now()", "1").volatile(),
 		define("UTCTimestamp()", composed(func([]term) term { return apply("now", stringTerm("UTC")) }), "now('UTC').").
 			example("timezoneOf(UTCTimestamp())", "UTC").alias("UTC_timestamp").anyCase(),
 		define("today()", bindToday(0), "The day, in UTC, on which the query began.").example("today() > '2024-01-01'", "1").alias("current_date", "curdate").anyCase(),
@@ -54,6 +56,13 @@ func bindNow(args []function.Arg) (*types.Type, function.Eval, error) {
 		return nil, nil, err
 	}
 	return bindMoment(dateTimeIn(zone), time.Now())
+}
+
+func bindNowInBlock(args []function.Arg) (*types.Type, function.Eval, error) {
+	t, err := zonedTarget(0)(args)
+	return t, func(_ []column.Column, rows int) (column.Column, error) {
+		return column.Constant(column.VectorOf(uint32(time.Now().Unix())), rows), nil
+	}, err
 }
 
 func bindNow64(args []function.Arg) (*types.Type, function.Eval, error) {

@@ -103,7 +103,7 @@ func (item *patternItem) print(dst []byte, m moment, zone *time.Location) []byte
 		return time.Unix(m.unix, 0).In(zone).AppendFormat(dst, "-0700")
 	case fractionField:
 		end := len(dst) + item.width
-		for dst = appendPadded(dst, m.nanos, 9, '0'); len(dst) < end; {
+		for dst = appendPadded(dst, m.nanos, 9); len(dst) < end; {
 			dst = append(dst, '0')
 		}
 		return dst[:end]
@@ -112,19 +112,18 @@ func (item *patternItem) print(dst []byte, m moment, zone *time.Location) []byte
 	if item.names != nil {
 		return append(dst, item.names[field.read(m)-field.least]...)
 	}
-	return appendPadded(dst, field.read(m), item.width, item.pad)
+	return appendPadded(dst, field.read(m), item.width*int(flag(item.padded)))
 }
 
-// appendPadded fills a width with pad, unless that is 0.
-func appendPadded(dst []byte, n int64, width int, pad byte) []byte {
-	if width == 2 && pad == '0' && uint64(n) < 100 {
+func appendPadded(dst []byte, n int64, width int) []byte {
+	if width == 2 && uint64(n) < 100 {
 		return append(dst, '0'+byte(n/10), '0'+byte(n%10))
 	}
 	for rest := n / 10; rest != 0; rest /= 10 {
 		width--
 	}
-	for ; pad != 0 && width > 1; width-- {
-		dst = append(dst, pad)
+	for ; width > 1; width-- {
+		dst = append(dst, '0')
 	}
 	return strconv.AppendInt(dst, n, 10)
 }

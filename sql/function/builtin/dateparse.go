@@ -175,7 +175,8 @@ func (r *readFields) read(item *patternItem, s []byte, adjoins bool) (rest []byt
 		}
 		r.values[item.field] = timeFields[item.field].least + int64(i)
 		return s[len(item.names[i]):], true
-	case item.pad != '0':
+	}
+	if item.width == 2 { // a space may stand for the zero
 		s = bytes.TrimPrefix(s, []byte(" "))
 	}
 	limit := 9

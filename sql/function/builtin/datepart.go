@@ -12,43 +12,53 @@ import (
 // datePart is a number read from a moment.
 type datePart func(moment) int64
 
+// partSource is what a datePart depends on.
+type partSource uint8
+
+const (
+	ofDay    partSource = iota
+	ofMoment            // which for a Date is its midnight
+	ofClock             // which a Date lacks
+)
+
 func datePartFunctions() []definition {
-	part := func(name, class string, t *types.Type, read datePart, doc, want string) definition {
-		return define(name+"(t "+class+"[, zone const String])", bindDatePart(t, read), doc).example(name+"("+sampleTime+")", want)
+	part := func(name string, source partSource, t *types.Type, read datePart, doc, want string) definition {
+		class := [...]string{ofDay: "Time", ofMoment: "Time", ofClock: "DateTime"}[source]
+		return define(name+"(t "+class+"[, zone const String])", bindDatePart(source, t, read), doc).example(name+"("+sampleTime+")", want)
 	}
 	const moded = "(t[, mode const Integer, zone const String])"
 	u8, u16, u32 := types.UInt8, types.UInt16, types.UInt32
 	return []definition{
-		part("toYear", "Time", u16, moment.year, "The year.", "2024").alias("YEAR").anyCase(),
-		part("toQuarter", "Time", u8, moment.quarter, "The quarter, from 1.", "1").alias("QUARTER").anyCase(),
-		part("toMonth", "Time", u8, moment.month, "The month, from 1.", "2").alias("MONTH").anyCase(),
-		part("toDayOfYear", "Time", u16, moment.dayOfYear, "The day of the year, from 1.", "60").alias("DAYOFYEAR").anyCase(),
-		part("toDayOfMonth", "Time", u8, moment.dayOfMonth, "The day of the month, from 1.", "29").alias("DAY", "DAYOFMONTH").anyCase(),
-		part("toDaysInMonth", "Time", u8, moment.daysInMonth, "The length of the month.", "29"),
-		part("toHour", "DateTime", u8, moment.hour, "The hour.", "10").alias("HOUR").anyCase(),
-		part("toMinute", "DateTime", u8, moment.minute, "The minute.", "37").alias("MINUTE").anyCase(),
-		part("toSecond", "DateTime", u8, moment.second, "The second.", "45").alias("SECOND").anyCase(),
-		part("toMillisecond", "DateTime", u16, func(m moment) int64 { return m.nanos / 1e6 }, "The milliseconds past the second.", "0").alias("MILLISECOND").anyCase(),
-		part("toMicrosecond", "DateTime", u32, func(m moment) int64 { return m.nanos / 1e3 }, "The microseconds past the second.", "0"),
-		part("toNanosecond", "DateTime", u32, func(m moment) int64 { return m.nanos }, "The nanoseconds past the second.", "0"),
-		part("toISOYear", "Time", u16, moment.isoYear, "The year that the ISO week belongs to.", "2024"),
-		part("toISOWeek", "Time", u8, moment.isoWeek, "The ISO week, from 1.", "9"),
-		part("toYYYYMM", "Time", u32, func(m moment) int64 { return m.dateDigits() / 100 }, "The digits of the year and month.", "202402"),
-		part("toYYYYMMDD", "Time", u32, moment.dateDigits, "The digits of the date.", "20240229"),
-		part("toYYYYMMDDhhmmss", "Time", types.UInt64, moment.allDigits, "The digits of the date and time.", "20240229103745"),
-		part("timezoneOffset", "DateTime", types.Int32, moment.offset, "The seconds by which the zone is ahead of UTC.", "0").alias("timeZoneOffset"),
-		part("toDaysSinceYearZero", "Time", u32, func(m moment) int64 { return m.days() + daysBefore1970 }, "The days since the year 0 began.", "739310").
+		part("toYear", ofDay, u16, moment.year, "The year.", "2024").alias("YEAR").anyCase(),
+		part("toQuarter", ofDay, u8, moment.quarter, "The quarter, from 1.", "1").alias("QUARTER").anyCase(),
+		part("toMonth", ofDay, u8, moment.month, "The month, from 1.", "2").alias("MONTH").anyCase(),
+		part("toDayOfYear", ofDay, u16, moment.dayOfYear, "The day of the year, from 1.", "60").alias("DAYOFYEAR").anyCase(),
+		part("toDayOfMonth", ofDay, u8, moment.dayOfMonth, "The day of the month, from 1.", "29").alias("DAY", "DAYOFMONTH").anyCase(),
+		part("toDaysInMonth", ofDay, u8, moment.daysInMonth, "The length of the month.", "29"),
+		part("toHour", ofClock, u8, moment.hour, "The hour.", "10").alias("HOUR").anyCase(),
+		part("toMinute", ofClock, u8, moment.minute, "The minute.", "37").alias("MINUTE").anyCase(),
+		part("toSecond", ofClock, u8, moment.second, "The second.", "45").alias("SECOND").anyCase(),
+		part("toMillisecond", ofClock, u16, func(m moment) int64 { return m.nanos / 1e6 }, "The milliseconds past the second.", "0").alias("MILLISECOND").anyCase(),
+		part("toMicrosecond", ofClock, u32, func(m moment) int64 { return m.nanos / 1e3 }, "The microseconds past the second.", "0"),
+		part("toNanosecond", ofClock, u32, func(m moment) int64 { return m.nanos }, "The nanoseconds past the second.", "0"),
+		part("toISOYear", ofDay, u16, moment.isoYear, "The year that the ISO week belongs to.", "2024"),
+		part("toISOWeek", ofDay, u8, moment.isoWeek, "The ISO week, from 1.", "9"),
+		part("toYYYYMM", ofDay, u32, func(m moment) int64 { return m.dateDigits() / 100 }, "The digits of the year and month.", "202402"),
+		part("toYYYYMMDD", ofDay, u32, moment.dateDigits, "The digits of the date.", "20240229"),
+		part("toYYYYMMDDhhmmss", ofMoment, types.UInt64, moment.allDigits, "The digits of the date and time.", "20240229103745"),
+		part("timezoneOffset", ofClock, types.Int32, moment.offset, "The seconds by which the zone is ahead of UTC.", "0").alias("timeZoneOffset"),
+		part("toDaysSinceYearZero", ofDay, u32, func(m moment) int64 { return m.days() + daysBefore1970 }, "The days since the year 0 began.", "739310").
 			alias("TO_DAYS").anyCase(),
-		part("toYearNumSinceEpoch", "Time", u16, func(m moment) int64 { return m.year() - 1970 }, "The years since 1970.", "54"),
-		part("toMonthNumSinceEpoch", "Time", u32, func(m moment) int64 { return m.day().months() - 1970*12 }, "The months since 1970.", "649"),
-		part("toRelativeYearNum", "Time", u16, moment.year, "The year.", "2024"),
-		part("toRelativeQuarterNum", "Time", u32, moment.quarters, "A number that grows by one each quarter.", "8096"),
-		part("toRelativeMonthNum", "Time", u32, moment.months, "A number that grows by one each month.", "24290"),
-		part("toRelativeWeekNum", "Time", u32, moment.weeks, "A number that grows by one each Monday.", "2826"),
-		part("toRelativeDayNum", "Time", u32, moment.days, "The days since 1970.", "19782"),
-		part("toRelativeHourNum", "Time", u32, moment.hours, "The hours since 1970.", "474778"),
-		part("toRelativeMinuteNum", "Time", u32, moment.minutes, "The minutes since 1970.", "28486717"),
-		part("toRelativeSecondNum", "Time", u32, moment.seconds, "The seconds since 1970.", "1709203065"),
+		part("toYearNumSinceEpoch", ofDay, u16, func(m moment) int64 { return m.year() - 1970 }, "The years since 1970.", "54"),
+		part("toMonthNumSinceEpoch", ofDay, u32, func(m moment) int64 { return m.day().months() - 1970*12 }, "The months since 1970.", "649"),
+		part("toRelativeYearNum", ofDay, u16, moment.year, "The year.", "2024"),
+		part("toRelativeQuarterNum", ofDay, u32, moment.quarters, "A number that grows by one each quarter.", "8096"),
+		part("toRelativeMonthNum", ofDay, u32, moment.months, "A number that grows by one each month.", "24290"),
+		part("toRelativeWeekNum", ofDay, u32, moment.weeks, "A number that grows by one each Monday.", "2826"),
+		part("toRelativeDayNum", ofDay, u32, moment.days, "The days since 1970.", "19782"),
+		part("toRelativeHourNum", ofMoment, u32, moment.hours, "The hours since 1970.", "474778"),
+		part("toRelativeMinuteNum", ofMoment, u32, moment.minutes, "The minutes since 1970.", "28486717"),
+		part("toRelativeSecondNum", ofMoment, u32, moment.seconds, "The seconds since 1970.", "1709203065"),
 		define("toDayOfWeek"+moded, bindModedPart(u8, weekdayIn), "By mode: 0 Monday is 1; 1 Monday is 0; 2 Sunday is 0; 3 Sunday is 1.").
 			example("toDayOfWeek("+sampleTime+")", "4").alias("DAYOFWEEK").anyCase(),
 		define("toWeek"+moded, bindModedPart(u8, func(m moment, mode int) int64 { _, week := m.day().week(mode); return week }),
@@ -133,9 +143,13 @@ func (d epochDay) week(mode int) (year, week int64) {
 	return year, floorDiv(int64(d-firstWeek(year, mode)), 7) + 1
 }
 
-func datePartOf(from, t *types.Type, part datePart) function.Eval {
+func datePartOf(source partSource, from, t *types.Type, part datePart) function.Eval {
 	return func(in []column.Column, rows int) (column.Column, error) {
-		x, parts := timesOf(in[0], from), make([]int64, rows)
+		x := timesOf(in[0], from)
+		if source == ofDay {
+			return convert.Wrap(x.byDay(rows, func(d epochDay) int64 { return part(moment{local: d.midnight()}) }), t), nil
+		}
+		parts := make([]int64, rows)
 		for row := range parts {
 			parts[row] = part(x.moment(row))
 		}
@@ -143,10 +157,10 @@ func datePartOf(from, t *types.Type, part datePart) function.Eval {
 	}
 }
 
-func bindDatePart(t *types.Type, part datePart) function.Bind {
+func bindDatePart(source partSource, t *types.Type, part datePart) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from, err := inZone(args, 1)
-		return t, datePartOf(from, t, part), err
+		return t, datePartOf(source, from, t, part), err
 	}
 }
 
@@ -161,7 +175,7 @@ func bindModedPart(t *types.Type, part func(m moment, mode int) int64) function.
 	return readingTime(func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from, err := inZone(args, 2)
 		mode := optionalInt(args, 1, 0)
-		return t, datePartOf(from, t, func(m moment) int64 { return part(m, mode) }), err
+		return t, datePartOf(ofDay, from, t, func(m moment) int64 { return part(m, mode) }), err
 	})
 }
 

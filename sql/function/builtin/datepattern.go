@@ -68,13 +68,13 @@ var timeFields = [...]struct {
 type patternItem struct {
 	field   timeField
 	width   int      // the least number of digits
-	pad     byte     // what fills the width; 0 for nothing
+	padded  bool     // with zeros, up to the width
 	names   []string // indexed by the value less its least; nil for digits
 	literal string
 }
 
 func digitsItem(field timeField, width int) patternItem {
-	return patternItem{field: field, width: width, pad: '0'}
+	return patternItem{field: field, width: width, padded: true}
 }
 
 func literalItem(text string) patternItem { return patternItem{field: literalField, literal: text} }
@@ -101,8 +101,8 @@ var mysqlItems = map[byte]patternItem{
 	'G': digitsItem(isoYearField, 4), 'g': digitsItem(shortISOYearField, 2), 'V': digitsItem(isoWeekField, 2),
 	'm': digitsItem(monthField, 2), 'c': digitsItem(monthField, 2), 'd': digitsItem(dayField, 2), 'e': {field: dayField, width: 2},
 	'j': digitsItem(dayOfYearField, 3), 'u': digitsItem(weekdayField, 1), 'w': digitsItem(daysSinceSundayField, 1),
-	'H': digitsItem(hourField, 2), 'k': {field: hourField, width: 2, pad: ' '},
-	'h': digitsItem(hour12Field, 2), 'I': digitsItem(hour12Field, 2), 'l': {field: hour12Field, width: 2, pad: ' '},
+	'H': digitsItem(hourField, 2), 'k': digitsItem(hourField, 2),
+	'h': digitsItem(hour12Field, 2), 'I': digitsItem(hour12Field, 2), 'l': digitsItem(hour12Field, 2),
 	'i': digitsItem(minuteField, 2), 'S': digitsItem(secondField, 2), 's': digitsItem(secondField, 2), 'f': digitsItem(fractionField, 6),
 	'p': {field: afternoonField, names: []string{"AM", "PM"}}, 'z': {field: offsetField},
 	'n': literalItem("\n"), 't': literalItem("\t"), '%': literalItem("%"),

@@ -63,6 +63,10 @@ func dateStartFunctions() []definition {
 type rounder func(c *clock, m moment) moment
 
 func roundTimes(from, t *types.Type, round rounder) function.Eval {
+	if t.IsDate() { // no clock is needed
+		first, last := tickRange(t)
+		return datePartOf(ofDay, from, t, func(m moment) int64 { return min(max(round(nil, m).days(), first), last) })
+	}
 	return func(in []column.Column, rows int) (column.Column, error) {
 		x, c := timesOf(in[0], from), clockOf(from)
 		return eachMoment(t, rows, func(row int) moment { return round(c, x.moment(row)) }), nil

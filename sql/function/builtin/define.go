@@ -55,6 +55,7 @@ func (d definition) alias(names ...string) definition { d.Aliases = names; retur
 func (d definition) anyCase() definition              { d.AnyCase = true; return d }
 func (d definition) handlesNulls() definition         { d.HandlesNulls = true; return d }
 func (d definition) exactTypes() definition           { d.ExactTypes = true; return d }
+func (d definition) takesDynamic() definition         { d.TakesDynamic = true; return d }
 func (d definition) volatile() definition             { d.Volatile = true; return d }
 func (d definition) canFail() definition              { d.CanFail = true; return d }
 

@@ -36,7 +36,7 @@ func displayFunctions() []definition {
 		define("bar(x Numeric, low Numeric, high Numeric[, width const Number])", asFloats(bindBar), "A bar whose length, by default up to 80, shows x between two bounds.").
 			example("bar(5, 0, 10, 5)", "██▌").canFail(),
 		define("visibleWidth(x)", composed(func(x []term) term {
-			return apply("lengthUTF8", apply("ifNull", apply("toString", x[0]), stringTerm(`\N`)))
+			return apply("lengthUTF8", apply("ifNull", apply("toString", x[0]), stringTerm("ᴺᵁᴸᴸ")))
 		}),
 			"The characters in the text of x.").example("visibleWidth([1, 2])", "5").handlesNulls(),
 	}

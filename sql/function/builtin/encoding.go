@@ -26,6 +26,8 @@ func encodingFunctions() []definition {
 		define("bin(x)", bindDigits(1), "As hex, with eight binary digits per byte.").example("bin(5)", "00000101").anyCase(),
 		define("unhex(s String)", decoder(appendUnhex, false), "The bytes that hexadecimal digits spell.").example("unhex('6162')", "ab").anyCase().canFail(),
 		define("unbin(s String)", decoder(appendUnbin, false), "The bytes that binary digits spell.").example("unbin('01100001')", "a").anyCase().canFail(),
+		define("toStringCutToZero(s String)", mapTexts(func(s []byte) []byte { head, _, _ := bytes.Cut(s, []byte{0}); return head }), "s up to its first zero byte.").
+			example("toStringCutToZero(toFixedString('a', 3))", "a"),
 		define("char(code Number, ...)", returns(types.String, evalChar), "The string with the given bytes.").example("char(104, 105)", "hi").anyCase(),
 	}
 	list = append(list, codecFunctions("32", base32.StdEncoding.AppendEncode, appendUnbase32, "MFRA====")...)

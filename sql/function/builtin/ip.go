@@ -16,7 +16,7 @@ func ipFunctions() []definition {
 	list := []definition{
 		define("IPv4NumToString(n)", castingFirst(types.IPv4, bindToString), "The text of an IPv4 address given as a number.").
 			example("IPv4NumToString(16909060)", "1.2.3.4").alias("INET_NTOA").anyCase().canFail(),
-		define("IPv6NumToString(bytes)", bytesAsText(types.IPv6), "The text of an IPv6 address given as 16 bytes.").
+		define("IPv6NumToString(bytes)", fromSixteenBytes(types.IPv6, bindToString), "The text of an IPv6 address given as 16 bytes.").
 			example("IPv6NumToString(IPv6StringToNum('2001:db8::1'))", "2001:db8::1").alias("INET6_NTOA").anyCase(),
 		define("IPv4ToIPv6(address)", composed(func(x []term) term { return x[0].as(types.IPv4).as(types.IPv6) }), "An IPv4 address as IPv6.").
 			example("IPv4ToIPv6(toIPv4('1.2.3.4'))", "::ffff:1.2.3.4").canFail(),

@@ -43,6 +43,7 @@ func mathFunctions() []definition {
 		define("atanh(x Numeric)", ofFloat(math.Atanh), "The inverse hyperbolic tangent.").example("round(atanh(0.5), 4)", "0.5493"),
 		define("tgamma(x Numeric)", ofFloat(math.Gamma), "The gamma function.").example("tgamma(5)", "24"),
 		define("lgamma(x Numeric)", ofFloat(func(x float64) float64 { y, _ := math.Lgamma(x); return y }), "log(abs(tgamma(x))).").example("lgamma(1)", "0"),
+		define("sqr(x Numeric)", composed(func(x []term) term { return apply("multiply", x[0], x[0]) }), "x * x.").example("sqr(20)", "400"),
 		define("min2(x Numeric, y Numeric)", ofTwoFloats(math.Min), "The smaller, as a Float64.").example("min2(1, 2)", "1").anyCase(),
 		define("max2(x Numeric, y Numeric)", ofTwoFloats(math.Max), "The larger, as a Float64.").example("max2(1, 2)", "2").anyCase(),
 		define("intExp2(n Number)", bindProducts(func(uint64) uint64 { return 2 }, true), "2 to the power n, as a UInt64 that stops at its ends.").example("intExp2(10)", "1024"),

@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"searchd/engine/column"
+	"searchd/engine/dynamic"
 	"searchd/engine/types"
 	"searchd/sql/function"
 )
 
 func nullFunctions() []definition {
 	return []definition{
-		define("isNull(x)", returns(types.UInt8, evalIsNull(0)), "Whether x is NULL.").
+		define("isNull(x)", bindIsNull(0), "Whether x is NULL.").
 			example("isNull(NULL)", "1").exactTypes().anyCase(),
-		define("isNotNull(x)", returns(types.UInt8, evalIsNull(1)), "Whether x is not NULL.").
+		define("isNotNull(x)", bindIsNull(1), "Whether x is not NULL.").
 			example("isNotNull(0)", "1").exactTypes(),
 		define("isZeroOrNull(x Numeric)", composed(func(x []term) term {
 			return apply("ifNull", apply("equals", x[0], intTerm(0)), intTerm(1).as(types.UInt8))
@@ -24,6 +25,8 @@ func nullFunctions() []definition {
 			example("coalesce(NULL, 2, 3)", "2").handlesNulls().anyCase(),
 		define("ifNull(x, otherwise)", composed(coalesce), "x, unless it is NULL.").
 			example("ifNull(NULL, 'none')", "none").handlesNulls().anyCase(),
+		define("firstNonDefault(x, ...)", composed(firstNonDefault), "The first argument that is not the default of its type, which for a Nullable is NULL.").
+			example("firstNonDefault(0, NULL, 3)", "3").handlesNulls(),
 		define("nullIf(x, y)", composed(nullIf), "NULL if x equals y, else x.").
 			example("nullIf(1, 1), nullIf(1, 2)", "\\N\t1").handlesNulls().anyCase(),
 		define("assumeNotNull(x)", bindAssumeNotNull, "x without Nullable in its type. A NULL becomes an arbitrary value.").
@@ -33,13 +36,18 @@ func nullFunctions() []definition {
 	}
 }
 
-func evalIsNull(flip uint8) function.Eval {
-	return func(in []column.Column, rows int) (column.Column, error) {
-		_, nulls := column.SplitNulls(in[0])
-		if nulls == nil {
-			return column.Constant(column.VectorOf(flip), rows), nil
-		}
-		return eachRow(rows, func(row int) uint8 { return nulls[row] ^ flip }), nil
+func bindIsNull(flip uint8) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		return types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
+			_, nulls := column.SplitNulls(in[0])
+			if args[0].Type.IsDynamic() {
+				nulls = dynamic.Nulls(in[0])
+			}
+			if nulls == nil {
+				return column.Constant(column.VectorOf(flip), rows), nil
+			}
+			return eachRow(rows, func(row int) uint8 { return nulls[row] ^ flip }), nil
+		}, nil
 	}
 }
 
@@ -47,7 +55,7 @@ func coalesce(x []term) term {
 	last := x[len(x)-1]
 	var args []term
 	for _, arg := range x[:len(x)-1] {
-		if !arg.Type.IsNullable() {
+		if !arg.Type.IsNullable() && !arg.Type.IsDynamic() {
 			last = arg
 			break
 		}
@@ -59,6 +67,14 @@ func coalesce(x []term) term {
 		return last
 	}
 	return apply("multiIf", slices.Concat(args, []term{last})...)
+}
+
+func firstNonDefault(x []term) term {
+	result := x[len(x)-1]
+	for _, arg := range slices.Backward(x[:len(x)-1]) {
+		result = apply("if", apply("isDistinctFrom", arg, apply("defaultValueOfArgumentType", arg)), arg, result)
+	}
+	return result
 }
 
 func nullIf(x []term) term {
@@ -76,6 +92,9 @@ func bindAssumeNotNull(args []function.Arg) (*types.Type, function.Eval, error) 
 }
 
 func bindToNullable(args []function.Arg) (*types.Type, function.Eval, error) {
+	if args[0].Type.IsDynamic() {
+		return keepsType(firstArgument)(args)
+	}
 	if !args[0].Type.NotNull().CanBeNullable() {
 		return refuse(args)
 	}

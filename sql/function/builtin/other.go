@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"math"
 	"slices"
+	"time"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -24,6 +26,10 @@ func otherFunctions() []definition {
 			example("indexHint(1 > 2)", "1").exactTypes(),
 		define("isConstant(x)", describing(func(x function.Arg) bool { return x.Const != nil }), "Whether x is known before the query runs.").
 			example("isConstant(1 + 2)", "1").exactTypes(),
+		define("blockSize()", returns(types.UInt64, evalBlockSize), "The number of rows that are computed together.").example("blockSize()", "1").volatile(),
+		define("sleep(seconds const Number)", bindSleep(false), "0, after a pause of at most 3 seconds for each block of rows.").example("sleep(0)", "0").volatile().canFail(),
+		define("sleepEachRow(seconds const Number)", bindSleep(true), "0, after a pause for each row, of at most 3 seconds in a block.").
+			example("sleepEachRow(0)", "0").volatile().canFail(),
 		define("throwIf(condition Number[, message const String])", bindThrowIf, "0, or an error if the condition is true.").
 			example("throwIf(1 > 2, 'impossible')", "0").volatile().canFail(),
 		define("version()", stringConstant(Version), "The release of ClickHouse whose dialect the server speaks.").example("version()", Version).anyCase(),
@@ -49,6 +55,27 @@ func bindTypeName(args []function.Arg) (*types.Type, function.Eval, error) {
 
 func evalMaterialize(in []column.Column, _ int) (column.Column, error) {
 	return column.Flatten(in[0]), nil
+}
+
+func evalBlockSize(_ []column.Column, rows int) (column.Column, error) {
+	return column.Constant(column.VectorOf(uint64(rows)), rows), nil
+}
+
+// longestSleep, in seconds, is short because a query cannot be cancelled inside a function.
+const longestSleep = 3
+
+func bindSleep(eachRow bool) function.Bind {
+	return returns(types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
+		seconds := numbersOf[float64](in[0]).at(0)
+		if eachRow {
+			seconds *= float64(rows)
+		}
+		if math.IsNaN(seconds) || seconds < 0 || seconds > longestSleep {
+			return nil, errcode.BadArguments.Errorf("can sleep from 0 to %d seconds for one block, not %v", longestSleep, seconds)
+		}
+		time.Sleep(time.Duration(seconds * float64(time.Second)))
+		return column.Defaults(types.UInt8, rows), nil
+	})
 }
 
 func bindThrowIf(args []function.Arg) (*types.Type, function.Eval, error) {

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -9,6 +10,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/engine/wide"
+	"searchd/internal/errcode"
 	"searchd/sql/function"
 )
 
@@ -19,9 +21,10 @@ func uuidFunctions() []definition {
 			example("substring(toString(generateUUIDv4()), 15, 1)", "4").volatile().exactTypes(),
 		define("generateUUIDv7([ignored])", generateUUIDs(uuid.NewV7), "A random UUID for each row, which begins with the time.").
 			example("substring(toString(generateUUIDv7()), 15, 1)", "7").volatile().exactTypes(),
-		define("UUIDToNum(id)", castingFirst(types.UUID, bindToNetworkBytes), "The 16 bytes of a UUID or of its text.").
+		define("UUIDToNum(id[, variant const Integer])", castingFirst(types.UUID, bindUUIDBytes),
+			"The 16 bytes of a UUID or of its text. In variant 2, Microsoft's, the first three groups are little-endian.").
 			example("hex(UUIDStringToNum("+sample+"))", digits).alias("UUIDStringToNum").canFail(),
-		define("UUIDNumToString(bytes String)", bytesAsText(types.UUID), "The text of the UUID with these 16 bytes.").
+		define("UUIDNumToString(bytes String[, variant const Integer])", fromSixteenBytes(types.UUID, bindUUIDText), "The opposite of UUIDToNum.").
 			example("UUIDNumToString(toFixedString(unhex('"+digits+"'), 16))", sampleUUID),
 		define("UUIDv7ToDateTime(id[, zone const String])", castingFirst(types.UUID, bindUUIDTime), "The time in a UUID of version 7, or 1970 for another.").
 			example("UUIDv7ToDateTime(toUUID('018f0000-0000-7000-8000-000000000000'))", "2024-04-21 09:32:31.104").canFail(),
@@ -58,8 +61,36 @@ func fromNetworkBytes(data []byte, t *types.Type) column.Flat {
 	return words
 }
 
-func bindToNetworkBytes(args []function.Arg) (*types.Type, function.Eval, error) {
-	return types.FixedString(16), func(in []column.Column, _ int) (column.Column, error) { return networkBytes(in[0], args[0].Type), nil }, nil
+// inVariant is eval after the bytes of a UUID are moved to or from the order that args[1] may name.
+func inVariant(args []function.Arg, eval function.Eval) (function.Eval, error) {
+	switch variant := optionalInt(args, 1, 1); variant {
+	case 1:
+		return eval, nil
+	case 2:
+		return func(in []column.Column, rows int) (column.Column, error) {
+			data := networkBytes(in[0], types.UUID).Data
+			for id := range slices.Chunk(data, 16) {
+				slices.Reverse(id[:4])
+				slices.Reverse(id[4:6])
+				slices.Reverse(id[6:8])
+			}
+			return eval([]column.Column{fromNetworkBytes(data, types.UUID)}, rows)
+		}, nil
+	default:
+		return nil, errcode.BadArguments.Errorf("the variant of a UUID is 1 or 2, not %d", variant)
+	}
+}
+
+func bindUUIDBytes(args []function.Arg) (*types.Type, function.Eval, error) {
+	eval, err := inVariant(args, func(in []column.Column, _ int) (column.Column, error) { return networkBytes(in[0], types.UUID), nil })
+	return types.FixedString(16), eval, err
+}
+
+func bindUUIDText(args []function.Arg) (*types.Type, function.Eval, error) {
+	eval, err := inVariant(args, func(in []column.Column, _ int) (column.Column, error) {
+		return convert.Column(in[0], types.UUID, types.String)
+	})
+	return types.String, eval, err
 }
 
 // fromSixteenBytes is bind for a first argument of type t, which may also come as a FixedString(16).
@@ -78,8 +109,6 @@ func fromSixteenBytes(t *types.Type, bind function.Bind) function.Bind {
 		}, err
 	}
 }
-
-func bytesAsText(t *types.Type) function.Bind { return fromSixteenBytes(t, bindToString) }
 
 func generateUUIDs(next func() (uuid.UUID, error)) function.Bind {
 	return returns(types.UUID, func(_ []column.Column, rows int) (column.Column, error) {
