@@ -16,9 +16,9 @@ func arrayShapeFunctions() []definition {
 			example("arrayPushBack([1], 2)", "[1,2]").handlesNulls(),
 		define("arrayPushFront(a Array, x)", composed(func(x []term) term { return apply("arrayConcat", apply("array", x[1]), x[0]) }), "a with x at its start.").
 			example("arrayPushFront([1], 2)", "[2,1]").handlesNulls(),
-		define("arrayPopBack(a Array)", composed(func(x []term) term { return apply("arraySlice", x[0], integerTerm(1), integerTerm(-1)) }), "a without its last element.").
+		define("arrayPopBack(a Array)", composed(func(x []term) term { return apply("arraySlice", x[0], intTerm(1), intTerm(-1)) }), "a without its last element.").
 			example("arrayPopBack([1, 2])", "[1]"),
-		define("arrayPopFront(a Array)", composed(func(x []term) term { return apply("arraySlice", x[0], integerTerm(2)) }), "a without its first element.").
+		define("arrayPopFront(a Array)", composed(func(x []term) term { return apply("arraySlice", x[0], intTerm(2)) }), "a without its first element.").
 			example("arrayPopFront([1, 2])", "[2]"),
 		define("arrayFlatten(a Array)", bindArrayFlatten, "The innermost elements of nested arrays.").example("arrayFlatten([[1], [2, 3]])", "[1,2,3]").alias("flatten").anyCase(),
 		define("arrayZip(a Array, ...)", bindArrayZip, "The tuples of the elements at each place in arrays of one length.").example("arrayZip([1, 2], [3, 4])", "[(1,3),(2,4)]").canFail(),
@@ -30,7 +30,7 @@ func arrayShapeFunctions() []definition {
 		define("arrayShiftRight(a Array, n Integer[, filler])", shifting(-1), "a moved n places towards its end, and filled.").example("arrayShiftRight([1, 2, 3], 1, 9)", "[9,1,2]"),
 		define("arrayShuffle(a Array[, seed const Integer])", bindArrayShuffle, "a in random order, which for one seed is the same in every row of one length.").
 			example("arraySort(arrayShuffle([1, 2, 3]))", "[1,2,3]").anyCase().volatile(),
-		define("arrayRandomSample(a Array, n Integer)", composed(func(x []term) term { return apply("arraySlice", apply("arrayShuffle", x[0]), integerTerm(1), x[1]) }),
+		define("arrayRandomSample(a Array, n Integer)", composed(func(x []term) term { return apply("arraySlice", apply("arrayShuffle", x[0]), intTerm(1), x[1]) }),
 			"Up to n elements of a, chosen at random.").example("arrayRandomSample([7, 7, 7], 2)", "[7,7]").volatile(),
 		define("emptyArrayToSingle(a Array)", composed(func(x []term) term {
 			return apply("arrayResize", x[0], apply("plus", apply("length", x[0]), apply("empty", x[0])))
@@ -45,8 +45,6 @@ func arrayShapeFunctions() []definition {
 	}
 	return list
 }
-
-func integerTerm(n int64) term { return constant(types.Int64, column.VectorOf(n)) }
 
 func flatArray(c column.Column) *column.Array { return column.Flatten(c).(*column.Array) }
 

@@ -14,7 +14,7 @@ import (
 // These take a document and a path of keys and of places from 1, which count from the end if negative.
 // A document that is not valid JSON has nothing in it.
 func jsonStringFunctions() []definition {
-	const path, sample = "(json String[, step, ...])", `'{"a": [1, 2.5], "b": "x"}'`
+	const path, sample = "(json[, step, ...])", `'{"a": [1, 2.5], "b": "x"}'`
 	list := []definition{
 		define("isValidJSON(json String)", locating(false, jsonExists), "Whether a string is valid JSON.").example("isValidJSON('{')", "0"),
 		define("JSONHas"+path, locating(false, jsonExists), "Whether there is a value at a path.").example("JSONHas("+sample+", 'a', 2)", "1"),
@@ -26,10 +26,10 @@ func jsonStringFunctions() []definition {
 			"The key of the member at a path.").example("JSONKey("+sample+", -1)", "b"),
 		define("JSONArrayLength(json String)", locating(false, jsonResult{types.Nullable(types.UInt64), addArrayLength}), "The length of an array, or NULL for anything else.").
 			example("JSONArrayLength('[1, [2, 3]]')", "2").alias("JSON_ARRAY_LENGTH").anyCase(),
-		define("JSON_EXISTS(json String, path const String)", overJSONPath(types.UInt8, addWhetherSelected), "Whether a path such as $.a[0] selects anything.").example("JSON_EXISTS("+sample+", '$.a[2]')", "0"),
-		define("JSON_VALUE(json String, path const String)", overJSONPath(types.String, addFirstScalar), "The text of the first selected value that is not an array or object.").
+		define("JSON_EXISTS(json, path const String)", overJSONPath(types.UInt8, addWhetherSelected), "Whether a path such as $.a[0] selects anything.").example("JSON_EXISTS("+sample+", '$.a[2]')", "0"),
+		define("JSON_VALUE(json, path const String)", overJSONPath(types.String, addFirstScalar), "The text of the first selected value that is not an array or object.").
 			example("JSON_VALUE("+sample+", '$.b')", "x"),
-		define("JSON_QUERY(json String, path const String)", overJSONPath(types.String, addSelection), "The JSON array of the selected values, or nothing.").example("JSON_QUERY("+sample+", '$.a[*]')", "[1, 2.5]"),
+		define("JSON_QUERY(json, path const String)", overJSONPath(types.String, addSelection), "The JSON array of the selected values, or nothing.").example("JSON_QUERY("+sample+", '$.a[*]')", "[1, 2.5]"),
 		define("JSONMergePatch(json String, ...)", returns(types.String, evalMergePatch), "The merge of JSON objects, where a later value wins unless both are objects.").
 			example(`JSONMergePatch('{"a":{"b":1}}', '{"a":{"c":2}}')`, `{"a":{"b":1,"c":2}}`).alias("jsonMergePatch").canFail(),
 		define("toJSONString(x)", bindToJSONString, "x as JSON.").example("toJSONString(map('a', [1, NULL]))", `{"a":[1,null]}`),
@@ -151,7 +151,8 @@ func extractingType(result func(*types.Type) jsonResult) func(anyCase bool) func
 			if err != nil {
 				return nil, nil, err
 			}
-			return locating(anyCase, result(t))(args[:len(args)-1])
+			t, eval, err := locating(anyCase, result(t))(args[:len(args)-1])
+			return t, func(in []column.Column, rows int) (column.Column, error) { return eval(in[:len(in)-1], rows) }, err
 		}
 	}
 }
@@ -164,7 +165,7 @@ func locating(anyCase bool, result jsonResult) function.Bind {
 				return refuse(args)
 			}
 		}
-		return result.t, func(in []column.Column, rows int) (column.Column, error) {
+		return overDocuments(args, result.t, func(in []column.Column, rows int) (column.Column, error) {
 			documents, steps, dst := textsOf(in[0]), make([]jsonStep, len(args)-1), column.New(result.t)
 			for i := range steps {
 				steps[i] = newJSONStep(in[i+1], args[i+1].Type, anyCase)
@@ -179,8 +180,20 @@ func locating(anyCase bool, result jsonResult) function.Bind {
 				}
 			}
 			return dst, nil
-		}, nil
+		})
 	}
+}
+
+// overDocuments lets eval, whose first argument is JSON text, take a column of the type JSON too.
+func overDocuments(args []function.Arg, t *types.Type, eval function.Eval) (*types.Type, function.Eval, error) {
+	if args[0].Type.IsString() {
+		return t, eval, nil
+	}
+	if args[0].Type.Kind != types.KindJSON {
+		return refuse(args)
+	}
+	eval, err := casting(args, func(i int) *types.Type { return []*types.Type{types.String, nil}[min(i, 1)] }, eval)
+	return t, eval, err
 }
 
 type jsonStep func(v jsontext.Value, row int) (key, value jsontext.Value)
@@ -198,7 +211,10 @@ func newJSONStep(c column.Column, t *types.Type, anyCase bool) jsonStep {
 func overJSONPath(t *types.Type, add func(dst column.Flat, selected []jsontext.Value)) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		path, err := jsontext.ParsePath(constantString(args[1]))
-		return t, func(in []column.Column, rows int) (column.Column, error) {
+		if err != nil {
+			return nil, nil, err
+		}
+		return overDocuments(args, t, func(in []column.Column, rows int) (column.Column, error) {
 			documents, dst := textsOf(in[0]), column.New(t)
 			var selected []jsontext.Value
 			for row := range rows {
@@ -206,7 +222,7 @@ func overJSONPath(t *types.Type, add func(dst column.Flat, selected []jsontext.V
 				add(dst, selected)
 			}
 			return dst, nil
-		}, err
+		})
 	}
 }
 

@@ -105,7 +105,7 @@ func bindArraySum(args []function.Arg) (*types.Type, function.Eval, error) {
 			return convert.Wrap(sumRows[uint64](a.ragged, convert.Numbers[uint64](a.elems), rows), t), nil
 		}, nil
 	case elem.IsNumeric():
-		return composed(func(x []term) term { return apply("arrayReduce", textTerm("sum"), x[0]) })(args)
+		return composed(func(x []term) term { return apply("arrayReduce", stringTerm("sum"), x[0]) })(args)
 	}
 	return refuse(args)
 }
@@ -114,7 +114,7 @@ func bindArrayAvg(args []function.Arg) (*types.Type, function.Eval, error) {
 	if elem := args[0].Type.Elem.Plain(); !elem.IsNumeric() {
 		return refuse(args)
 	} else if !elem.IsNumber() {
-		return composed(func(x []term) term { return apply("arrayAvg", x[0].castTo(types.Array(types.Float64))) })(args)
+		return composed(func(x []term) term { return apply("arrayAvg", x[0].as(types.Array(types.Float64))) })(args)
 	}
 	return types.Float64, func(in []column.Column, rows int) (column.Column, error) {
 		a := arraysOf(in[0])

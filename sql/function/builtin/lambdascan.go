@@ -6,6 +6,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/engine/wide"
 	"searchd/internal/errcode"
 	"searchd/sql/function"
 )
@@ -28,11 +29,11 @@ func lambdaScanFunctions() []definition {
 		define("arraySplit"+parameters, splittingArrays(0), "a cut before each element whose value is true.").example("arraySplit(x -> x = 3, [1, 3, 4])", "[[1],[3,4]]"),
 		define("arrayReverseSplit"+parameters, splittingArrays(1), "a cut after each element whose value is true.").example("arrayReverseSplit(x -> x = 3, [1, 3, 4])", "[[1,3],[4]]"),
 		define("arrayProduct"+parameters, bindArrayProduct, "The product of the values, or 0 of none.").example("arrayProduct([2, 3, 4])", "24"),
-		define("arrayCumSum"+parameters, scanning(sumType, runningSums[uint64], runningSums[int64], runningSums[float64]), "The running sums of the values.").
+		define("arrayCumSum"+parameters, scanning(sumType, runningSums[uint64], runningSums[int64], runningSums[float64], wideSums), "The running sums of the values.").
 			example("arrayCumSum([1, -2, 5])", "[1,-1,4]"),
-		define("arrayCumSumNonNegative"+parameters, scanning(sumType, runningSums[uint64], flooredSums[int64], flooredSums[float64]), "arrayCumSum, never falling below 0.").
+		define("arrayCumSumNonNegative"+parameters, scanning(sumType, runningSums[uint64], flooredSums[int64], flooredSums[float64], nil), "arrayCumSum, never falling below 0.").
 			example("arrayCumSumNonNegative([1, -2, 5])", "[1,0,5]"),
-		define("arrayDifference"+parameters, scanning(differenceType, differences[uint64], differences[int64], differences[float64]), "Each value less the one before it, and 0 for the first.").
+		define("arrayDifference"+parameters, scanning(differenceType, differences[uint64], differences[int64], differences[float64], wideDifferences), "Each value less the one before it, and 0 for the first.").
 			example("arrayDifference([5, 3, 10])", "[0,-2,7]"),
 		define("arrayPartialSort"+limited, ranking("arraySort", false), "a with at least its first n elements as arraySort has them.").example("arrayPartialSort(1, [9, 4, 7])[1]", "4"),
 		define("arrayPartialReverseSort"+limited, ranking("arrayReverseSort", false), "arrayPartialSort, descending.").example("arrayPartialReverseSort(1, [4, 9, 7])[1]", "9"),
@@ -126,22 +127,68 @@ func bindArrayProduct(args []function.Arg) (*types.Type, function.Eval, error) {
 	}, nil
 }
 
-func sumType(elem *types.Type) *types.Type { return types.Integer(elem.IsSigned(), 8) }
+func sumType(elem *types.Type) *types.Type {
+	switch {
+	case elem.IsInteger():
+		return types.Integer(elem.IsSigned(), 8)
+	case elem.IsDecimal():
+		t, _ := types.DecimalOfWidth(max(elem.Bytes(), 16), elem.Scale) // a wider type holds the scale
+		return t
+	case elem.IsWideInteger():
+		return elem
+	}
+	return nil
+}
 
-func differenceType(elem *types.Type) *types.Type { return types.Integer(true, 2*elem.Width()) }
+func differenceType(elem *types.Type) *types.Type {
+	switch {
+	case elem.IsInteger() || elem.IsDate() || elem.Kind == types.KindDateTime:
+		return types.Integer(true, 2*elem.Width())
+	case elem.IsDecimal() || elem.IsWideInteger() && elem.IsSigned():
+		return elem
+	}
+	return nil
+}
 
-// scanning is the Bind of a function that rewrites each array of numbers. Floats give Float64.
-func scanning(integerType func(*types.Type) *types.Type, unsigned func([]uint64), signed func([]int64), floats func([]float64)) function.Bind {
+// scanning is the Bind of a function that rewrites each array of numbers. Floats give Float64, and
+// anything else the exact type, which is nil for what is refused.
+func scanning(exactType func(*types.Type) *types.Type, unsigned func([]uint64), signed func([]int64), floats func([]float64), wides func([]wide.Int)) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
-		switch elem := args[0].Type.Elem.Plain(); {
+		elem := args[0].Type.Elem.Plain()
+		switch t := exactType(elem); {
 		case elem.IsFloat():
 			return scanAs(types.Float64, floats)
-		case elem.IsUnsigned():
-			return scanAs(integerType(elem), unsigned)
-		case elem.IsInteger():
-			return scanAs(integerType(elem), signed)
+		case t != nil && t.IsUnsigned():
+			return scanAs(t, unsigned)
+		case t != nil && t.IsInteger():
+			return scanAs(t, signed)
+		case t != nil && wides != nil:
+			return scanWide(elem, t, wides)
 		}
 		return refuse(args)
+	}
+}
+
+func scanWide(from, to *types.Type, scan func([]wide.Int)) (*types.Type, function.Eval, error) {
+	return types.Array(to), func(in []column.Column, rows int) (column.Column, error) {
+		a := flatArray(in[0])
+		values := wide.Load(a.Elems, from)
+		for row := range rows {
+			scan(values[a.Offsets[row]:a.Offsets[row+1]])
+		}
+		return &column.Array{Offsets: a.Offsets, Elems: wide.Store(values, to)}, nil
+	}, nil
+}
+
+func wideSums(values []wide.Int) {
+	for i := 1; i < len(values); i++ {
+		values[i].Add(&values[i], &values[i-1])
+	}
+}
+
+func wideDifferences(values []wide.Int) {
+	for i := len(values) - 1; i >= 0; i-- {
+		values[i].Sub(&values[i], &values[max(i-1, 0)])
 	}
 }
 
@@ -192,9 +239,9 @@ func ranking(sort string, cut bool) function.Bind {
 			return sorted
 		}
 		present := apply("length", apply("arrayRemove", values, constant(types.Null, column.Defaults(types.Null, 1))))
-		top := apply("arraySlice", apply("arraySlice", sorted, integerTerm(1), present), integerTerm(1), n)
+		top := apply("arraySlice", apply("arraySlice", sorted, intTerm(1), present), intTerm(1), n)
 		if len(x) == 2 {
-			return top.castTo(types.Array(a.Type.Elem.NotNull()))
+			return top.as(types.Array(a.Type.Elem.NotNull()))
 		}
 		return top
 	})

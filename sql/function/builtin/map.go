@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"searchd/engine/column"
-	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/function"
@@ -58,17 +57,6 @@ func (t term) then(to *types.Type, next func(c column.Column) (column.Column, er
 	}}
 }
 
-func (t term) castTo(to *types.Type) term {
-	if t.err != nil {
-		return t
-	}
-	cast, err := convert.New(t.Type, to)
-	if err != nil {
-		return term{err: err}
-	}
-	return t.then(to, cast)
-}
-
 // mapEntries views a map as an array of tuples.
 func (t term) mapEntries() term {
 	switch {
@@ -95,7 +83,7 @@ func (t term) asMap() term {
 
 // mapPart returns the array of the keys or of the values of a map.
 func (t term) mapPart(part int64) term {
-	array := apply("tupleElement", t.mapEntries(), integerTerm(part+1))
+	array := apply("tupleElement", t.mapEntries(), intTerm(part+1))
 	if array.err == nil {
 		array.Type = types.Array(array.Type.Elem.Plain())
 	}
@@ -116,7 +104,7 @@ func mapOfPairs(x []term) term {
 func mapFromArrays(x []term) term {
 	keys, values := x[0].elements(), x[1].elements()
 	if keys.err == nil && keys.Type.Kind == types.KindArray && keys.Type.Elem.IsNullable() {
-		keys = keys.castTo(types.Array(keys.Type.Elem.NotNull()))
+		keys = keys.as(types.Array(keys.Type.Elem.NotNull()))
 	}
 	entries := apply("arrayZip", keys, values)
 	if entries.err == nil {
@@ -245,7 +233,7 @@ func sumMaps(maps []term, subtract bool) term {
 	}
 	t := types.Map(all.Type.Key(), value)
 	for i := range maps {
-		if maps[i] = maps[i].castTo(t); subtract && i > 0 {
+		if maps[i] = maps[i].as(t); subtract && i > 0 {
 			maps[i] = maps[i].then(t, negate)
 		}
 	}

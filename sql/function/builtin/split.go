@@ -115,7 +115,7 @@ func splittingRuns(set *byteSet, inside bool) function.Bind {
 }
 
 func reverseParts(x []term) term {
-	separator := textTerm(".")
+	separator := stringTerm(".")
 	if len(x) == 2 {
 		separator = x[1]
 	}

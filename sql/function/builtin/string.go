@@ -16,7 +16,7 @@ func stringFunctions() []definition {
 			example("lengthUTF8('né')", "2").alias("CHAR_LENGTH", "CHARACTER_LENGTH").anyCase(),
 		define("empty(x)", bindEmpty(0), "Whether a string or array has nothing in it.").example("empty([])", "1"),
 		define("notEmpty(x)", bindEmpty(1), "Whether a string or array has something in it.").example("notEmpty('a')", "1"),
-		define("concat(x, ...)", bindConcat, "The texts of the arguments, joined. Arrays, maps and tuples keep their kind.").
+		define("concat([x, ...])", bindConcat, "The texts of the arguments, joined. Arrays, maps and tuples keep their kind.").
 			example("concat('doc-', 7)", "doc-7").alias("concatAssumeInjective").anyCase(),
 		define("trimBoth(s String[, characters const String])", bindTrim(true, true), "s without spaces, or the given bytes, at either end.").
 			example("trimBoth('  a b ')", "a b").alias("trim").anyCase(),
@@ -25,7 +25,7 @@ func stringFunctions() []definition {
 		define("trimRight(s String[, characters const String])", bindTrim(false, true), "trimBoth at the end only.").
 			example("trimRight('a//', '/')", "a").alias("rtrim").anyCase(),
 		define("repeat(s String, n Integer)", bindRepeat, "s, n times over.").example("repeat('ab', 2)", "abab").anyCase().canFail(),
-		define("space(n Integer)", composed(func(x []term) term { return apply("repeat", textTerm(" "), x[0]) }), "n spaces.").
+		define("space(n Integer)", composed(func(x []term) term { return apply("repeat", stringTerm(" "), x[0]) }), "n spaces.").
 			example("concat('[', space(2), ']')", "[  ]").anyCase().canFail(),
 		define("concatWithSeparator(separator const String[, x, ...])", composed(concatWithSeparator), "concat, with a separator between the arguments.").
 			example("concatWithSeparator('-', 'a', 7)", "a-7").alias("concat_ws", "concatWithSeparatorAssumeInjective").anyCase(),
@@ -81,8 +81,8 @@ func bindEmpty(flip uint8) function.Bind {
 }
 
 func bindConcat(args []function.Arg) (*types.Type, function.Eval, error) {
-	if kind := args[0].Type.Kind; len(args) > 1 && !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind != kind }) {
-		switch kind {
+	if len(args) > 1 && !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind != args[0].Type.Kind }) {
+		switch args[0].Type.Kind {
 		case types.KindArray:
 			return bindArrayConcat(args)
 		case types.KindMap:
@@ -184,10 +184,8 @@ func bindRepeat(args []function.Arg) (*types.Type, function.Eval, error) {
 	}, nil
 }
 
-func textTerm(s string) term { return constant(types.String, column.StringsOf(s)) }
-
 func concatWithSeparator(x []term) term {
-	parts := []term{textTerm("")}
+	parts := []term{stringTerm("")}
 	for i, part := range x[1:] {
 		if i > 0 {
 			parts = append(parts, x[0])

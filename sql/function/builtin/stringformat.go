@@ -2,11 +2,13 @@ package builtin
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"searchd/engine/column"
+	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/function"
@@ -28,12 +30,12 @@ var (
 
 // fillFields concatenates a constant template, in which fill replaces each match of field.
 func fillFields(template term, field *regexp.Regexp, fill func(groups []string) term) term {
-	text, done := constantString(template.Arg), 0
+	source, done := constantString(template.Arg), 0
 	var parts []term
-	for _, at := range field.FindAllStringIndex(text, -1) {
-		parts, done = append(parts, textTerm(text[done:at[0]]), fill(field.FindStringSubmatch(text[at[0]:at[1]]))), at[1]
+	for _, at := range field.FindAllStringIndex(source, -1) {
+		parts, done = append(parts, stringTerm(source[done:at[0]]), fill(field.FindStringSubmatch(source[at[0]:at[1]]))), at[1]
 	}
-	return apply("concat", append(parts, textTerm(text[done:]))...)
+	return apply("concat", append(parts, stringTerm(source[done:]))...)
 }
 
 func fillTemplate(x []term) term {
@@ -42,7 +44,7 @@ func fillTemplate(x []term) term {
 		field, index := groups[0], next
 		switch field {
 		case "{{", "}}":
-			return textTerm(field[:1])
+			return stringTerm(field[:1])
 		case "{", "}":
 			return term{err: errcode.BadArguments.Errorf("the template has a lone %s: write it twice", field)}
 		case "{}":
@@ -62,7 +64,7 @@ func fillVerbs(x []term) term {
 	rest := x[1:]
 	result := fillFields(x[0], printfVerb, func(groups []string) term {
 		if groups[0] == "%%" {
-			return textTerm("%")
+			return stringTerm("%")
 		}
 		if len(rest) == 0 {
 			return term{err: errcode.BadArguments.Errorf("the template needs more than %d arguments", len(x)-1)}
@@ -90,15 +92,11 @@ func printVerb(x term, flags, precision, verb string) term {
 			return func(dst []byte, row int) []byte { return fmt.Appendf(dst, format, s.at(row)) }
 		}
 	case x.Type.IsFloat() && is("eEfFgG"):
-		printer = printingNumbers[float64](format)
-	case x.Type.IsUnsigned() && is("diucoxX"):
-		printer = printingNumbers[uint64](format)
-	case x.Type.IsInteger() && is("dic"):
+		printer = printingFloats(format, "%"+strings.TrimLeft(flags, "+ #0")+"s")
+	case x.Type.IsInteger() && x.Type.IsSigned() && is("dic"):
 		printer = printingNumbers[int64](format)
-	case x.Type.IsInteger() && is("uoxX"): // C shows the bits of an int or a long
-		if printer = printingNumbers[uint64](format); x.Type.Width() < 8 {
-			printer = printingNumbers[uint32](format)
-		}
+	case x.Type.IsInteger() && is("diucoxX"):
+		printer = printingNumbers[uint64](format)
 	default:
 		return term{err: errcode.BadArguments.Errorf("%%%s cannot print a value of type %s", verb, x.Type)}
 	}
@@ -116,5 +114,19 @@ func printingNumbers[T column.Number](format string) func(column.Column) func([]
 	return func(c column.Column) func([]byte, int) []byte {
 		values := numbersOf[T](c)
 		return func(dst []byte, row int) []byte { return fmt.Appendf(dst, format, values.at(row)) }
+	}
+}
+
+// printingFloats has a format of its own for inf and nan, which Go spells otherwise.
+func printingFloats(format, wordFormat string) func(column.Column) func([]byte, int) []byte {
+	return func(c column.Column) func([]byte, int) []byte {
+		values := numbersOf[float64](c)
+		return func(dst []byte, row int) []byte {
+			x := values.at(row)
+			if math.IsNaN(x) || math.IsInf(x, 0) {
+				return fmt.Appendf(dst, wordFormat, text.AppendFloat(nil, x, 64, text.Raw))
+			}
+			return fmt.Appendf(dst, format, x)
+		}
 	}
 }

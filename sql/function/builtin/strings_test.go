@@ -87,7 +87,7 @@ func BenchmarkTextFunctions(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			args, in := []function.Arg{{Type: types.String}}, []column.Column{c.input}
 			for _, value := range c.constants {
-				args, in = append(args, textTerm(value).Arg), append(in, column.Constant(column.StringsOf(value), rows))
+				args, in = append(args, stringTerm(value).Arg), append(in, column.Constant(column.StringsOf(value), rows))
 			}
 			f, _ := Registry().Lookup(c.name)
 			bound, _ := f.Resolve(args)

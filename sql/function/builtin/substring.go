@@ -21,7 +21,7 @@ func substringFunctions() []definition {
 		define("substring"+part, slicing(inBytes, sliceBounds),
 			"The bytes of s from offset, which counts from 1, or from the end if negative. A negative length leaves that many off the end.").
 			example("substring('hello', 2, 3)", "ell").alias("substr", "mid", "byteSlice").anyCase(),
-		define("substringUTF8"+part, slicing(inCodePoints, sliceBounds), "substring in code points.").example("substringUTF8('żółw', 2, 2)", "ół"),
+		define("substringUTF8"+part, slicing(inCodePoints, clampedBounds), "substring in code points. An offset before the start is the start.").example("substringUTF8('żółw', 2, 2)", "ół"),
 		define("left"+end, slicing(inBytes, leftBounds), "The first n bytes of s, or all but the last -n.").example("left('report', 3)", "rep").anyCase(),
 		define("leftUTF8"+end, slicing(inCodePoints, leftBounds), "left in code points.").example("leftUTF8('żółw', 2)", "żó"),
 		define("right"+end, slicing(inBytes, rightBounds), "The last n bytes of s, or all but the first -n.").example("right('report', 4)", "port").anyCase(),
@@ -47,6 +47,10 @@ func substringFunctions() []definition {
 }
 
 var lineBreakBytes = byteSetOf("\r\n")
+
+func clampedBounds(n int, offset, length int64) (from, to int) {
+	return sliceBounds(n, max(offset, -int64(n)), length)
+}
 
 func leftBounds(n int, count, _ int64) (from, to int) { return sliceBounds(n, 1, count) }
 

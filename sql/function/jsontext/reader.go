@@ -85,7 +85,7 @@ func arrayReader(elem Reader) func(column.Flat, Value) bool {
 		}
 		array, fits, empty := dst.(*column.Array), false, true
 		for _, element := range v.Items() {
-			fits, empty = elem.Read(array.Elems, element) || fits, false
+			fits, empty = elem.Read(array.Elems, element) || fits || element.IsNull() && elem.t.IsNullable(), false
 		}
 		array.EndRow()
 		return fits || empty
