@@ -132,8 +132,7 @@ func sumType(elem *types.Type) *types.Type {
 	case elem.IsInteger():
 		return types.Integer(elem.IsSigned(), 8)
 	case elem.IsDecimal():
-		t, _ := types.DecimalOfWidth(max(elem.Bytes(), 16), elem.Scale) // a wider type holds the scale
-		return t
+		return types.DecimalOfWidth(max(elem.Bytes(), 16), elem.Scale)
 	case elem.IsWideInteger():
 		return elem
 	}

@@ -6,7 +6,7 @@ import "slices"
 func stringFamilies() []definition {
 	return slices.Concat(
 		stringFunctions(), unicodeFunctions(), substringFunctions(), splitFunctions(), stringFormatFunctions(),
-		stringSearchFunctions(), matchFunctions(), replaceFunctions(), similarityFunctions(), markupFunctions(),
+		stringSearchFunctions(), matchFunctions(), replaceFunctions(), similarityFunctions(), gramSimilarityFunctions(), markupFunctions(),
 		urlFunctions(), keyValueFunctions(), jsonStringFunctions(), simpleJSONFunctions(),
 		arrayFunctions(), arrayShapeFunctions(), arraySearchFunctions(), arraySetFunctions(),
 		lambdaFunctions(), lambdaScanFunctions(), arrayReduceFunctions(), mapFunctions(), tupleFunctions(),
