@@ -39,7 +39,9 @@ func (c *compiler) lambda(m *plan.Map) (*node, error) {
 	n := c.newNode(append(slices.Clip(arrays), l.body))
 	n.params = slices.DeleteFunc(n.params, func(param *node) bool { return slices.Contains(l.params, param) })
 	n.canFail = n.canFail || len(arrays) > 1
-	n.compute = l.compute
+	if n.compute = l.compute; m.Fold {
+		n.compute = l.fold
+	}
 	l.capture(l.body, n.params, map[int]bool{})
 	return n, nil
 }
@@ -73,7 +75,7 @@ func (l *lambda) capture(n *node, outer []*node, seen map[int]bool) {
 }
 
 func (l *lambda) compute(f *frame) (column.Column, error) {
-	offsets, elements, err := l.zip(f)
+	offsets, elements, err := zip(f, l.arrays)
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +116,8 @@ func (l *lambda) compute(f *frame) (column.Column, error) {
 }
 
 // zip returns the shape that the arrays share, and the elements of each.
-func (l *lambda) zip(f *frame) (offsets column.Offsets, elements []column.Flat, err error) {
-	arrays, err := f.getAll(l.arrays)
+func zip(f *frame, nodes []*node) (offsets column.Offsets, elements []column.Flat, err error) {
+	arrays, err := f.getAll(nodes)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -39,6 +39,9 @@ func (e *Execution) aggregate(n *plan.Aggregate, next consumer) (err error) {
 		}
 	}
 	result, err := a.run()
+	if sets, ok := n.Input.(*plan.GroupingSets); ok && err == nil {
+		result, err = e.setBySet(n, sets, result)
+	}
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,15 @@ func keep(b column.Block, rows []uint32) column.Block {
 	return b.Take(rows)
 }
 
+// pick returns the given rows of b without copying their values.
+func pick(b column.Block, rows []uint32) column.Block {
+	return column.Block{Columns: each(b.Columns, func(c column.Column) column.Column { return column.Pick(c, rows) }), Rows: len(rows)}
+}
+
+func defaultsOf(columns []plan.Column, rows int) column.Block {
+	return column.Block{Columns: each(columns, func(c plan.Column) column.Column { return column.Defaults(c.Type, rows) }), Rows: rows}
+}
+
 func flatten(b column.Block) column.Block {
 	columns := make([]column.Column, len(b.Columns))
 	for i, c := range b.Columns {

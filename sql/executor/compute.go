@@ -74,8 +74,12 @@ func (c *computer) truth(t *task, b column.Block) (truth []uint8, err error) {
 	return truth, err
 }
 
+func expressionsOf(assignments []plan.Assignment) []plan.Expr {
+	return each(assignments, func(a plan.Assignment) plan.Expr { return a.Expr })
+}
+
 func (e *Execution) project(n *plan.Project, next consumer) error {
-	c, err := e.newComputer(each(n.Assignments, func(a plan.Assignment) plan.Expr { return a.Expr }), n.Input.Outputs())
+	c, err := e.newComputer(expressionsOf(n.Assignments), n.Input.Outputs())
 	if err != nil {
 		return err
 	}

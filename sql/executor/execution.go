@@ -59,11 +59,14 @@ func New(ctx context.Context, s *settings.Settings) *Execution {
 
 // Run passes the rows of root to emit, in order, from one goroutine at a time. No block is empty.
 func (e *Execution) Run(root plan.Node, emit func(column.Block) error) error {
-	return parallel.Guard(func() error {
-		return e.feed(root, func(s stream) error {
-			return e.drive(e.inOrder(s, func(b column.Block) (column.Block, error) { return column.Block{}, emit(b) }), nil)
-		})
-	})
+	return parallel.Guard(func() error { return e.feed(root, e.oneByOne(emit)) })
+}
+
+// oneByOne returns a consumer that passes blocks to take, in order, from one goroutine at a time.
+func (e *Execution) oneByOne(take pusher) consumer {
+	return func(s stream) error {
+		return e.drive(e.inOrder(s, func(b column.Block) (column.Block, error) { return column.Block{}, take(b) }), nil)
+	}
 }
 
 // Collect returns all rows of root, in flat columns. They stay charged to the statement's memory.
@@ -115,6 +118,24 @@ func (e *Execution) feed(n plan.Node, next consumer) error {
 		return e.aggregate(n, next)
 	case *plan.Join:
 		return e.join(n, next)
+	case *plan.ArrayJoin:
+		return e.arrayJoin(n, next)
+	case *plan.Window:
+		return e.window(n, next)
+	case *plan.GroupingSets:
+		return e.groupingSets(n, next)
+	case *plan.Totals:
+		return e.totals(n, next)
+	case *plan.Intersect:
+		return e.intersect(n, next)
+	case *plan.Recursive:
+		return e.recursive(n, next)
+	case *plan.LastRound:
+		return next(e.blockStream(n.Of.Last))
+	case *plan.Tail:
+		return e.tail(n, next)
+	case *plan.Fill:
+		return e.fill(n, next)
 	}
 	return errcode.LogicalError.Errorf("cannot execute a %T", n)
 }

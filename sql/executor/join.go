@@ -1,28 +1,34 @@
 package executor
 
 import (
+	"slices"
+	"sync/atomic"
+
 	"searchd/engine/column"
-	"searchd/sql/keytable"
+	"searchd/internal/bitmap"
 	"searchd/sql/plan"
 )
 
-// joiner holds the right side of a join, which all workers probe. Pairs come out in order of their
-// left row and then their right one.
+// joiner holds one side of a join, the built one, which all workers probe with the rows of the other.
+// Pairs come out in order of their probing row and then their built one. Built rows that are kept
+// without a match come last.
 type joiner struct {
-	leftKeys  selection
-	condition *computer // may be nil
-	keepLeft  bool
+	probing, building plan.Node
+	swapped           bool      // the left side is the built one
+	condition         *computer // may be nil
+	keepProbing       bool      // rows without a match
+	firstOnly, anti   bool
+	numbered          bool // blocks get a last column, the built row
 
-	right     column.Block
-	unmatched uint32 // a last row of right, outside the index, which holds defaults
-	index     *keytable.Index
+	built   column.Block
+	padding uint32 // a last row of built, outside the indexes, which holds defaults
+	lookups []lookup
+	closest *closest      // may be nil
+	used    bitmap.Bitmap // the built rows that have matched, if the others are kept
 }
 
 func (e *Execution) join(n *plan.Join, next consumer) (err error) {
-	j := &joiner{keepLeft: n.Kind == plan.LeftJoin}
-	if j.leftKeys, err = selectColumns(n.Left.Outputs(), n.LeftKeys); err != nil {
-		return err
-	}
+	j, keepBuilt := newJoiner(n)
 	if n.Condition != nil {
 		if j.condition, err = e.newComputer([]plan.Expr{n.Condition}, n.Outputs()); err != nil {
 			return err
@@ -30,103 +36,159 @@ func (e *Execution) join(n *plan.Join, next consumer) (err error) {
 	}
 	memory := e.newAccount()
 	defer memory.release()
-	if err := e.buildJoin(j, n, memory); err != nil || j.unmatched == 0 && !j.keepLeft {
+	if err := e.buildJoin(j, n, memory); err != nil || j.padding == 0 && !j.keepProbing {
 		return err
 	}
-	finders := newPerWorker(e, func() *keytable.Finder { return &keytable.Finder{} })
-	return e.feed(n.Left, func(s stream) error {
-		if len(n.LeftKeys) == 0 {
-			s = s.startingWith(e.blockRows() / j.right.Rows)
+	if keepBuilt {
+		j.used = bitmap.New(int(j.padding))
+	}
+	if j.numbered {
+		next = e.eachBuiltRowOnce(j, next)
+	}
+	matchers := newPerWorker(e, j.newMatcher)
+	err = e.feed(j.probing, func(s stream) error {
+		if len(j.lookups[0].probing.places) == 0 {
+			s = s.startingWith(e.blockRows() / j.built.Rows)
 		}
 		return next(s.through(func(t *task, b column.Block, push pusher) error {
-			return j.probe(t, finders.of(t.worker), b, push)
+			return j.probe(t, matchers.of(t.worker), b, push)
 		}))
+	})
+	if err != nil || !keepBuilt {
+		return err
+	}
+	return next(e.unusedRows(j))
+}
+
+func newJoiner(n *plan.Join) (j *joiner, keepBuilt bool) {
+	j = &joiner{probing: n.Left, building: n.Right, keepProbing: n.Kind.KeepsLeft()}
+	keepBuilt = n.Kind.KeepsRight()
+	// Strictness speaks of the matches of one row, so that row must be the one that probes.
+	if j.swapped = n.BuildLeft || n.Kind == plan.RightJoin && n.Strictness != plan.All; j.swapped {
+		j.probing, j.building, j.keepProbing, keepBuilt = n.Right, n.Left, keepBuilt, j.keepProbing
+	}
+	j.keepProbing = j.keepProbing && n.Strictness != plan.Semi
+	j.firstOnly, j.anti = n.Strictness != plan.All, n.Strictness == plan.Anti
+	j.numbered = n.Kind == plan.InnerJoin && n.Strictness == plan.Any
+	return j, keepBuilt
+}
+
+// eachBuiltRowOnce drops the pairs whose built row an earlier pair has had.
+func (e *Execution) eachBuiltRowOnce(j *joiner, next consumer) consumer {
+	taken := make([]bool, j.padding)
+	return func(s stream) error {
+		return next(e.inOrder(s, func(b column.Block) (column.Block, error) {
+			var rows []uint32
+			last := len(b.Columns) - 1
+			for row, built := range column.Values[uint32](b.Columns[last]) {
+				if !taken[built] {
+					taken[built], rows = true, append(rows, uint32(row))
+				}
+			}
+			b.Columns = b.Columns[:last]
+			return keep(b, rows), nil
+		}))
+	}
+}
+
+// unusedRows returns the built rows that had no match, beside the other side's defaults.
+func (e *Execution) unusedRows(j *joiner) stream {
+	rows := slices.DeleteFunc(allRows(int(j.padding)), func(row uint32) bool { return j.used[row/64]>>(row%64)&1 == 1 })
+	outputs := j.probing.Outputs()
+	return rowStream(len(rows), e.rowsThatFit(j.built.Rows, j.built.Size()), func(from, to int) (column.Block, error) {
+		return j.beside(defaultsOf(outputs, to-from).Columns, rows[from:to]), nil
 	})
 }
 
-func (e *Execution) buildJoin(j *joiner, n *plan.Join, memory *account) error {
-	outputs := n.Right.Outputs()
-	keys, err := selectColumns(outputs, n.RightKeys)
-	if err != nil {
-		return err
+// beside returns columns of the probing side and rows of the built one, without copying their values.
+func (j *joiner) beside(probing []column.Column, rows []uint32) column.Block {
+	left, right := probing, pick(j.built, rows).Columns
+	if j.swapped {
+		left, right = right, left
 	}
-	defaults := each(outputs, func(c plan.Column) column.Column { return column.Defaults(c.Type, 1) })
-	if j.right, err = e.gather(n.Right, memory, column.Block{Columns: defaults, Rows: 1}); err != nil {
-		return err
-	}
-	j.unmatched = uint32(j.right.Rows - 1)
-	j.index, err = e.index(keys, keys.of(j.right).Slice(0, j.right.Rows-1), memory)
-	return err
+	return column.Block{Columns: slices.Concat(left, right), Rows: len(rows)}
 }
 
-// pairing is the join of one left block.
+// pairing is the join of one probing block.
 type pairing struct {
 	*joiner
 	task    *task
-	left    column.Block
-	matched int // the last left row that had a match
+	block   column.Block
+	matched int // the last row of block that had a match
 }
 
-func (j *joiner) probe(t *task, finder *keytable.Finder, left column.Block, push pusher) error {
-	keys := j.leftKeys.of(left)
-	firsts := finder.Find(j.index, keys)
-	for _, key := range keys.Columns {
-		_, nulls := column.SplitNulls(key)
-		for _, row := range trueRows(nulls) {
-			firsts[row] = keytable.None
+func (j *joiner) probe(t *task, m *matcher, b column.Block, push pusher) error {
+	p := pairing{joiner: j, task: t, block: b, matched: -1}
+	most := t.drive.e.rowsThatFit(1, b.FlatSize()/b.Rows+j.built.Size()/j.built.Rows)
+	rows, matches := make([]uint32, 0, min(most, b.Rows)), make([]uint32, 0, min(most, b.Rows))
+	certain := j.condition == nil
+	for row, match := range m.firsts(b) {
+		if j.anti && certain && match != noRow {
+			continue
 		}
-	}
-	p := pairing{joiner: j, task: t, left: left, matched: -1}
-	most := t.drive.e.rowsThatFit(1, left.FlatSize()/left.Rows+j.right.Size()/j.right.Rows)
-	lefts, rights := make([]uint32, 0, min(most, left.Rows)), make([]uint32, 0, min(most, left.Rows))
-	for row, match := range firsts {
 		// Under a condition, whether a row is unmatched is not known yet, so it always gets a last pair.
-		padded := j.keepLeft && (match == keytable.None || j.condition != nil)
-		for match != keytable.None || padded {
-			if len(lefts) == most {
-				if err := p.emit(lefts, rights, push); err != nil {
+		padded := j.keepProbing && (match == noRow || !certain)
+		for match != noRow || padded {
+			if len(rows) == most {
+				if err := p.emit(rows, matches, push); err != nil {
 					return err
 				}
-				lefts, rights = make([]uint32, 0, most), make([]uint32, 0, most)
+				rows, matches = make([]uint32, 0, most), make([]uint32, 0, most)
+				if j.firstOnly && p.matched == row {
+					break
+				}
 			}
-			if lefts = append(lefts, uint32(row)); match == keytable.None {
-				rights, padded = append(rights, j.unmatched), false
-			} else {
-				rights, match = append(rights, match), j.index.Next[match]
+			switch rows = append(rows, uint32(row)); {
+			case match == noRow:
+				matches, padded = append(matches, j.padding), false
+			case j.firstOnly && certain:
+				matches, match = append(matches, match), noRow
+			case m.next != nil:
+				matches, match = append(matches, match), m.next[match]
+			default:
+				matches, match = append(matches, match), m.advance(row, match)
 			}
 		}
 	}
-	return p.emit(lefts, rights, push)
+	return p.emit(rows, matches, push)
 }
 
-func (p *pairing) emit(lefts, rights []uint32, push pusher) (err error) {
+func (p *pairing) emit(rows, matches []uint32, push pusher) (err error) {
 	// Pairs count as work even if none passes, or a task could run long and never be stopped.
-	if err := p.task.made(8 * len(lefts)); err != nil {
+	if err := p.task.made(8 * len(rows)); err != nil {
 		return err
 	}
 	if p.condition != nil {
-		if lefts, rights, err = p.passing(lefts, rights); err != nil {
+		if rows, matches, err = p.passing(rows, matches); err != nil {
 			return err
 		}
 	}
-	if len(lefts) == 0 {
+	if len(rows) == 0 {
 		return nil
 	}
-	return p.task.yield(p.pair(lefts, rights), push)
+	if p.used != nil {
+		p.markUsed(matches)
+	}
+	pairs := p.pair(rows, matches)
+	if p.numbered {
+		pairs.Columns = append(pairs.Columns, column.VectorOf(matches...))
+	}
+	return p.task.yield(pairs, push)
 }
 
-// pair returns rows of both sides beside each other, without copying their values.
-func (p *pairing) pair(lefts, rights []uint32) column.Block {
-	columns := append(make([]column.Column, 0, len(p.left.Columns)+len(p.right.Columns)), p.left.Columns...)
-	if !isEveryRow(lefts, p.left.Rows) {
-		for i, c := range columns {
-			columns[i] = column.Pick(c, lefts)
+func (j *joiner) markUsed(matches []uint32) {
+	for _, row := range matches {
+		if bit := uint64(1) << (row % 64); row != j.padding && atomic.LoadUint64(&j.used[row/64])&bit == 0 {
+			atomic.OrUint64(&j.used[row/64], bit)
 		}
 	}
-	for _, c := range p.right.Columns {
-		columns = append(columns, column.Pick(c, rights))
+}
+
+func (p *pairing) pair(rows, matches []uint32) column.Block {
+	if isEveryRow(rows, p.block.Rows) {
+		return p.beside(p.block.Columns, matches)
 	}
-	return column.Block{Columns: columns, Rows: len(lefts)}
+	return p.beside(pick(p.block, rows).Columns, matches)
 }
 
 func isEveryRow(rows []uint32, count int) bool {
@@ -138,33 +200,34 @@ func isEveryRow(rows []uint32, count int) bool {
 	return len(rows) == count
 }
 
-// passing keeps the pairs that meet the condition, and the padding of left rows that have none.
-func (p *pairing) passing(lefts, rights []uint32) (_, _ []uint32, err error) {
-	realLefts, realRights := lefts, rights
-	if p.keepLeft {
-		realLefts, realRights = nil, nil
-		for i, right := range rights {
-			if right != p.unmatched {
-				realLefts, realRights = append(realLefts, lefts[i]), append(realRights, right)
+// passing keeps the pairs that meet the condition and count, and the padding of rows that have none.
+func (p *pairing) passing(rows, matches []uint32) (_, _ []uint32, err error) {
+	realRows, realMatches := rows, matches
+	if p.keepProbing {
+		realRows, realMatches = nil, nil
+		for i, match := range matches {
+			if match != p.padding {
+				realRows, realMatches = append(realRows, rows[i]), append(realMatches, match)
 			}
 		}
 	}
-	truth, err := p.condition.truth(p.task, p.pair(realLefts, realRights))
+	truth, err := p.condition.truth(p.task, p.pair(realRows, realMatches))
 	if err != nil {
 		return nil, nil, err
 	}
 	kept := 0
-	for i, right := range rights {
-		passes := int(lefts[i]) != p.matched
-		if right != p.unmatched {
-			if passes, truth = truth[0] != 0, truth[1:]; passes {
-				p.matched = int(lefts[i])
+	for i, match := range matches {
+		passes := int(rows[i]) != p.matched
+		if match != p.padding {
+			holds := truth[0] != 0
+			if passes, truth = holds && !p.anti && (passes || !p.firstOnly), truth[1:]; holds {
+				p.matched = int(rows[i])
 			}
 		}
 		if passes {
-			lefts[kept], rights[kept] = lefts[i], right
+			rows[kept], matches[kept] = rows[i], match
 			kept++
 		}
 	}
-	return lefts[:kept], rights[:kept], nil
+	return rows[:kept], matches[:kept], nil
 }

@@ -83,11 +83,3 @@ func (e *Execution) source(n *plan.Source, next consumer) error {
 	})
 }
 
-func (e *Execution) union(n *plan.Union, next consumer) error {
-	for _, branch := range n.Branches {
-		if err := e.feed(branch, next); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -58,6 +58,30 @@ func (l *limiter) pass(b column.Block) (column.Block, error) {
 	return slice(b, int(from), to), nil
 }
 
+func (e *Execution) tail(n *plan.Tail, next consumer) error {
+	memory := e.newAccount()
+	defer memory.release()
+	var blocks []column.Block
+	rows, needed := uint64(0), n.Offset+min(n.Count, plan.NoLimit-n.Offset)
+	err := e.feed(n.Input, e.oneByOne(func(b column.Block) error {
+		blocks, rows = append(blocks, b), rows+uint64(b.Rows)
+		bytes := b.FlatSize()
+		for len(blocks) > 0 && rows-uint64(blocks[0].Rows) >= needed {
+			rows, bytes = rows-uint64(blocks[0].Rows), bytes-blocks[0].FlatSize()
+			blocks[0], blocks = column.Block{}, blocks[1:]
+		}
+		return memory.charge(bytes)
+	}))
+	if err != nil {
+		return err
+	}
+	all, err := e.concat(typesOf(n.Outputs()), blocks)
+	if err != nil {
+		return err
+	}
+	return next(e.blockStream(all.Slice(int(rows-min(rows, needed)), int(rows-min(rows, n.Offset)))))
+}
+
 // maxSievedKeys is how many keys a worker remembers in order to drop rows ahead of its turn.
 const maxSievedKeys = 1 << 16
 

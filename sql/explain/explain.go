@@ -104,8 +104,6 @@ func (p *printer) describe(n plan.Node) *step {
 		s.window(n.Offset, n.Count, false)
 	case *plan.Aggregate:
 		p.aggregate(s, n)
-	case *plan.Join:
-		p.join(s, n)
 	case *plan.Union:
 		s.title = "Union"
 	case Step:
@@ -188,23 +186,4 @@ func (p *printer) aggregate(s *step, n *plan.Aggregate) {
 		p.names[call.ID] = call.Function.Name + "(" + args + ")"
 		return p.names[call.ID]
 	}))
-}
-
-func (p *printer) join(s *step, n *plan.Join) {
-	s.title = "Join"
-	switch {
-	case n.Kind == plan.LeftJoin:
-		s.detail("Type: left")
-	case len(n.LeftKeys) == 0:
-		s.detail("Type: cross")
-	default:
-		s.detail("Type: inner")
-	}
-	pairs := make([]string, len(n.LeftKeys))
-	for i, key := range n.LeftKeys {
-		pairs[i] = p.name(key) + " = " + p.name(n.RightKeys[i])
-	}
-	if s.list("Join conditions", pairs); n.Condition != nil {
-		s.detail("Residual filter: %s", p.expr(n.Condition))
-	}
 }

@@ -3,7 +3,6 @@ package optimizer
 import (
 	"slices"
 
-	"searchd/engine/types"
 	"searchd/sql/plan"
 )
 
@@ -45,12 +44,14 @@ func (p *filterPusher) push(place *plan.Node, conjuncts []plan.Expr) {
 	case *plan.Sort:
 		held = p.through(&n.Input, conjuncts, func(plan.Expr) bool { return n.Top == 0 })
 	case *plan.Aggregate:
-		held = p.through(&n.Input, conjuncts, func(e plan.Expr) bool { return len(n.Keys) > 0 && plan.ReadsOnly(e, n.Keys) })
+		_, sets := n.Input.(*plan.GroupingSets)
+		held = p.through(&n.Input, conjuncts, func(e plan.Expr) bool { return len(n.Keys) > 0 && !sets && plan.ReadsOnly(e, n.Keys) })
 	case *plan.LimitBy:
-		held = p.through(&n.Input, conjuncts, func(e plan.Expr) bool {
-			keys := slices.DeleteFunc(slices.Clone(n.Outputs()), func(c plan.Column) bool { return !slices.Contains(n.Keys, c.ID) })
-			return plan.ReadsOnly(e, keys)
-		})
+		held = p.through(&n.Input, conjuncts, readsKeys(n, n.Keys))
+	case *plan.Window:
+		held = p.through(&n.Input, conjuncts, readsKeys(n, n.Partition))
+	case *plan.ArrayJoin: // it drops rows, which may be what keeps a condition from failing
+		held = p.through(&n.Input, conjuncts, func(e plan.Expr) bool { return plan.ReadsOnly(e, n.Input.Outputs()) && !plan.CanFail(e) })
 	case *plan.Union:
 		held = p.intoUnion(n, conjuncts)
 	case *plan.Join:
@@ -83,6 +84,13 @@ func (p *filterPusher) through(input *plan.Node, conjuncts []plan.Expr, movable 
 	moved, held := split(conjuncts, movable)
 	p.push(input, moved)
 	return held
+}
+
+// readsKeys returns a test of whether a condition reads only some outputs of n.
+func readsKeys(n plan.Node, ids []plan.ID) func(plan.Expr) bool {
+	return func(e plan.Expr) bool {
+		return plan.ReadsOnly(e, slices.DeleteFunc(slices.Clone(n.Outputs()), func(c plan.Column) bool { return !slices.Contains(ids, c.ID) }))
+	}
 }
 
 func (p *filterPusher) intoScan(scan *plan.Scan, conjuncts []plan.Expr) {
@@ -142,30 +150,3 @@ func passing(input plan.Node, columns []plan.Column) *plan.Project {
 	return project
 }
 
-// intoJoin moves nothing that can fail, since a side has rows that the join would have dropped.
-func (p *filterPusher) intoJoin(join *plan.Join, conjuncts []plan.Expr) []plan.Expr {
-	inner, left, right := join.Kind == plan.InnerJoin, join.Left.Outputs(), join.Right.Outputs()
-	within := func(columns []plan.Column, allowed bool) func(plan.Expr) bool {
-		return func(e plan.Expr) bool { return allowed && plan.ReadsOnly(e, columns) && !plan.CanFail(e) }
-	}
-	onRight, on := split(plan.Conjuncts(join.Condition), within(right, true))
-	onLeft, on := split(on, within(left, inner))
-	join.Condition = p.and(on)
-
-	toLeft, held := split(conjuncts, within(left, true))
-	toRight, held := split(held, within(right, inner))
-	both, held := split(held, func(e plan.Expr) bool { return inner && !plan.CanFail(e) && !comparesFloats(e) })
-	p.fail(join.AddConditions(p.query, both))
-	p.push(&join.Left, append(onLeft, toLeft...))
-	p.push(&join.Right, append(onRight, toRight...))
-	return held
-}
-
-// comparesFloats reports whether e is an equality that hashing would get wrong for NaN and -0.
-func comparesFloats(e plan.Expr) bool {
-	call, ok := e.(*plan.Call)
-	return ok && call.Function.Name == "equals" && slices.ContainsFunc(call.Args, func(arg plan.Expr) bool {
-		t := arg.ResultType()
-		return t.Contains(types.KindFloat64) || t.Contains(types.KindFloat32) || t.Contains(types.KindBFloat16)
-	})
-}

@@ -15,7 +15,27 @@ func eachRead(n plan.Node, expr func(plan.Expr), column func(plan.ID)) {
 			column(key.ID)
 		}
 	}
+	derived := func(list []plan.Derived) {
+		for _, c := range list {
+			column(c.From)
+		}
+	}
 	switch n := n.(type) {
+	case *plan.Tail:
+	case *plan.ArrayJoin:
+		derived(n.Elements)
+	case *plan.GroupingSets:
+		derived(n.Keys)
+	case *plan.Totals:
+		for _, key := range n.Of.Keys {
+			column(key.ID)
+		}
+	case *plan.Window:
+		columns(n.Partition)
+		sortKeys(n.Order)
+		for _, call := range n.Calls {
+			columns(call.Args)
+		}
 	case *plan.Project:
 		for _, a := range n.Assignments {
 			expr(a.Expr)
@@ -31,8 +51,13 @@ func eachRead(n plan.Node, expr func(plan.Expr), column func(plan.ID)) {
 	case *plan.Fetch:
 		column(n.Address)
 	case *plan.Join:
-		columns(n.LeftKeys)
-		columns(n.RightKeys)
+		for _, keys := range append([]plan.JoinKeys{n.JoinKeys}, n.Alternatives...) {
+			columns(keys.LeftKeys)
+			columns(keys.RightKeys)
+		}
+		if n.Closest != nil {
+			columns([]plan.ID{n.Closest.Left, n.Closest.Right})
+		}
 		if n.Condition != nil {
 			expr(n.Condition)
 		}

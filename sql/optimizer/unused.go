@@ -33,6 +33,8 @@ func keepNeeded(place *plan.Node, needed idSet) {
 	case *plan.Aggregate:
 		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.AggregateCall) bool { return !needed.has(call.ID) })
 		needed = nil
+	case *plan.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.WindowCall) bool { return !needed.has(call.ID) })
 	case *plan.Union:
 		keepNeededOfUnion(n, needed)
 		return

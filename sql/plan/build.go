@@ -34,34 +34,49 @@ func Cast(e Expr, to *types.Type) (Expr, error) {
 }
 
 // Conjuncts returns the conditions that e joins with AND, in order; none if e is nil.
-func Conjuncts(e Expr) (conjuncts []Expr) {
+func Conjuncts(e Expr) []Expr { return operands("and", e) }
+
+// Disjuncts returns the conditions that e joins with OR, in order.
+func Disjuncts(e Expr) []Expr { return operands("or", e) }
+
+func operands(name string, e Expr) (all []Expr) {
 	if e == nil {
 		return nil
 	}
 	call, ok := e.(*Call)
-	if !ok || call.Function.Name != "and" {
+	if !ok || call.Function.Name != name {
 		return []Expr{e}
 	}
 	for _, arg := range call.Args {
-		conjuncts = append(conjuncts, Conjuncts(arg)...)
+		all = append(all, operands(name, arg)...)
 	}
-	return conjuncts
+	return all
 }
 
 // And joins conditions in order. It returns nil for none.
-func And(conjuncts []Expr) (Expr, error) {
-	switch len(conjuncts) {
+func And(conjuncts []Expr) (Expr, error) { return connect("and", conjuncts) }
+
+// Or joins conditions in order. It returns nil for none.
+func Or(disjuncts []Expr) (Expr, error) { return connect("or", disjuncts) }
+
+func connect(name string, conditions []Expr) (Expr, error) {
+	switch len(conditions) {
 	case 0:
 		return nil, nil
 	case 1:
-		return conjuncts[0], nil
+		return conditions[0], nil
 	}
-	and, _ := builtin.Registry().Lookup("and")
-	bound, err := and.Resolve(Args(conjuncts))
+	return Apply(name, conditions...)
+}
+
+// Apply calls a built-in function, which must exist.
+func Apply(name string, args ...Expr) (Expr, error) {
+	scalar, _ := builtin.Registry().Lookup(name)
+	bound, err := scalar.Resolve(Args(args))
 	if err != nil {
 		return nil, err
 	}
-	return &Call{bound, conjuncts}, nil
+	return &Call{bound, args}, nil
 }
 
 // Pass returns the assignment that passes a column through.

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"searchd/engine/types"
+	"searchd/engine/column"
 	"searchd/sql/aggregate"
 	"searchd/sql/window"
 )
@@ -21,8 +21,6 @@ type Aggregate struct {
 	Input Node
 	Keys  []Column
 	Calls []AggregateCall
-	// Totals is set by WithTotals. Its Group is then a last output.
-	Totals *Totals
 }
 
 // Outputs implements Node.
@@ -30,9 +28,6 @@ func (a *Aggregate) Outputs() []Column {
 	outputs := slices.Clone(a.Keys)
 	for _, call := range a.Calls {
 		outputs = append(outputs, call.Column)
-	}
-	if a.Totals != nil {
-		outputs = append(outputs, a.Totals.Group)
 	}
 	return outputs
 }
@@ -45,16 +40,24 @@ func (a *Aggregate) Inputs() []*Node { return []*Node{&a.Input} }
 // through every later Project, and past the steps that drop or order rows.
 type Totals struct {
 	Unary
-	Group Column // the number of each group
+	Of  *Aggregate
+	Row column.Block // set by the executor
 }
 
 // WithTotals returns the groups of a that pass having, which may be nil, WITH TOTALS.
-func WithTotals(q *Query, a *Aggregate, having Expr) Node {
-	a.Totals = &Totals{Unary{a}, q.NewColumn("", types.UInt32)}
-	if having != nil {
-		a.Totals.Input = &Filter{Unary{a}, having}
+func WithTotals(_ *Query, a *Aggregate, having Expr) Node {
+	if having == nil {
+		return &Totals{Unary: Unary{a}, Of: a}
 	}
-	return a.Totals
+	return &Totals{Unary: Unary{&Filter{Unary{a}, having}}, Of: a}
+}
+
+// HasTotals reports whether there is a Totals at or under n.
+func HasTotals(n Node) bool {
+	return AnyNode(n, func(n Node) bool {
+		_, ok := n.(*Totals)
+		return ok
+	})
 }
 
 // Derived is a column that a step makes from one column of its input.

@@ -1,5 +1,7 @@
 package plan
 
+import "searchd/engine/column"
+
 // ArrayJoin repeats each row once for each element of some arrays or maps, which must be equally long,
 // and follows it with those elements.
 type ArrayJoin struct {
@@ -31,6 +33,7 @@ type Recursive struct {
 	Start, Step Node
 	Columns     []Column
 	MaxRounds   int // of Step, past which it fails
+	Last column.Block // set by the executor
 }
 
 // Outputs implements Node.

@@ -136,3 +136,33 @@ func (s *Substitution) applyEach(exprs []Expr) (_ []Expr, changed bool) {
 	}
 	return exprs, changed
 }
+
+// AnyNode reports whether match holds for n or any step under it.
+func AnyNode(n Node, match func(Node) bool) bool {
+	return match(n) || slices.ContainsFunc(n.Inputs(), func(input *Node) bool { return AnyNode(*input, match) })
+}
+
+// IsOneShot reports whether n reads something that can be read only once.
+func IsOneShot(n Node) bool {
+	return AnyNode(n, func(n Node) bool {
+		source, ok := n.(*Source)
+		return ok && source.Next != nil
+	})
+}
+
+// IsRepeatable reports whether running n again yields the same rows.
+func IsRepeatable(n Node) bool {
+	return !IsOneShot(n) && !AnyNode(n, func(n Node) bool {
+		switch n := n.(type) {
+		case *Scan:
+			return IsVolatile(n.Filter)
+		case *Filter:
+			return IsVolatile(n.Condition)
+		case *Join:
+			return IsVolatile(n.Condition)
+		case *Project:
+			return slices.ContainsFunc(n.Assignments, func(a Assignment) bool { return IsVolatile(a.Expr) })
+		}
+		return false
+	})
+}

@@ -1,0 +1,193 @@
+package executor
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"searchd/engine/column"
+	"searchd/engine/convert"
+	"searchd/sql/keytable"
+	"searchd/sql/plan"
+)
+
+const noRow = keytable.None
+
+// lookup finds the built rows of a join by one list of keys.
+type lookup struct {
+	probing, built selection
+	nullSafe       []int
+	index          *keytable.Index
+}
+
+func (e *Execution) buildJoin(j *joiner, n *plan.Join, memory *account) (err error) {
+	if j.lookups, err = j.newLookups(n); err != nil {
+		return err
+	}
+	if j.built, err = e.gather(j.building, memory, defaultsOf(j.building.Outputs(), 1)); err != nil {
+		return err
+	}
+	if n.Closest != nil {
+		if err := e.sortForClosest(j, n); err != nil {
+			return err
+		}
+	}
+	j.padding = uint32(j.built.Rows - 1)
+	for i, l := range j.lookups {
+		if j.lookups[i].index, err = e.index(l.built, l.built.of(j.built).Slice(0, j.built.Rows-1), memory); err != nil {
+			return err
+		}
+	}
+	if j.closest != nil {
+		j.closest.findEnds(j.lookups[0].index.Next)
+	}
+	return nil
+}
+
+func (j *joiner) newLookups(n *plan.Join) (lookups []lookup, err error) {
+	alternatives := n.Alternatives
+	if len(alternatives) == 0 {
+		alternatives = []plan.JoinKeys{n.JoinKeys}
+	}
+	for _, keys := range alternatives {
+		l := lookup{nullSafe: keys.NullSafe}
+		if l.probing, err = selectColumns(n.Left.Outputs(), keys.LeftKeys); err != nil {
+			return nil, err
+		}
+		if l.built, err = selectColumns(n.Right.Outputs(), keys.RightKeys); err != nil {
+			return nil, err
+		}
+		if j.swapped {
+			l.probing, l.built = l.built, l.probing
+		}
+		lookups = append(lookups, l)
+	}
+	return lookups, nil
+}
+
+// matcher is one worker's search for the built rows whose keys match.
+type matcher struct {
+	*joiner
+	finders []keytable.Finder
+	cursors [][]uint32 // by lookup, the next match of each probing row
+	next    []uint32   // the match after each, if there is but one lookup
+}
+
+func (j *joiner) newMatcher() *matcher {
+	m := &matcher{joiner: j, finders: make([]keytable.Finder, len(j.lookups)), cursors: make([][]uint32, len(j.lookups))}
+	if len(j.lookups) == 1 {
+		m.next = j.lookups[0].index.Next
+	}
+	return m
+}
+
+// firsts returns the first match of each row of b.
+func (m *matcher) firsts(b column.Block) []uint32 {
+	for i, l := range m.lookups {
+		keys := l.probing.of(b)
+		m.cursors[i] = m.finders[i].Find(l.index, keys)
+		for place, key := range keys.Columns {
+			if _, nulls := column.SplitNulls(key); !slices.Contains(l.nullSafe, place) {
+				for _, row := range trueRows(nulls) {
+					m.cursors[i][row] = noRow
+				}
+			}
+		}
+	}
+	firsts := m.cursors[0]
+	if len(m.lookups) > 1 {
+		firsts = make([]uint32, b.Rows)
+		for row := range firsts {
+			firsts[row] = m.least(row)
+		}
+	}
+	if m.closest != nil {
+		m.closest.skip(b, m.built, firsts)
+	}
+	return firsts
+}
+
+func (m *matcher) least(row int) uint32 {
+	least := uint32(noRow)
+	for _, cursors := range m.cursors {
+		least = min(least, cursors[row])
+	}
+	return least
+}
+
+// advance returns the match of a row, by any lookup, that follows the given one.
+func (m *matcher) advance(row int, match uint32) uint32 {
+	for i, cursors := range m.cursors {
+		if cursors[row] == match {
+			cursors[row] = m.lookups[i].index.Next[match]
+		}
+	}
+	return m.least(row)
+}
+
+// closest is the inequality of an ASOF join. The built rows of each key lie together, in the order
+// that puts the closest match of any row before its other matches.
+type closest struct {
+	probing, built int // places of the columns
+	direction      column.SortKey
+	orEqual        bool
+	ends           []uint32 // for each built row, the row after the last with its key
+}
+
+func (e *Execution) sortForClosest(j *joiner, n *plan.Join) error {
+	outputs := n.Right.Outputs()
+	c := &closest{
+		probing: plan.Position(n.Left.Outputs(), n.Closest.Left), built: plan.Position(outputs, n.Closest.Right),
+		direction: column.SortKey{Descending: !n.Closest.Less}, orEqual: n.Closest.OrEqual,
+	}
+	scratch := e.newAccount()
+	defer scratch.release()
+	if err := scratch.charge(j.built.Size()); err != nil {
+		return err
+	}
+	all, keys := j.built.Slice(0, j.built.Rows-1), j.lookups[0].built
+	index, err := e.index(keys, keys.of(all), scratch)
+	if err != nil {
+		return err
+	}
+	numbers, _ := index.Number()
+	by := column.Block{Columns: []column.Column{column.VectorOf(numbers...), all.Columns[c.built]}, Rows: all.Rows}
+	rows, err := e.sortRows(ordering{directions: []column.SortKey{{}, c.direction}}, by)
+	values, nulls := column.SplitNulls(all.Columns[c.built])
+	if nulls != nil {
+		rows = slices.DeleteFunc(rows, func(row uint32) bool { return nulls[row] != 0 })
+	}
+	if outputs[c.built].Type.Plain().NotNull().IsFloat() {
+		floats := convert.Numbers[float64](values)
+		rows = slices.DeleteFunc(rows, func(row uint32) bool { return math.IsNaN(floats[row]) })
+	}
+	j.built, j.closest = j.built.Take(append(rows, uint32(all.Rows))), c
+	return err
+}
+
+func (c *closest) findEnds(next []uint32) {
+	c.ends = make([]uint32, len(next))
+	for row, following := range slices.Backward(next) {
+		if c.ends[row] = uint32(row + 1); following != noRow {
+			c.ends[row] = c.ends[following]
+		}
+	}
+}
+
+// skip moves each of firsts on to the first row of its key that meets the inequality.
+func (c *closest) skip(b, built column.Block, firsts []uint32) {
+	compare := column.Compare(column.Flatten(b.Columns[c.probing]), built.Columns[c.built], c.direction)
+	for row, first := range firsts {
+		if first == noRow {
+			continue
+		}
+		count := int(c.ends[first] - first)
+		skipped := sort.Search(count, func(i int) bool {
+			order := compare(row, int(first)+i)
+			return order < 0 || order == 0 && c.orEqual
+		})
+		if firsts[row] += uint32(skipped); skipped == count {
+			firsts[row] = noRow
+		}
+	}
+}

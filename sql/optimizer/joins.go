@@ -1,0 +1,189 @@
+package optimizer
+
+import (
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+	"searchd/sql/plan"
+)
+
+// intoJoin moves nothing that can fail, since a side has rows that the join would have dropped.
+func (p *filterPusher) intoJoin(join *plan.Join, conjuncts []plan.Expr) []plan.Expr {
+	left, right := join.Left.Outputs(), join.Right.Outputs()
+	all := join.Strictness == plan.All
+	inner := all && join.Kind == plan.InnerJoin
+	within := func(columns []plan.Column, allowed bool) func(plan.Expr) bool {
+		return func(e plan.Expr) bool { return allowed && plan.ReadsOnly(e, columns) && !plan.CanFail(e) }
+	}
+	// ON may filter a side whose rows are dropped without a match.
+	semi := join.Strictness == plan.Semi
+	onRight, on := split(p.factored(plan.Conjuncts(join.Condition)), within(right, semi || !join.Kind.KeepsRight()))
+	onLeft, on := split(on, within(left, semi || !join.Kind.KeepsLeft()))
+
+	// WHERE may filter a side that is never padded, unless its rows compete to be another's one match.
+	toLeft, held := split(p.factored(conjuncts), within(left, join.Kind == plan.LeftJoin || join.Kind == plan.InnerJoin && join.Strictness != plan.Any))
+	toRight, held := split(held, within(right, join.Kind == plan.RightJoin || inner))
+	both, held := split(held, func(e plan.Expr) bool { return inner && !plan.CanFail(e) && !comparesFloats(e) })
+	join.Condition = nil
+	p.fail(join.AddConditions(p.query, append(on, both...)))
+	p.hashAlternatives(join)
+	if inner {
+		toLeft = append(toLeft, p.implied(join.Condition, left)...)
+		toRight = append(toRight, p.implied(join.Condition, right)...)
+	}
+	p.push(&join.Left, append(onLeft, toLeft...))
+	p.push(&join.Right, append(onRight, toRight...))
+	return held
+}
+
+// comparesFloats reports whether e is an equality that hashing would get wrong for NaN and -0.
+func comparesFloats(e plan.Expr) bool {
+	call, ok := e.(*plan.Call)
+	return ok && call.Function.Name == "equals" && slices.ContainsFunc(call.Args, func(arg plan.Expr) bool {
+		t := arg.ResultType()
+		return t.Contains(types.KindFloat64) || t.Contains(types.KindFloat32) || t.Contains(types.KindBFloat16)
+	})
+}
+
+// maxBranches is the most conditions in an OR that is taken apart.
+const maxBranches = 32
+
+// branches returns the conjuncts of each side of an OR, or nil if e is none that may be rearranged.
+func branches(e plan.Expr) (all [][]plan.Expr) {
+	disjuncts, budget := plan.Disjuncts(e), maxBranches*maxBranches
+	if len(disjuncts) < 2 || len(disjuncts) > maxBranches || exceeds(e, &budget) || plan.CanFail(e) || plan.IsVolatile(e) {
+		return nil
+	}
+	for _, disjunct := range disjuncts {
+		all = append(all, plan.Conjuncts(disjunct))
+	}
+	return all
+}
+
+// anyOf is the inverse of branches. It returns nothing if one has no conditions, and so always holds.
+func (p *filterPusher) anyOf(branches [][]plan.Expr) []plan.Expr {
+	var disjuncts []plan.Expr
+	for _, branch := range branches {
+		if len(branch) == 0 {
+			return nil
+		}
+		disjuncts = append(disjuncts, p.and(branch))
+	}
+	or, err := plan.Or(disjuncts)
+	p.fail(err)
+	return plan.Conjuncts(or)
+}
+
+// factored rewrites each (k AND x) OR (k AND y) as k and x OR y.
+func (p *filterPusher) factored(conjuncts []plan.Expr) (result []plan.Expr) {
+	for _, e := range conjuncts {
+		var common []plan.Expr
+		parts := branches(e)
+		if parts != nil {
+			common = slices.DeleteFunc(slices.Clone(parts[0]), func(term plan.Expr) bool {
+				return comparesFloats(term) || slices.ContainsFunc(parts, func(branch []plan.Expr) bool { return !hasSame(branch, term) })
+			})
+		}
+		if len(common) == 0 {
+			result = append(result, e)
+			continue
+		}
+		for i := range parts {
+			parts[i] = slices.DeleteFunc(parts[i], func(term plan.Expr) bool { return hasSame(common, term) })
+		}
+		result = slices.Concat(result, common, p.anyOf(parts))
+	}
+	return result
+}
+
+func hasSame(list []plan.Expr, e plan.Expr) bool {
+	return slices.ContainsFunc(list, func(other plan.Expr) bool { return same(e, other) })
+}
+
+// same reports whether two expressions are one, or the same equality of columns and constants.
+func same(a, b plan.Expr) bool {
+	switch a := a.(type) {
+	case *plan.Ref:
+		b, ok := b.(*plan.Ref)
+		return ok && a.ID == b.ID
+	case *plan.Const:
+		b, ok := b.(*plan.Const)
+		return ok && a.Type.Equal(b.Type) && column.Compare(a.Value, b.Value, column.SortKey{})(0, 0) == 0
+	case *plan.Call:
+		b, ok := b.(*plan.Call)
+		return ok && (a == b || a.Function.Name == "equals" && b.Function.Name == "equals" &&
+			(slices.EqualFunc(a.Args, b.Args, same) || same(a.Args[0], b.Args[1]) && same(a.Args[1], b.Args[0])))
+	}
+	return a == b
+}
+
+// implied returns what each OR in a join's condition demands of one side, whichever branch holds.
+func (p *filterPusher) implied(condition plan.Expr, side []plan.Column) (demands []plan.Expr) {
+	for _, e := range plan.Conjuncts(condition) {
+		parts := branches(e)
+		for i := range parts {
+			parts[i] = slices.DeleteFunc(parts[i], func(term plan.Expr) bool { return !plan.ReadsOnly(term, side) })
+		}
+		demands = append(demands, p.anyOf(parts)...)
+	}
+	return demands
+}
+
+// hashAlternatives gives a join without keys a hash table for each branch of an OR of equalities.
+func (p *filterPusher) hashAlternatives(join *plan.Join) {
+	for _, e := range plan.Conjuncts(join.Condition) {
+		if len(join.LeftKeys)+len(join.Alternatives) == 0 && join.Strictness != plan.Asof && branches(e) != nil && !plan.Contains(e, comparesFloats) {
+			p.fail(join.AddAlternatives(p.query, plan.Disjuncts(e)))
+		}
+	}
+}
+
+// minSwappedRows is the size below which the right side is built anyway, which keeps the left's order.
+const minSwappedRows = 10_000
+
+// buildSmallerSide holds the left side of a join in memory if that looks much the smaller.
+func buildSmallerSide(_ *plan.Query, n plan.Node) plan.Node {
+	if join, ok := n.(*plan.Join); ok && join.Strictness == plan.All {
+		right := estimateRows(join.Right)
+		join.BuildLeft = right >= minSwappedRows && right < unknownRows && 2*estimateRows(join.Left) < right
+	}
+	return n
+}
+
+const unknownRows = 1e15
+
+// estimateRows guesses how many rows a step yields, and errs on the high side.
+func estimateRows(n plan.Node) (rows float64) {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return float64(n.Table.Rows())
+	case *plan.Numbers:
+		return float64(n.Count)
+	case *plan.Ranked:
+		return float64(n.K)
+	case *plan.Source:
+		if n.Next != nil {
+			return unknownRows
+		}
+		return float64(n.Block.Rows)
+	case *plan.Limit:
+		return min(float64(n.Count), estimateRows(n.Input))
+	case *plan.Aggregate:
+		if len(n.Keys) == 0 {
+			return 1
+		}
+	case *plan.Join:
+		left, right := estimateRows(n.Left), estimateRows(n.Right)
+		if len(n.LeftKeys)+len(n.Alternatives) == 0 {
+			return left * right
+		}
+		return max(left, right)
+	case *plan.ArrayJoin, *plan.Recursive, *plan.Fill:
+		return unknownRows
+	}
+	for _, input := range n.Inputs() {
+		rows += estimateRows(*input)
+	}
+	return rows
+}
