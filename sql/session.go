@@ -122,6 +122,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 		defer cancel()
 	}
 	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
+	r.execution.TempDir = s.engine.tempDir
 	r.snapshot = r.db.Snapshot()
 	defer r.snapshot.Release()
 

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"errors"
 	"slices"
 
 	"searchd/engine/column"
@@ -9,13 +10,19 @@ import (
 	"searchd/sql/plan"
 )
 
-// aggregation groups rows in a table per worker. Groups come out in order of first appearance.
+// aggregation groups rows in a table per worker. Groups come out in order of first appearance,
+// unless they pass through the disk.
 type aggregation struct {
 	*plan.Aggregate
 	e      *Execution
 	keys   selection
 	args   []selection // by call
 	memory *account
+
+	rows      func(consumer) error // offers the input, anew each time
+	input     []plan.Column
+	threshold int64 // if not 0, the bytes past which it starts again in buckets
+	deals     int   // how often the rows have been dealt into buckets
 }
 
 // grouper is one worker's groups.
@@ -27,34 +34,54 @@ type grouper struct {
 	charged int
 }
 
-func (e *Execution) aggregate(n *plan.Aggregate, next consumer) (err error) {
-	a, input := &aggregation{Aggregate: n, e: e, args: make([]selection, len(n.Calls)), memory: e.newAccount()}, n.Input.Outputs()
+func (e *Execution) aggregate(n *plan.Aggregate, next consumer) error {
+	a := &aggregation{Aggregate: n, e: e, input: n.Input.Outputs(), rows: func(next consumer) error { return e.feed(n.Input, next) }}
+	if len(n.Keys) > 0 && !plan.IsOneShot(n.Input) {
+		a.threshold = e.spillThreshold(e.settings.MaxBytesBeforeExternalGroupBy, n.Input)
+	}
+	return a.offer(next)
+}
+
+// offer passes the groups to next.
+func (a *aggregation) offer(next consumer) (err error) {
+	a.args, a.memory = make([]selection, len(a.Calls)), a.e.newAccount()
 	defer a.memory.release()
-	if a.keys, err = selectColumns(input, each(n.Keys, func(c plan.Column) plan.ID { return c.ID })); err != nil {
+	if a.keys, err = selectColumns(a.input, each(a.Keys, func(c plan.Column) plan.ID { return c.ID })); err != nil {
 		return err
 	}
-	for i, call := range n.Calls {
-		if a.args[i], err = selectColumns(input, call.Args); err != nil {
+	for i, call := range a.Calls {
+		if a.args[i], err = selectColumns(a.input, call.Args); err != nil {
 			return err
 		}
 	}
 	result, err := a.run()
-	if sets, ok := n.Input.(*plan.GroupingSets); ok && err == nil {
-		result, err = e.setBySet(n, sets, result)
+	a.memory.release()
+	if errors.Is(err, errTooManyGroups) {
+		return a.inBuckets(next)
+	}
+	if sets, ok := a.Input.(*plan.GroupingSets); ok && err == nil {
+		result, err = a.e.setBySet(a.Aggregate, sets, result)
 	}
 	if err != nil {
 		return err
 	}
-	a.memory.release()
 	if err := a.memory.charge(result.Size()); err != nil {
 		return err
 	}
-	return next(e.blockStream(result))
+	return next(a.e.blockStream(result))
 }
 
 func (a *aggregation) run() (column.Block, error) {
 	groupers := newPerWorker(a.e, a.newGrouper)
-	err := a.e.drain(a.Input, func(t *task, b column.Block) error { return a.add(groupers.of(t.worker), t, b) })
+	err := a.rows(func(s stream) error {
+		return a.e.drive(s, func(t *task, b column.Block) error {
+			err := a.add(groupers.of(t.worker), t, b)
+			if a.threshold > 0 && a.memory.held.Load() > a.threshold {
+				return errTooManyGroups
+			}
+			return err
+		})
+	})
 	if err != nil {
 		return column.Block{}, err
 	}

@@ -110,7 +110,9 @@ func orderFloat(bits uint64) uint64 { return bits ^ uint64(int64(bits)>>63)>>1 }
 
 func (a *axis) floatPoint(x float64) uint64 { return orderFloat(math.Float64bits(x+0)) ^ a.flips() }
 
-func (a *axis) float(point uint64) float64 { return math.Float64frombits(orderFloat(point ^ a.flips())) }
+func (a *axis) float(point uint64) float64 {
+	return math.Float64frombits(orderFloat(point ^ a.flips()))
+}
 
 func (a *axis) pointsOf(c column.Column) []uint64 {
 	c, _ = column.SplitNulls(c)

@@ -40,12 +40,16 @@ type Stats struct {
 
 // Execution holds the limits and statistics of one statement, which its subqueries share.
 type Execution struct {
+	// TempDir takes rows that do not fit in memory. Empty means the system's.
+	TempDir string
+
 	ctx      context.Context
 	settings *settings.Settings
 	started  time.Time
 
 	readRows, readBytes atomic.Int64
 	memory, peakMemory  atomic.Int64
+	onDisk              atomic.Int64
 	positions           atomic.Int64 // of tasks
 	method              atomic.Pointer[string]
 	cores               int

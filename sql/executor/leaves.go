@@ -82,4 +82,3 @@ func (e *Execution) source(n *plan.Source, next consumer) error {
 		},
 	})
 }
-

@@ -46,19 +46,26 @@ func (e *Execution) sort(n *plan.Sort, next consumer) error {
 	}
 	memory := e.newAccount()
 	defer memory.release()
-	var all column.Block
-	if n.Top > 0 && len(n.Keys) > 0 {
-		all, err = e.gatherTop(n, order, memory)
+	s := &sorter{e: e, order: order, types: typesOf(n.Outputs()), memory: memory}
+	defer func() { s.file.close() }()
+	if n.Top > 0 && n.Top <= maxTop && len(n.Keys) > 0 {
+		s.blocks = make([]column.Block, 1)
+		s.blocks[0], err = e.gatherTop(n, order, memory)
 	} else {
-		all, err = e.gather(n.Input, memory)
+		s.threshold = e.spillThreshold(e.settings.MaxBytesBeforeExternalSort, n.Input)
+		flat := func(_ *task, b column.Block, push pusher) error { return push(flatten(b)) }
+		err = e.feed(n.Input, pipe(flat, e.oneByOne(s.add)))
 	}
 	if err != nil {
 		return err
 	}
-	if err := memory.charge(sortBytesPerRow * all.Rows); err != nil {
-		return err
+	if s.file != nil {
+		if err := s.spill(); err != nil {
+			return err
+		}
+		return next(s.merged())
 	}
-	rows, err := e.sortRows(order, order.of(all))
+	all, rows, err := s.sorted()
 	if err != nil {
 		return err
 	}
@@ -66,6 +73,9 @@ func (e *Execution) sort(n *plan.Sort, next consumer) error {
 		return all.Take(rows[from:to]), nil
 	}))
 }
+
+// maxTop is the most rows that are kept as the best so far. For more, all are sorted, which can use the disk.
+const maxTop = 1 << 20
 
 const (
 	blocksPerBucket  = 2

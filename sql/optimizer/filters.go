@@ -149,4 +149,3 @@ func passing(input plan.Node, columns []plan.Column) *plan.Project {
 	}
 	return project
 }
-

@@ -29,7 +29,7 @@ var rules = []rule{
 	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
 	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},
-	{"build the smaller side", func(s *settings.Settings) bool { return s.JoinSwapTable != "false" }, everywhere(buildSmallerSide)},
+	{"build the smaller side", func(s *settings.Settings) bool { return s.JoinSwapTable != "false" && s.JoinSwapTable != "0" }, everywhere(buildSmallerSide)},
 	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
 	{"JSON paths from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(pathsFromMetadata)},
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},

@@ -32,8 +32,8 @@ func (i *Intersect) Inputs() []*Node { return []*Node{&i.Left, &i.Right} }
 type Recursive struct {
 	Start, Step Node
 	Columns     []Column
-	MaxRounds   int // of Step, past which it fails
-	Last column.Block // set by the executor
+	MaxRounds   int          // of Step, past which it fails
+	Last        column.Block // set by the executor
 }
 
 // Outputs implements Node.

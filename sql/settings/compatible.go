@@ -36,12 +36,12 @@ func ignoredSettings() []Declaration {
 		enable_lazy_columns_replication=1 http_headers_progress_interval_ms=100 http_zlib_compression_level=3
 		input_format_parallel_parsing=1 insert_deduplicate=0 join_algorithm=hash join_runtime_filter_exact_values_limit=0
 		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0
-		max_bytes_before_external_group_by=0 max_bytes_before_external_sort=0 max_insert_block_size=1048449
+		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
 		min_insert_block_size_rows=0 network_compression_method=LZ4 optimize_aggregation_in_order=0
 		optimize_aggregation_in_order_limit=0 optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
 		optimize_read_in_order=0 output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
-		query_plan_join_swap_table=false query_plan_optimize_join_order_algorithm=greedy
+		query_plan_optimize_join_order_algorithm=greedy
 		query_plan_optimize_join_order_limit=0 send_logs_level=fatal send_progress_in_http_headers=0
 		use_join_disjunctions_push_down=0 use_query_cache=0 use_query_condition_cache=0
 		use_skip_indexes_on_data_read=0 use_statistics=0 use_uncompressed_cache=0 wait_for_async_insert=1`)

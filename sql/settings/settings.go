@@ -24,6 +24,8 @@ type Settings struct {
 	MaxRowsToRead    int64
 	Readonly         int
 
+	MaxBytesBeforeExternalGroupBy, MaxBytesBeforeExternalSort, MaxTemporaryData int64
+
 	JoinUseNulls            bool
 	PreferColumnNameToAlias bool
 	MutationsSync           int
@@ -43,6 +45,7 @@ type Optimizer struct {
 	ComputeAfterSorting bool
 	RemoveUnusedColumns bool
 	NarrowQBitReads     bool
+	JoinSwapTable       string
 	TrivialCount        bool
 	LazyMaterialization bool
 }
