@@ -179,8 +179,25 @@ func clamp(x []term) term {
 	return apply("if", check, x[0], apply("least", apply("greatest", x[0], x[1]), x[2]))
 }
 
-// bindExtreme picks the argument that sorts first, so NaN and NULL lose to any value.
+// bindExtreme picks the argument that sorts first, so NaN and NULL lose to any value. Numbers without
+// a common type meet in Float64 or Int128.
 func bindExtreme(key column.SortKey) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		_, err := commonType(args)
+		if err == nil || slices.ContainsFunc(args, func(arg function.Arg) bool { return !arg.Type.NotNull().IsNumeric() }) {
+			return bindFirstInOrder(key)(args)
+		}
+		roomy := types.Int128
+		if slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.NotNull().IsFloat() }) {
+			roomy = types.Float64
+		} else if slices.ContainsFunc(args, func(arg function.Arg) bool { return !arg.Type.NotNull().IsInteger() }) {
+			return nil, nil, err
+		}
+		return converting(func(_ int, t *types.Type) *types.Type { return nullableLike(t, roomy) }, bindFirstInOrder(key))(args)
+	}
+}
+
+func bindFirstInOrder(key column.SortKey) function.Bind {
 	return inCommonType(func(t *types.Type) (*types.Type, function.Eval) {
 		return t, func(in []column.Column, rows int) (column.Column, error) {
 			switch {

@@ -31,7 +31,7 @@ func (op operator) bindDecimals(a, b *types.Type) (*types.Type, function.Eval, e
 	}
 	switch {
 	case op == intDiv:
-		return op.scaling(a, b, types.AnyInteger(true, width))
+		return op.scaling(a, b, types.AnyInteger(true, a.Bytes()))
 	case op == multiply:
 		scale = a.Scale + b.Scale
 	case op == divide && a.IsDecimal():
@@ -158,7 +158,7 @@ func magnitudeBits(values []int64) int {
 func (s scaledOperation) store(c column.Column) (column.Column, error) {
 	units := convert.Numbers[int64](c)
 	switch width := s.result.Bytes(); {
-	case width == 4 && magnitudeBits(units) > 31:
+	case width < 8 && magnitudeBits(units) >= 8*width:
 		return nil, s.overflow()
 	case width <= 8:
 		return convert.Wrap(c, s.result), nil
