@@ -79,7 +79,7 @@ func (r *row) bind(text string, repeatable bool) (plan.Expr, error) {
 }
 
 // circumstantial are the functions that are constant within a query but not between queries.
-var circumstantial = []string{"now", "now64", "today", "yesterday", "currentDatabase", "currentUser", "version", "timezone"}
+var circumstantial = []string{"now", "now64", "randConstant", "UTCTimestamp", "uptime", "hostName", "today", "yesterday", "currentDatabase", "currentUser", "version", "timezone"}
 
 // outsideInput names what e reads besides the row, if anything.
 func (r *row) outsideInput(e ast.Expr, repeatable bool) string {

@@ -24,6 +24,8 @@ func dateFunctions() []definition {
 			example("timezoneOf(UTCTimestamp())", "UTC").alias("UTC_timestamp").anyCase(),
 		define("today()", bindToday(0), "The day, in UTC, on which the query began.").example("today() > '2024-01-01'", "1").alias("current_date", "curdate").anyCase(),
 		define("yesterday()", bindToday(-1), "today() - 1.").example("yesterday() < today()", "1"),
+		define("timestamp(t[, clock String])", composed(timestamp), "t as a DateTime64(6), plus a time of day if there is one.").
+			example("timestamp('2024-02-29', '10:37:45')", "2024-02-29 10:37:45.000000").anyCase().canFail(),
 		define("toTimezone(t DateTime, zone const String)", bindToTimezone, "The same moment, shown in another zone.").
 			example("toTimezone(toDateTime(0), 'Asia/Tokyo')", "1970-01-01 09:00:00").alias("toTimeZone"),
 		define("timezoneOf(t DateTime)", bindTimezoneOf, "The name of the zone of t.").
@@ -44,6 +46,15 @@ func dateFunctions() []definition {
 				example("fromUnixTimestamp64"+unit+"(0)", "1970-01-01 00:00:00"+fraction))
 	}
 	return list
+}
+
+func timestamp(x []term) term {
+	precise := dateTime64In(nil, 6)
+	if len(x) == 1 {
+		return x[0].as(precise)
+	}
+	ofDay := apply("concat", stringTerm("1970-01-01 "), x[1]).as(precise)
+	return apply("addMicroseconds", x[0].as(precise), apply("toUnixTimestamp64Micro", ofDay))
 }
 
 func bindMoment(t *types.Type, at time.Time) (*types.Type, function.Eval, error) {

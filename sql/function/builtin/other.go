@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"os"
 	"slices"
 	"time"
 
@@ -33,6 +34,8 @@ func otherFunctions() []definition {
 		define("throwIf(condition Number[, message const String])", bindThrowIf, "0, or an error if the condition is true.").
 			example("throwIf(1 > 2, 'impossible')", "0").volatile().canFail(),
 		define("version()", stringConstant(Version), "The release of ClickHouse whose dialect the server speaks.").example("version()", Version).anyCase(),
+		define("hostName()", bindHostName, "The name of the machine that the server runs on.").example("hostName() != ''", "1").alias("hostname"),
+		define("uptime()", bindUptime(time.Now()), "The seconds since the server started.").example("toTypeName(uptime())", "UInt32"),
 		define("timezone()", stringConstant("UTC"), "The zone of times whose type names none.").
 			example("toDateTime(0, timezone())", "1970-01-01 00:00:00").alias("timeZone", "serverTimezone", "serverTimeZone"),
 	}
@@ -46,6 +49,20 @@ func stringConstant(s string) function.Bind {
 func describing(holds func(function.Arg) bool) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		return types.UInt8, function.Always(column.VectorOf(flag(holds(args[0])))), nil
+	}
+}
+
+func bindHostName(args []function.Arg) (*types.Type, function.Eval, error) {
+	name, err := os.Hostname()
+	if err != nil {
+		return nil, nil, err
+	}
+	return stringConstant(name)(args)
+}
+
+func bindUptime(start time.Time) function.Bind {
+	return func([]function.Arg) (*types.Type, function.Eval, error) {
+		return types.UInt32, function.Always(column.VectorOf(uint32(time.Since(start).Seconds()))), nil
 	}
 }
 
