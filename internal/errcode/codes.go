@@ -26,6 +26,7 @@ var (
 	UnknownStorage                         = Code{56, "UNKNOWN_STORAGE"}
 	TableAlreadyExists                     = Code{57, "TABLE_ALREADY_EXISTS"}
 	UnknownTable                           = Code{60, "UNKNOWN_TABLE"}
+	UnknownAggregateFunction               = Code{63, "UNKNOWN_AGGREGATE_FUNCTION"}
 	SyntaxError                            = Code{62, "SYNTAX_ERROR"}
 	ArgumentOutOfBound                     = Code{69, "ARGUMENT_OUT_OF_BOUND"}
 	CannotConvertType                      = Code{70, "CANNOT_CONVERT_TYPE"}

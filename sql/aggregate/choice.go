@@ -50,7 +50,7 @@ type choiceRule struct {
 	greatest, latest bool
 }
 
-func (r choiceRule) bind(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
+func (r choiceRule) bind(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 	if len(args) == 1 {
 		return args[0], newChoice(args[0], nil, r), nil
 	}
@@ -160,19 +160,43 @@ func (c *choice) Size() int {
 	return size
 }
 
-func (c *choice) finish(m Merge) (column.Flat, error) {
-	merged := c
-	if m.Numbers != nil {
-		merged = c.newChoice(c.valueType, c.keyType)
-		merged.best = make([]uint32, m.Groups)
-		for i, states := range m.States {
-			merged.absorb(states.(*choice), m.Numbers[i])
-		}
+func (c *choice) merged(m Merge) *choice {
+	if m.Numbers == nil {
+		return c
 	}
-	return column.Flatten(merged.values.Take(extend(merged.best, m.Groups))), nil
+	merged := c.newChoice(c.valueType, c.keyType)
+	merged.best = make([]uint32, m.Groups)
+	for i, states := range m.States {
+		merged.merge(states.(*choice), m.Numbers[i])
+	}
+	return merged
 }
 
-func (c *choice) absorb(other *choice, numbers []uint32) {
+func (c *choice) finish(m Merge) (column.Flat, error) {
+	c = c.merged(m)
+	return column.Flatten(c.values.Take(extend(c.best, m.Groups))), nil
+}
+
+func (c *choice) summaryTypes() []*types.Type {
+	if c.keys == nil {
+		return []*types.Type{c.valueType}
+	}
+	return []*types.Type{c.valueType, c.keyType}
+}
+
+func (c *choice) summarize(m Merge) (Batch, error) {
+	c = c.merged(m)
+	groups := c.compact()
+	winners := blockOf(c.values)
+	if c.keys != nil {
+		winners = blockOf(c.values, c.keys)
+	}
+	return Batch{Args: winners.Slice(1, winners.Rows), Groups: groups, GroupCount: m.Groups}, nil
+}
+
+func (c *choice) absorb(b Batch) { c.Add(b) }
+
+func (c *choice) merge(other *choice, numbers []uint32) {
 	groups := other.compact()
 	for i, group := range groups {
 		groups[i] = numbers[group]

@@ -4,12 +4,11 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
-	"searchd/sql/function"
 )
 
 // bindExtreme binds min or max. Numbers and times get loops of their own.
-func bindExtreme(greatest bool) func(function.Arg, []*types.Type) (*types.Type, func() States, error) {
-	return func(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
+func bindExtreme(greatest bool) binding {
+	return func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 		t := args[0]
 		wrap := func(c column.Flat) column.Flat { return convert.Wrap(c, t) }
 		switch {
@@ -28,13 +27,13 @@ func bindExtreme(greatest bool) func(function.Arg, []*types.Type) (*types.Type, 
 
 type extreme[T column.Number] struct {
 	value T
-	seen  bool
+	seen  uint64 // 0 or 1
 }
 
 // offer takes x if it is better. NaN wins only over nothing.
 func (e *extreme[T]) offer(x T, greatest bool) {
-	if greatest && x > e.value || !greatest && x < e.value || !e.seen || e.value != e.value {
-		*e = extreme[T]{x, true}
+	if greatest && x > e.value || !greatest && x < e.value || e.seen == 0 || e.value != e.value {
+		*e = extreme[T]{x, 1}
 	}
 }
 
@@ -47,7 +46,7 @@ func extremeRules[T column.Number](greatest bool, narrow func(column.Flat) colum
 			}
 		},
 		merge: func(into *extreme[T], from extreme[T]) {
-			if from.seen {
+			if from.seen != 0 {
 				into.offer(from.value, greatest)
 			}
 		},

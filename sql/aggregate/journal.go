@@ -35,6 +35,8 @@ func (j *journal) Add(b Batch) {
 
 func (j *journal) Size() int { return j.bytes }
 
+func (j *journal) summaryTypes() []*types.Type { return j.types }
+
 func (j *journal) log() *journal { return j }
 
 // replay returns the rows of all workers' journals in the order of the input, under their final groups.
@@ -96,22 +98,28 @@ func (d *distinct) Add(b Batch) {
 
 func (d *distinct) Size() int { return d.journal.Size() + d.seen.Size() }
 
-func (d *distinct) finish(m Merge) (column.Flat, error) {
+func (d *distinct) absorb(b Batch) { d.Add(b) }
+
+func (d *distinct) summarize(m Merge) (Batch, error) {
 	for _, states := range m.States {
 		states.(*distinct).seen = nil
 	}
 	all := d.replay(m)
-	if len(m.States) > 1 {
-		index, err := keytable.Build(d.keyTypes, keysOf(all), m.Spread)
-		if err != nil {
-			return nil, err
-		}
-		_, fresh := index.Number()
-		all = all.take(fresh)
+	if len(m.States) == 1 {
+		return all, nil
 	}
-	inner := d.inner()
-	if all.Args.Rows > 0 {
-		inner.Add(all)
+	index, err := keytable.Build(d.keyTypes, keysOf(all), m.Spread)
+	if err != nil {
+		return all, err
 	}
-	return finishOne(inner, m.Groups, m.Spread)
+	_, fresh := index.Number()
+	return all.take(fresh), nil
+}
+
+func (d *distinct) finish(m Merge) (column.Flat, error) {
+	all, err := d.summarize(m)
+	if err != nil {
+		return nil, err
+	}
+	return reduce(d.inner(), all)
 }

@@ -4,24 +4,65 @@ import (
 	"slices"
 
 	"searchd/engine/column"
+	"searchd/engine/types"
 )
 
-// skipper hides from a function the rows that hold a NULL or fail its condition.
-type skipper struct {
-	States
-	conditional bool
-	nulls       States // which groups have seen no row; nil if the result cannot be NULL
-	kept        []uint32
+// skippingNulls hides from a function the rows that hold a NULL.
+func skippingNulls(inner func() States) func() States {
+	return after(func(b Batch) (Batch, error) {
+		b.Args.Columns = slices.Clone(b.Args.Columns)
+		var nulls []uint8
+		for i, arg := range b.Args.Columns {
+			var own []uint8
+			b.Args.Columns[i], own = column.SplitNulls(arg)
+			nulls = column.EitherNull(nulls, own)
+		}
+		if slices.Contains(nulls, 1) {
+			b = b.take(column.RowsWith(nulls, 0))
+		}
+		return b, nil
+	}, inner)
 }
 
-func skipping(conditional, nullWhenEmpty bool, inner func() States) func() States {
-	return func() States {
-		s := &skipper{States: inner(), conditional: conditional}
-		if nullWhenEmpty {
-			s.nulls = emptiness.newStates()
+// whereLastHolds keeps the rows whose last argument is true, without that argument.
+func whereLastHolds(b Batch) (Batch, error) {
+	last := len(b.Args.Columns) - 1
+	condition, nulls := column.SplitNulls(b.Args.Columns[last])
+	rows, count := make([]uint32, b.Args.Rows), 0
+	for row, wanted := range column.Values[uint8](condition) {
+		step := min(wanted, 1)
+		if nulls != nil {
+			step &^= nulls[row]
 		}
-		return s
+		rows[count] = uint32(row)
+		count += int(step)
 	}
+	b.Args.Columns = b.Args.Columns[:last]
+	return b.take(rows[:count]), nil
+}
+
+// watcher replaces the results of the groups that have seen no row.
+type watcher struct {
+	States
+	empty   States
+	replace func(results column.Flat, empty []uint8) column.Flat
+}
+
+func orNull(t *types.Type, inner func() States) (*types.Type, func() States) {
+	return types.Nullable(t), watching(inner, func(results column.Flat, empty []uint8) column.Flat {
+		return column.WithNulls(results, empty)
+	})
+}
+
+func orDefault(t *types.Type, inner func() States) func() States {
+	return watching(inner, func(results column.Flat, empty []uint8) column.Flat {
+		rows := column.RowsWith(empty, 0)
+		return column.Spread(results.Take(rows), t, rows, len(empty))
+	})
+}
+
+func watching(inner func() States, replace func(column.Flat, []uint8) column.Flat) func() States {
+	return func() States { return &watcher{inner(), emptiness.newStates(), replace} }
 }
 
 var emptiness = cellRules[uint8]{
@@ -34,56 +75,35 @@ var emptiness = cellRules[uint8]{
 	result: eachCell(func(seen uint8) uint8 { return 1 - seen }),
 }
 
-func (s *skipper) Add(b Batch) {
-	args := slices.Clone(b.Args.Columns)
-	var wanted, nulls []uint8
-	for i, arg := range args {
-		var own []uint8
-		args[i], own = column.SplitNulls(arg)
-		nulls = column.EitherNull(nulls, own)
-	}
-	if s.conditional {
-		args, wanted = args[:len(args)-1], column.Values[uint8](args[len(args)-1])
-	}
-	b.Args.Columns = args
-	if wanted != nil || slices.Contains(nulls, 1) {
-		b = b.take(s.keep(b.Args.Rows, wanted, nulls))
-	}
-	if b.Args.Rows == 0 {
-		return
-	}
-	s.States.Add(b)
-	if s.nulls != nil {
-		s.nulls.Add(b)
-	}
+func (w *watcher) Add(b Batch) {
+	w.States.Add(b)
+	w.empty.Add(b)
 }
 
-// keep returns the rows that are wanted and not NULL. Either list may be nil.
-func (s *skipper) keep(rows int, wanted, nulls []uint8) []uint32 {
-	s.kept = extend(s.kept, rows)
-	count := 0
-	for row := range rows {
-		step := 1
-		if wanted != nil {
-			step = int(min(wanted[row], 1))
-		}
-		if nulls != nil {
-			step &^= int(nulls[row])
-		}
-		s.kept[count] = uint32(row)
-		count += step
-	}
-	return s.kept[:count]
+func (w *watcher) absorb(b Batch) {
+	w.States.absorb(b)
+	w.empty.Add(b)
 }
 
-func (s *skipper) finish(m Merge) (column.Flat, error) {
-	values, err := m.of(func(s States) States { return s.(*skipper).States }).Finish()
-	if err != nil || s.nulls == nil {
-		return values, err
-	}
-	nulls, err := m.of(func(s States) States { return s.(*skipper).nulls }).Finish()
+// split returns the merge of the watched states, and which groups are empty.
+func (w *watcher) split(m Merge) (Merge, []uint8) {
+	seen := m.of(func(s States) States { return s.(*watcher).empty })
+	empty := emptiness.result(w.empty.(*cells[uint8]).merged(seen))
+	return m.of(func(s States) States { return s.(*watcher).States }), column.Values[uint8](empty)
+}
+
+func (w *watcher) finish(m Merge) (column.Flat, error) {
+	inner, empty := w.split(m)
+	results, err := inner.Finish()
 	if err != nil {
 		return nil, err
 	}
-	return &column.Nullable{Nulls: column.Values[uint8](nulls), Values: values}, nil
+	return w.replace(results, empty), nil
+}
+
+// summarize leaves out the empty groups, so that they stay empty.
+func (w *watcher) summarize(m Merge) (Batch, error) {
+	inner, empty := w.split(m)
+	all, err := w.States.summarize(inner)
+	return all.take(column.RowsWith(each(all.Groups, func(group uint32) uint8 { return empty[group] }), 0)), err
 }

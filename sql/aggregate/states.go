@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"searchd/engine/column"
+	"searchd/engine/types"
 	"searchd/sql/keytable"
 )
 
@@ -33,6 +34,13 @@ type States interface {
 	Size() int
 	// finish returns the results of a merge of states like the receiver.
 	finish(Merge) (column.Flat, error)
+
+	// summarize is like finish, but returns rows that stand for all that each group has seen.
+	summarize(Merge) (Batch, error)
+	// summaryTypes returns the types of those rows.
+	summaryTypes() []*types.Type
+	// absorb is Add for those rows.
+	absorb(Batch)
 }
 
 // Merge is the work of all workers on one function.
@@ -57,12 +65,35 @@ func (m Merge) of(inner func(States) States) Merge {
 	return m
 }
 
-// finishOne returns the results of states that need no merging.
-func finishOne(s States, groups int, spread keytable.Spread) (column.Flat, error) {
-	return Merge{States: []States{s}, Groups: groups, Spread: spread}.Finish()
+// alone returns the merge of states that need no merging.
+func alone(s States, groups int) Merge {
+	return Merge{States: []States{s}, Groups: groups, Spread: func(tasks int, do func(int)) error {
+		for task := range tasks {
+			do(task)
+		}
+		return nil
+	}}
+}
+
+// reduce returns the results of fresh states for one batch, which may be empty.
+func reduce(s States, all Batch) (column.Flat, error) {
+	if all.Args.Rows > 0 {
+		s.Add(all)
+	}
+	return alone(s, all.GroupCount).Finish()
+}
+
+// sequence returns the numbers from 0 up to n.
+func sequence(n int) []uint32 {
+	numbers := make([]uint32, n)
+	for i := range numbers {
+		numbers[i] = uint32(i)
+	}
+	return numbers
 }
 
 // cellRules is a function whose state is one fixed-size C per group, which starts as zero.
+// A C is stored as it lies in memory, so it holds only numbers, without padding.
 type cellRules[C any] struct {
 	add    func(cells []C, b Batch)
 	merge  func(into *C, from C)
@@ -81,11 +112,13 @@ func (s *cells[C]) Add(b Batch) {
 	s.add(s.cells, b)
 }
 
-func (s *cells[C]) Size() int { return cap(s.cells) * int(unsafe.Sizeof(*new(C))) }
+func (s *cells[C]) width() int { return int(unsafe.Sizeof(*new(C))) }
 
-func (s *cells[C]) finish(m Merge) (column.Flat, error) {
+func (s *cells[C]) Size() int { return cap(s.cells) * s.width() }
+
+func (s *cells[C]) merged(m Merge) []C {
 	if m.Numbers == nil {
-		return s.result(extend(s.cells, m.Groups)), nil
+		return extend(s.cells, m.Groups)
 	}
 	merged := make([]C, m.Groups)
 	for i, states := range m.States {
@@ -93,7 +126,33 @@ func (s *cells[C]) finish(m Merge) (column.Flat, error) {
 			s.merge(&merged[m.Numbers[i][group]], cell)
 		}
 	}
-	return s.result(merged), nil
+	return merged
+}
+
+func (s *cells[C]) finish(m Merge) (column.Flat, error) { return s.result(s.merged(m)), nil }
+
+func (s *cells[C]) bytesOf(cells []C) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)*s.width())
+}
+
+func (s *cells[C]) summaryTypes() []*types.Type { return []*types.Type{types.FixedString(s.width())} }
+
+func (s *cells[C]) summarize(m Merge) (Batch, error) {
+	raw := &column.Strings{Offsets: column.EvenOffsets(m.Groups, s.width()), Data: s.bytesOf(s.merged(m))}
+	return Batch{Args: blockOf(raw), Groups: sequence(m.Groups), GroupCount: m.Groups}, nil
+}
+
+func (s *cells[C]) absorb(b Batch) {
+	s.cells = extend(s.cells, b.GroupCount)
+	raw, cell := column.Flatten(b.Args.Columns[0]).(*column.Strings), make([]C, 1)
+	for row, group := range b.Groups {
+		copy(s.bytesOf(cell), raw.At(row))
+		s.merge(&s.cells[group], cell[0])
+	}
+}
+
+func blockOf(columns ...column.Column) column.Block {
+	return column.Block{Columns: columns, Rows: columns[0].Len()}
 }
 
 // extend pads s with zeros to length n, doubling its capacity when it runs out.

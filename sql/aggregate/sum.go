@@ -1,65 +1,151 @@
 package aggregate
 
 import (
+	"math"
+	"slices"
+
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
-	"searchd/internal/errcode"
+	"searchd/engine/wide"
 	"searchd/sql/function"
 )
 
 var sums = []*Function{
 	{
-		Name: "count", AnyCase: true, maxArgs: 1, neverNull: true,
+		Name: "count", AnyCase: true, maxArgs: 1, NeverNull: true,
 		Doc:     "count() is the number of rows, and count(x) of those where x is not NULL.",
 		Example: function.Example{SQL: "SELECT count() FROM numbers(4)", Want: "4"},
 		bind:    bindCount,
 	},
 	{
-		Name: "uniq", minArgs: 1, maxArgs: function.Variadic, neverNull: true, distinct: true,
-		Doc:     "uniq(x, ...) is the number of distinct values. It is exact, like uniqExact.",
-		Example: function.Example{SQL: "SELECT uniq(number % 3) FROM numbers(10)", Want: "3"},
-		bind:    bindCount,
-	},
-	{
-		Name: "uniqExact", minArgs: 1, maxArgs: function.Variadic, neverNull: true, distinct: true,
-		Doc:     "uniqExact(x, ...) is the number of distinct values.",
-		Example: function.Example{SQL: "SELECT uniqExact(number % 2, number % 3) FROM numbers(10)", Want: "6"},
-		bind:    bindCount,
-	},
-	{
 		Name: "sum", AnyCase: true, minArgs: 1, maxArgs: 1,
-		Doc:     "sum(x) adds numbers up in 64 bits. Integers wrap around.",
-		Example: function.Example{SQL: "SELECT sum(number) FROM numbers(4)", Want: "6"},
-		bind: func(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
-			switch t := args[0]; {
-			case t.IsUnsigned():
-				return types.UInt64, sumRules[uint64]().newStates, nil
-			case t.IsInteger():
-				return types.Int64, sumRules[int64]().newStates, nil
-			}
-			return types.Float64, sumRules[float64]().newStates, wantNumber(args[0])
+		Doc:     "sum(x) adds numbers up in 64 bits or more, and decimals in 128 or more. Integers wrap around.",
+		Example: example("sum(number), sum(toDecimal32(number, 2) / 4)", 4, "6\t1.5"),
+		bind:    bindSum,
+	},
+	{
+		Name: "sumWithOverflow", minArgs: 1, maxArgs: 1,
+		Doc:     "sumWithOverflow(x) is the sum in the type of x, which may wrap around.",
+		Example: example("sumWithOverflow(toUInt8(100))", 3, "44"),
+		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+			t := args[0]
+			sum, newStates, err := bindSum(nil, args)
+			return t, then(newStates, func(sums column.Flat) (column.Flat, error) {
+				if t.IsFloat() {
+					return narrow(sums.(*column.Vector[float64]), t), nil
+				}
+				return wide.Store(wide.Load(sums, sum), t), nil
+			}), err
 		},
+	},
+	{
+		Name: "sumKahan", minArgs: 1, maxArgs: 1,
+		Doc:     "sumKahan(x) is a sum that makes up for the rounding of floats.",
+		Example: example("sumKahan(0.1)", 10, "1"),
+		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+			if !args[0].IsFloat() {
+				return bindSum(nil, args)
+			}
+			return types.Float64, compensatedSum.newStates, nil
+		},
+	},
+	{
+		Name: "sumCount", minArgs: 1, maxArgs: 1, NeverNull: true,
+		Doc:     "sumCount(x) is the tuple of sum(x) and count(x).",
+		Example: example("sumCount(number)", 4, "(6,4)"),
+		bind:    bindSumCount,
 	},
 	{
 		Name: "avg", AnyCase: true, minArgs: 1, maxArgs: 1,
-		Doc:     "avg(x) is sum(x) / count(x), which is nan for no rows.",
-		Example: function.Example{SQL: "SELECT avg(number) FROM numbers(4)", Want: "1.5"},
-		bind: func(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
-			switch t := args[0]; {
-			case t.IsUnsigned():
-				return types.Float64, meanRules[uint64]().newStates, nil
-			case t.IsInteger():
-				return types.Float64, meanRules[int64]().newStates, nil
-			case t.IsTemporal():
-				return nil, nil, errcode.NotImplemented.Errorf("the average of %s is not supported", t)
-			}
-			return types.Float64, meanRules[float64]().newStates, wantNumber(args[0])
-		},
+		Doc:     "avg(x) is sum(x) / count(x), which is nan for no rows. The average of dates or times is one too.",
+		Example: example("avg(number), avg(toDate('2024-01-01') + number)", 3, "1\t2024-01-02"),
+		bind:    bindAverage,
 	},
 }
 
-func bindCount(function.Arg, []*types.Type) (*types.Type, func() States, error) {
+// sumType returns the type in which values of t are added up.
+func sumType(t *types.Type) *types.Type {
+	switch {
+	case t.IsDecimal():
+		return types.DecimalOfWidth(max(16, t.Bytes()), t.Scale)
+	case t.IsWideInteger():
+		return t
+	case t.IsUnsigned():
+		return types.UInt64
+	case t.IsFloat():
+		return types.Float64
+	}
+	return types.Int64
+}
+
+func wantSummable(t *types.Type) error {
+	if t.IsEnum() {
+		return nil
+	}
+	return wantNumbers(t)
+}
+
+func bindSum(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+	sum, err := sumType(args[0]), wantSummable(args[0])
+	switch sum.Kind {
+	case types.KindUInt64:
+		return sum, sumRules[uint64]().newStates, err
+	case types.KindInt64:
+		return sum, sumRules[int64]().newStates, err
+	case types.KindFloat64:
+		return sum, sumRules[float64]().newStates, err
+	}
+	return sum, then(wideMeanRules(args[0], sum).newStates, func(pairs column.Flat) (column.Flat, error) {
+		return pairs.(*column.Tuple).Fields[0], nil
+	}), err
+}
+
+// sumAndCount returns the type of the sum of t, and states whose result is the tuple of sum and count.
+func sumAndCount(t *types.Type) (*types.Type, func() States) {
+	sum := sumType(t)
+	if t.Kind == types.KindDateTime64 {
+		sum = types.AnyInteger(true, 16)
+	}
+	switch sum.Kind {
+	case types.KindUInt64:
+		return sum, meanRules[uint64]().newStates
+	case types.KindInt64:
+		return sum, meanRules[int64]().newStates
+	case types.KindFloat64:
+		return sum, meanRules[float64]().newStates
+	}
+	return sum, wideMeanRules(t, sum).newStates
+}
+
+func bindSumCount(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+	sum, newStates := sumAndCount(args[0])
+	return tupleOf(sum, types.UInt64), newStates, wantSummable(args[0])
+}
+
+func bindAverage(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+	t, result, err := args[0], types.Float64, wantSummable(args[0])
+	if t.IsTemporal() {
+		result, err = t, nil
+	}
+	sum, newStates := sumAndCount(t)
+	return result, then(newStates, func(pairs column.Flat) (column.Flat, error) {
+		fields := pairs.(*column.Tuple).Fields
+		means := slices.Clone(convert.Floats(fields[0], sum))
+		for group, count := range column.Values[uint64](fields[1]) {
+			if means[group] /= float64(count); t.IsTemporal() {
+				means[group] = math.RoundToEven(means[group])
+			}
+		}
+		return narrow(column.VectorOf(means...), result), nil
+	}), err
+}
+
+func bindCount(parameters, []*types.Type) (*types.Type, func() States, error) {
+	return types.UInt64, counting.newStates, nil
+}
+
+var counting = func() cellRules[uint64] {
 	rules := sumRules[uint64]()
 	rules.add = func(counts []uint64, b Batch) {
 		if b.GroupCount == 1 {
@@ -70,8 +156,8 @@ func bindCount(function.Arg, []*types.Type) (*types.Type, func() States, error) 
 			counts[group]++
 		}
 	}
-	return types.UInt64, rules.newStates, nil
-}
+	return rules
+}()
 
 func sumRules[T column.Number]() cellRules[T] {
 	return cellRules[T]{
@@ -107,7 +193,7 @@ func total[T column.Number](values []T) T {
 
 type mean[T column.Number] struct {
 	sum   T
-	count int
+	count uint64
 }
 
 func meanRules[T column.Number]() cellRules[mean[T]] {
@@ -116,7 +202,7 @@ func meanRules[T column.Number]() cellRules[mean[T]] {
 		add: func(means []mean[T], b Batch) {
 			values := convert.Numbers[T](b.Args.Columns[0])
 			if b.GroupCount == 1 {
-				merge(&means[0], mean[T]{total(values), len(values)})
+				merge(&means[0], mean[T]{total(values), uint64(len(values))})
 				return
 			}
 			for row, group := range b.Groups[:len(values)] {
@@ -125,7 +211,60 @@ func meanRules[T column.Number]() cellRules[mean[T]] {
 				m.count++
 			}
 		},
-		merge:  merge,
-		result: eachCell(func(m mean[T]) float64 { return float64(m.sum) / float64(m.count) }),
+		merge: merge,
+		result: func(means []mean[T]) column.Flat {
+			return &column.Tuple{Fields: []column.Flat{
+				eachCell(func(m mean[T]) T { return m.sum })(means), eachCell(func(m mean[T]) uint64 { return m.count })(means),
+			}}
+		},
 	}
+}
+
+type wideMean struct {
+	sum   wide.Int
+	count uint64
+}
+
+func (m *wideMean) merge(other wideMean) {
+	m.sum.Add(&m.sum, &other.sum)
+	m.count += other.count
+}
+
+func wideMeanRules(t, sum *types.Type) cellRules[wideMean] {
+	return cellRules[wideMean]{
+		add: func(means []wideMean, b Batch) {
+			for row, x := range wide.Load(b.Args.Columns[0], t) {
+				means[b.Groups[row]].merge(wideMean{x, 1})
+			}
+		},
+		merge: (*wideMean).merge,
+		result: func(means []wideMean) column.Flat {
+			return &column.Tuple{Fields: []column.Flat{
+				wide.Store(each(means, func(m wideMean) wide.Int { return m.sum }), sum),
+				eachCell(func(m wideMean) uint64 { return m.count })(means),
+			}}
+		},
+	}
+}
+
+// compensated is a sum, and by how much rounding has made it too large.
+type compensated struct{ sum, excess float64 }
+
+func (c *compensated) add(x float64) {
+	x -= c.excess
+	sum := c.sum + x
+	c.sum, c.excess = sum, sum-c.sum-x
+}
+
+var compensatedSum = cellRules[compensated]{
+	add: func(sums []compensated, b Batch) {
+		for row, x := range convert.Numbers[float64](b.Args.Columns[0]) {
+			sums[b.Groups[row]].add(x)
+		}
+	},
+	merge: func(into *compensated, from compensated) {
+		into.excess += from.excess
+		into.add(from.sum)
+	},
+	result: eachCell(func(c compensated) float64 { return c.sum }),
 }

@@ -25,15 +25,15 @@ func dispersion(name string, aliases []string, meaning, ofThree string, value fu
 		Name: name, Aliases: aliases, minArgs: 1, maxArgs: 1,
 		Doc:     name + "(x) is " + meaning + ".",
 		Example: function.Example{SQL: "SELECT " + name + "(number) FROM numbers(3)", Want: ofThree},
-		bind: func(_ function.Arg, args []*types.Type) (*types.Type, func() States, error) {
+		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 			result := types.Float64
 			if args[0].Kind == types.KindFloat32 {
 				result = types.Float32
 			}
-			rules := cellRules[moment]{add: addMoments, merge: (*moment).merge, result: func(cells []moment) column.Flat {
+			rules := cellRules[moment]{add: addMoments(args[0]), merge: (*moment).merge, result: func(cells []moment) column.Flat {
 				return narrow(eachCell(value)(cells).(*column.Vector[float64]), result)
 			}}
-			return result, rules.newStates, wantNumber(args[0])
+			return result, rules.newStates, wantNumbers(args[0])
 		},
 	}
 }
@@ -43,14 +43,16 @@ type moment struct {
 	count, origin, sum, squares float64
 }
 
-func addMoments(cells []moment, b Batch) {
-	for row, x := range convert.Numbers[float64](b.Args.Columns[0]) {
-		m := &cells[b.Groups[row]]
-		if m.count == 0 {
-			m.origin = x
+func addMoments(t *types.Type) func([]moment, Batch) {
+	return func(cells []moment, b Batch) {
+		for row, x := range convert.Floats(b.Args.Columns[0], t) {
+			m := &cells[b.Groups[row]]
+			if m.count == 0 {
+				m.origin = x
+			}
+			x -= m.origin
+			m.count, m.sum, m.squares = m.count+1, m.sum+x, m.squares+x*x
 		}
-		x -= m.origin
-		m.count, m.sum, m.squares = m.count+1, m.sum+x, m.squares+x*x
 	}
 }
 

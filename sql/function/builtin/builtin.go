@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"searchd/sql/aggregate"
 	"searchd/sql/function"
 	"searchd/sql/function/fulltext"
 	"searchd/sql/function/vector"
@@ -25,7 +26,7 @@ func Registry() *function.Registry {
 		for _, d := range slices.Concat(numberFamilies(), stringFamilies(), dynamicFunctions()) {
 			scalars = append(scalars, d.Scalar)
 		}
-		registry = function.NewRegistry(scalars, vector.Functions(), fulltext.Functions())
+		registry = function.NewRegistry(scalars, aggregate.Scalars(), vector.Functions(), fulltext.Functions())
 	})
 	return registry
 }
