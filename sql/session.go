@@ -90,6 +90,8 @@ type Request struct {
 	// Replace makes an INSERT also delete the earlier rows that match, in the same commit. It is
 	// called once the rows are read, since a stream may give its condition last, and may return nil.
 	Replace func() ast.Expr
+	// Snapshot, if set, is read in place of the latest state, so that several queries see the same rows. The caller releases it.
+	Snapshot *engine.Snapshot
 }
 
 // Output receives the result of a statement. Start is not called if it has none, and a block is valid only during Write.
@@ -123,8 +125,10 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 	}
 	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
 	r.execution.TempDir = s.engine.tempDir
-	r.snapshot = r.db.Snapshot()
-	defer r.snapshot.Release()
+	if r.snapshot = request.Snapshot; r.snapshot == nil {
+		r.snapshot = r.db.Snapshot()
+		defer r.snapshot.Release()
+	}
 
 	err = parallel.Guard(func() error { return r.execute(ctx) })
 	r.summary.Stats, r.summary.Elapsed = r.execution.Stats(), time.Since(started)
