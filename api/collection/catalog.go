@@ -24,12 +24,13 @@ type Catalog struct {
 
 	mu        sync.RWMutex
 	cache     map[engine.Name]*Collection
-	numbering sync.Map // engine.Name to the channel that an upload holds while it numbers rows
+	numbering sync.Map      // engine.Name to the channel that an upload holds while it numbers rows
+	measuring chan struct{} // held by the call of Recall whose turn it is
 }
 
 // NewCatalog returns the catalog of db.
 func NewCatalog(db *sql.Engine) *Catalog {
-	return &Catalog{db: db, cache: map[engine.Name]*Collection{}}
+	return &Catalog{db: db, cache: map[engine.Name]*Collection{}, measuring: make(chan struct{}, 1)}
 }
 
 // Open returns a collection as it is now.
@@ -73,10 +74,11 @@ type Info struct {
 
 // IndexInfo is the state of an index.
 type IndexInfo struct {
-	Name  string `json:"name"`
-	Type  string `json:"type"`
-	Rows  int    `json:"rows" doc:"The rows that it covers; the others are scanned."`
-	Bytes int64  `json:"bytes"`
+	Name        string `json:"name"`
+	Type        string `json:"type"`
+	Rows        int    `json:"rows" doc:"The rows that it covers; the others are scanned."`
+	PendingRows int    `json:"pending_rows" doc:"The rows that it is yet to be built for. Any others lie in parts too small to gain from it."`
+	Bytes       int64  `json:"bytes"`
 }
 
 // Info returns the state of one collection.
@@ -117,12 +119,25 @@ func (k *Catalog) infoOf(table *engine.TableView) Info {
 		info.Bytes += int64(part.Bytes())
 	}
 	for i, index := range table.Schema.Indexes {
-		info.Indexes[i] = IndexInfo{Name: index.Name, Type: index.Type.Name}
-		for _, part := range table.Parts {
-			if size := int64(part.IndexBytes(index.Name)); size > 0 {
-				info.Indexes[i].Bytes += size
-				info.Indexes[i].Rows += part.Rows() - part.DeletedRows
+		info.Indexes[i] = indexInfo(table, index)
+	}
+	return info
+}
+
+// indexInfo counts a part as covered once it has all of the index's files: codes alone are not a graph.
+func indexInfo(table *engine.TableView, index engine.IndexDef) IndexInfo {
+	info := IndexInfo{Name: index.Name, Type: index.Type.Name}
+	for _, part := range table.Parts {
+		size, lacks, wanted := part.IndexBytes(index.Name), false, true
+		for _, file := range table.Schema.IndexFiles() {
+			if file.Index == index.Name && part.IndexFileBytes(file.ID) == 0 {
+				lacks, wanted = true, wanted && (file.Wanted == nil || file.Wanted(part.Rows(), false))
 			}
+		}
+		if info.Bytes += int64(size); size > 0 && !lacks {
+			info.Rows += part.LiveRows()
+		} else if lacks && wanted {
+			info.PendingRows += part.LiveRows()
 		}
 	}
 	return info
@@ -174,7 +189,11 @@ func (each blocks) Write(block column.Block) error {
 }
 
 func (k *Catalog) execute(ctx context.Context, user access.User, request sql.Request, each blocks) (sql.Summary, error) {
+	return k.session(user).Execute(ctx, request, each)
+}
+
+func (k *Catalog) session(user access.User) *sql.Session {
 	session := k.db.NewSession(user.Name)
 	session.Settings.Readonly = user.Readonly()
-	return session.Execute(ctx, request, each)
+	return session
 }

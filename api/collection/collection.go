@@ -26,8 +26,9 @@ type Collection struct {
 	schema   *engine.Schema
 	order    []*Field // breaks ties between hits
 	vectors  []*Field
+	texts    []*Field
 	returned []*Field // what a search selects by default
-	distance string   // an alias that no column has
+	alias    string   // a name that no column has
 }
 
 // Field is one field of a collection.
@@ -55,9 +56,9 @@ func noteOf(c *engine.ColumnDef) (spec FieldSpec) {
 }
 
 func describe(name engine.Name, schema *engine.Schema) *Collection {
-	c := &Collection{Name: name, schema: schema, distance: "_distance"}
-	for schema.Column(c.distance) != nil {
-		c.distance = "_" + c.distance
+	c := &Collection{Name: name, schema: schema, alias: "_value"}
+	for schema.Column(c.alias) != nil {
+		c.alias = "_" + c.alias
 	}
 	derived := map[string]bool{}
 	for i := range schema.Columns {
@@ -71,6 +72,9 @@ func describe(name engine.Name, schema *engine.Schema) *Collection {
 	c.Fields = slices.DeleteFunc(c.Fields, func(f *Field) bool { return derived[f.Name] })
 	c.findKey()
 	for _, f := range c.Fields {
+		if f.Type == Text {
+			c.texts = append(c.texts, f)
+		}
 		if f.Type == Vector {
 			c.vectors = append(c.vectors, f)
 		} else if f != c.Key {
@@ -101,6 +105,11 @@ func (c *Collection) findKey() {
 	}
 }
 
+// hasUniqueKey reports whether the fields of order are sure to tell rows apart.
+func (c *Collection) hasUniqueKey() bool {
+	return len(c.order) > 0 && len(c.order) == len(c.schema.UniqueKey)
+}
+
 func newField(schema *engine.Schema, column *engine.ColumnDef) *Field {
 	f, noted, t := &Field{NamedField: NamedField{Name: column.Name}, Column: column}, noteOf(column), column.Type
 	f.label, _ = json.Marshal(f.Name) // a string always encodes
@@ -111,8 +120,13 @@ func newField(schema *engine.Schema, column *engine.ColumnDef) *Field {
 		return f
 	}
 	f.Array = t.Kind == types.KindArray
-	if f.Type = TypeOf(f.element()); f.Type == Keyword && noted.Type == Text {
-		f.Type = Text
+	if f.Type = TypeOf(f.element()); f.Type == JSON && f.Array {
+		f.Type = "other"
+	} else if f.Type == Keyword {
+		if noted.Type == Text {
+			f.Type = Text
+		}
+		f.readTextIndex(schema.Indexes)
 	}
 	return f
 }
@@ -122,6 +136,8 @@ func TypeOf(t *types.Type) string {
 	switch t = t.NotNull(); {
 	case t.Kind == types.KindBool:
 		return "bool"
+	case t.Kind == types.KindJSON:
+		return JSON
 	case t.IsUnsigned():
 		return "uint64"
 	case t.IsInteger():
@@ -200,6 +216,20 @@ func (c *Collection) Field(name string) (*Field, error) {
 		}
 	}
 	return nil, errcode.NoSuchColumnInTable.Errorf("the collection has no field %q%s", name, suggest.Hint(name, namesOf(c.Fields)))
+}
+
+// fieldsNamed returns the distinct fields that find gives for some names.
+func fieldsNamed(names []string, find func(name string) (*Field, error)) (fields []*Field, err error) {
+	for _, name := range names {
+		f, err := find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(fields, f) {
+			fields = append(fields, f)
+		}
+	}
+	return fields, nil
 }
 
 func namesOf(fields []*Field) (names []string) {

@@ -10,10 +10,12 @@ import (
 	"searchd/engine"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
+	"searchd/textindex/tokenize"
 )
 
 // The types of field that need more than a column type.
 const (
+	JSON    = "json"
 	Keyword = "keyword"
 	Text    = "text"
 	Vector  = "vector"
@@ -27,9 +29,9 @@ type Definition struct {
 
 // FieldSpec declares a field.
 type FieldSpec struct {
-	Type     string `json:"type" enum:"uint64,int64,float64,bool,datetime,keyword,text,json,vector,other" doc:"other is a column made in SQL that has no REST type; json is not supported yet."`
+	Type     string `json:"type" enum:"uint64,int64,float64,bool,datetime,keyword,text,json,vector,other" doc:"other is a column made in SQL that has no REST type."`
 	Array    bool   `json:"array,omitempty" doc:"Holds any number of values."`
-	Language string `json:"language,omitempty" doc:"Not supported yet."`
+	Language string `json:"language,omitempty" doc:"Stems the words of a text field, such as english."`
 	VectorSpec
 }
 
@@ -67,15 +69,11 @@ func (f Fields) MarshalJSON() ([]byte, error) {
 
 var columnTypes = map[string]ast.Type{
 	"uint64": "UInt64", "int64": "Int64", "float64": "Float64", "bool": "Bool",
-	"datetime": "DateTime64(6, 'UTC')", Keyword: "String", Text: "String",
+	"datetime": "DateTime64(6, 'UTC')", Keyword: "String", Text: "String", JSON: "JSON",
 }
 
 func invalid(path, format string, args ...any) error {
 	return jsonscan.At(path, errcode.BadArguments.Errorf(format, args...))
-}
-
-func unsupported(what string) error {
-	return errcode.NotImplemented.Errorf("%s not supported yet", what)
 }
 
 // complete checks d and returns it with every default spelled out.
@@ -101,10 +99,10 @@ func (d Definition) complete() (Definition, error) {
 
 func (f *FieldSpec) complete() error {
 	switch {
-	case f.Type == "json":
-		return jsonscan.At("type", unsupported("json fields are"))
-	case f.Language != "":
-		return jsonscan.At("language", unsupported("text search is"))
+	case f.Type == JSON && f.Array:
+		return invalid("array", "a json field holds one object")
+	case f.Language != "" && f.Type != Text:
+		return invalid("language", "only a text field has this option")
 	case f.Type == Vector && f.Array:
 		return invalid("array", "a vector field holds one vector")
 	case f.Type == Vector:
@@ -114,7 +112,8 @@ func (f *FieldSpec) complete() error {
 	case f.VectorSpec != VectorSpec{}:
 		return invalid(f.firstOption(), "only a vector field has this option")
 	}
-	return nil
+	_, err := tokenize.New("words", tokenize.Parameters{Language: f.Language})
+	return jsonscan.At("language", err)
 }
 
 // statement returns the CREATE TABLE of a complete definition.
@@ -129,11 +128,14 @@ func (d Definition) statement(name engine.Name) *ast.CreateTable {
 		column := ast.ColumnDef{Name: f.Name, Type: columnTypes[f.Type]}
 		if f.Array {
 			column.Type = "Array(" + column.Type + ")"
-		} else if f.Name != d.Key {
+		} else if f.Name != d.Key && f.Type != JSON {
 			column.Type = "Nullable(" + column.Type + ")"
 		}
 		if f.Type == Text || f.Type == "float64" && f.Array { // else they would read back as keyword and vector
 			column.Comment = note(FieldSpec{Type: f.Type})
+		}
+		if f.Type == Text {
+			create.Indexes = append(create.Indexes, textIndexOf(f))
 		}
 		create.Columns = append(create.Columns, column)
 	}

@@ -16,13 +16,13 @@ import (
 var ErrNoDocument = errors.New("there is no document")
 
 // fetch calls read with the one-row block of a document's columns.
-func (k *Catalog) fetch(ctx context.Context, user access.User, c *Collection, id ID, columns []ast.Expr, read blocks) error {
-	where, err := c.identifies(id)
+func (r *reader) fetch(id ID, columns []ast.Expr, read blocks) error {
+	where, err := r.c.identifies(id)
 	if err != nil {
 		return err
 	}
-	query := ast.NewQuery(&ast.Select{Columns: columns, From: c.table(), Where: where, Limit: number(1)})
-	summary, err := k.execute(ctx, user, sql.Request{Statement: query}, read)
+	query := ast.NewQuery(&ast.Select{Columns: columns, From: r.c.table(), Where: where, Limit: number(1)})
+	summary, err := r.session.Execute(r.ctx, sql.Request{Statement: query, Snapshot: r.snapshot}, read)
 	if err == nil && summary.ResultRows == 0 {
 		return errcode.BadArguments.Errorf("%w with the id %q", ErrNoDocument, id)
 	}
@@ -37,7 +37,8 @@ func (k *Catalog) AppendDocument(ctx context.Context, user access.User, c *Colle
 			fields = append(fields, f)
 		}
 	}
-	err := k.fetch(ctx, user, c, id, idents(fields), func(block column.Block) error {
+	r := reader{ctx: ctx, c: c, session: k.session(user)}
+	err := r.fetch(id, idents(fields), func(block column.Block) error {
 		dst = objectPrinter(fields, block.Columns)(dst, 0)
 		return nil
 	})

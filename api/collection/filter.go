@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 
@@ -21,6 +22,8 @@ type Filter []byte
 type ID string
 
 var comparisons = map[string]string{"gt": "greater", "gte": "greaterOrEquals", "lt": "less", "lte": "lessOrEquals"}
+
+var errNotText = errcode.BadArguments.Errorf("applies only to text and keywords")
 
 // condition returns the SQL form of a filter, or nil if it has nothing to ask.
 func (c *Collection) condition(filter Filter) (e ast.Expr, err error) {
@@ -64,17 +67,17 @@ func (c *Collection) term(s *jsonscan.Scanner, key string, depth int) (ast.Expr,
 		})
 		return connect(key, operands), err
 	}
-	f, err := c.Field(key)
+	tested, err := c.subject(key)
 	if err != nil {
 		return nil, err
 	}
 	if s.Peek() != '{' {
-		return f.test(s, "eq")
+		return test(tested, s, "eq")
 	}
 	var tests []ast.Expr
 	err = s.Object(func(operator string) error {
-		test, err := f.test(s, operator)
-		tests = append(tests, test)
+		passes, err := test(tested, s, operator)
+		tests = append(tests, passes)
 		return err
 	})
 	if err == nil && len(tests) == 0 {
@@ -84,6 +87,14 @@ func (c *Collection) term(s *jsonscan.Scanner, key string, depth int) (ast.Expr,
 }
 
 func all(operands []ast.Expr) ast.Expr { return connect("and", operands) }
+
+// both joins conditions that may be nil.
+func both(a, b ast.Expr) ast.Expr {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return ast.NewCall("and", a, b)
+}
 
 func connect(function string, operands []ast.Expr) ast.Expr {
 	switch len(operands) {
@@ -100,23 +111,49 @@ func negate(e ast.Expr) ast.Expr {
 	return ast.NewCall("not", ast.NewCall("ifNull", e, ast.NewBool(false)))
 }
 
+// subject is what a filter can test.
+type subject interface {
+	present() ast.Expr
+	// compare reads the operand of eq, in, contains, match or one of comparisons.
+	compare(s *jsonscan.Scanner, operator string) (ast.Expr, error)
+}
+
 // test reads the operand of one operator.
-func (f *Field) test(s *jsonscan.Scanner, operator string) (ast.Expr, error) {
-	name := ast.NewIdent(f.Name)
-	switch {
-	case operator == "match":
-		return nil, unsupported("text search is")
-	case operator == "ne":
-		equal, err := f.test(s, "eq")
+func test(tested subject, s *jsonscan.Scanner, operator string) (ast.Expr, error) {
+	switch operator {
+	case "ne":
+		equal, err := test(tested, s, "eq")
 		return negate(equal), err
-	case operator == "exists":
+	case "exists":
 		var wanted *bool
 		if err := s.Decode(&wanted); err != nil || wanted == nil {
 			return nil, errcode.BadArguments.Errorf("expected true or false")
 		}
-		return f.exists(*wanted), nil
-	case operator == "eq" && s.Null():
-		return f.exists(false), nil
+		if *wanted {
+			return tested.present(), nil
+		}
+		return ast.NewCall("not", tested.present()), nil
+	case "eq":
+		if s.Null() {
+			return ast.NewCall("not", tested.present()), nil
+		}
+	case "gt", "gte", "lt", "lte", "in", "contains", "match":
+	default:
+		return nil, errcode.BadArguments.Errorf("unknown operator; there are eq, ne, gt, gte, lt, lte, in, contains, match and exists")
+	}
+	return tested.compare(s, operator)
+}
+
+func (f *Field) compare(s *jsonscan.Scanner, operator string) (ast.Expr, error) {
+	name := ast.NewIdent(f.Name)
+	switch {
+	case operator == "match" && f.element().IsString():
+		query, err := s.String()
+		return f.matches(query), err
+	case operator == "match":
+		return nil, errNotText
+	case f.Type == JSON:
+		return nil, errcode.BadArguments.Errorf("a filter compares a path of a json field, such as %s.name", f.Name)
 	case f.Type == Vector || f.Type == "other":
 		return nil, errcode.BadArguments.Errorf("a filter cannot compare values of %s; use where", f.Column.Type)
 	case operator == "in" && f.Array:
@@ -125,8 +162,6 @@ func (f *Field) test(s *jsonscan.Scanner, operator string) (ast.Expr, error) {
 		return f.testList(s, "in", "tuple")
 	case operator == "contains" && f.Array && s.Peek() == '[':
 		return f.testList(s, "hasAll", "array")
-	case operator != "eq" && operator != "contains" && comparisons[operator] == "":
-		return nil, errcode.BadArguments.Errorf("unknown operator; there are eq, ne, gt, gte, lt, lte, in, contains and exists")
 	}
 	value, err := f.readValue(s, comparisons[operator] != "")
 	switch {
@@ -161,17 +196,16 @@ func (f *Field) testList(s *jsonscan.Scanner, function, list string) (ast.Expr, 
 	return ast.NewCall(function, ast.NewIdent(f.Name), ast.NewCall(list, values...)), err
 }
 
-func (f *Field) exists(wanted bool) ast.Expr {
-	var present ast.Expr = ast.NewBool(true)
-	if f.Column.Type.Kind == types.KindArray {
-		present = ast.NewCall("notEmpty", ast.NewIdent(f.Name))
-	} else if f.Column.Type.IsNullable() {
-		present = ast.NewCall("isNotNull", ast.NewIdent(f.Name))
+func (f *Field) present() ast.Expr {
+	switch name := ast.NewIdent(f.Name); {
+	case f.Column.Type.Kind == types.KindArray:
+		return ast.NewCall("notEmpty", name)
+	case f.Column.Type.IsNullable():
+		return ast.NewCall("isNotNull", name)
+	case f.Type == JSON:
+		return hasMembers(name)
 	}
-	if wanted {
-		return present
-	}
-	return ast.NewCall("not", present)
+	return ast.NewBool(true)
 }
 
 // readScalar returns a string's content, or the text of a number or a boolean.

@@ -18,40 +18,66 @@ const (
 	minShortlist, shortlistFactor = 256, 4
 )
 
-// searchPlan is a search as SQL. Its columns are the key if there is one, the selected fields, and
-// the metric's value if there is one.
+// scored is the metric of a value that is a score as it stands.
+const scored = "score"
+
+// page is the columns and rows that a query is to give.
+type page struct {
+	fields        []*Field
+	snippets      []ast.Expr
+	offset, limit int
+}
+
+// searchPlan is a search as SQL. Its columns are those of its page, then the metric's value if there is one.
 type searchPlan struct {
 	query     *ast.Query
-	selected  []*Field
 	metric    string // "" if the hits are in key order
 	estimated bool
 }
 
-// planSearch returns the query for q. If it has a vector field, r is what to measure from.
-func (c *Collection) planSearch(q *Search, f *Field, r reference) (p searchPlan, err error) {
-	if p.selected, err = c.selection(q.Select); err != nil {
-		return p, jsonscan.At("select", err)
+// selectFor returns the query of a page, in no order yet.
+func (r *searchRun) selectFor(p page) *ast.Select {
+	s := &ast.Select{From: r.c.table(), Where: r.where, Limit: number(p.limit), Columns: make([]ast.Expr, 0, len(p.fields)+len(p.snippets)+1)}
+	for _, f := range p.fields {
+		s.Columns = append(s.Columns, ast.NewIdent(f.Name))
 	}
-	s := &ast.Select{From: c.table(), Limit: number(q.Limit)}
-	p.query = ast.NewQuery(s)
-	if q.Offset > 0 {
-		s.Offset = number(q.Offset)
+	if s.Columns = append(s.Columns, p.snippets...); p.offset > 0 {
+		s.Offset = number(p.offset)
 	}
-	if s.Where, err = c.searchCondition(q); err != nil {
-		return p, err
+	if r.group != nil {
+		s.LimitBy = &ast.LimitBy{Limit: number(1), By: idents(r.group)}
 	}
-	if c.Key != nil {
-		s.Columns = append(s.Columns, ast.NewIdent(c.Key.Name))
+	return s
+}
+
+// plan returns the query of a search that has at most one ranking.
+func (r *searchRun) plan(p page) (searchPlan, error) {
+	switch {
+	case r.vector != nil:
+		return r.planNearest(p)
+	case r.text != nil:
+		return r.planText(p), nil
 	}
-	s.Columns = append(s.Columns, idents(p.selected)...)
-	if f != nil {
-		p.metric = cmp.Or(q.Metric, f.Metric)
-		return p, c.rank(&p, q, f, r)
-	}
-	if s.OrderBy = c.thenByKey(); len(s.Columns) == 0 {
+	s := r.selectFor(p)
+	if s.OrderBy = r.c.thenByKey(); len(s.Columns) == 0 {
 		s.Columns = []ast.Expr{number(1)}
 	}
-	return p, nil
+	return searchPlan{query: ast.NewQuery(s)}, nil
+}
+
+func (r *searchRun) planText(p page) searchPlan {
+	s := r.selectFor(p)
+	score, order := r.text.score()
+	s.Columns, s.Where = append(s.Columns, score), both(s.Where, r.text.condition())
+	s.OrderBy = r.c.thenByKey(ast.Order{Expr: order, Desc: true})
+	return searchPlan{query: ast.NewQuery(s), metric: scored}
+}
+
+func (r *searchRun) snippets() (list []ast.Expr) {
+	for _, f := range r.highlighted {
+		list = append(list, ast.NewCall("snippet", ast.NewIdent(f.Name), ast.NewString(r.text.query), number(r.q.Highlight.Length)))
+	}
+	return list
 }
 
 func idents(fields []*Field) []ast.Expr {
@@ -69,23 +95,17 @@ func (c *Collection) thenByKey(first ...ast.Order) []ast.Order {
 	return first
 }
 
-func (c *Collection) selection(names []string) (fields []*Field, err error) {
+func (c *Collection) selection(names []string) ([]*Field, error) {
 	if names == nil {
 		return c.returned, nil
 	}
-	for _, name := range names {
+	return fieldsNamed(names, func(name string) (*Field, error) {
 		f, err := c.Field(name)
-		if err != nil {
-			return nil, err
+		if err == nil && f.hasOnlyCodes() {
+			err = errcode.BadArguments.Errorf("the field %q does not keep its original vectors", name)
 		}
-		if f.hasOnlyCodes() {
-			return nil, errcode.BadArguments.Errorf("the field %q does not keep its original vectors", name)
-		}
-		if !slices.Contains(fields, f) {
-			fields = append(fields, f)
-		}
-	}
-	return fields, nil
+		return f, err
+	})
 }
 
 func (c *Collection) searchCondition(q *Search) (ast.Expr, error) {
@@ -94,58 +114,66 @@ func (c *Collection) searchCondition(q *Search) (ast.Expr, error) {
 		return filter, jsonscan.At("filter", err)
 	}
 	where, err := c.parseWhere(q.Where)
-	if err != nil || filter == nil {
-		return where, jsonscan.At("where", err)
-	}
-	return ast.NewCall("and", filter, where), nil
+	return both(filter, where), jsonscan.At("where", err)
 }
 
-// rank orders the plan's query by distance.
-func (c *Collection) rank(p *searchPlan, q *Search, f *Field, r reference) error {
-	s := p.query.Selects[0]
+// planNearest orders a page by distance.
+func (r *searchRun) planNearest(p page) (searchPlan, error) {
+	q, f, s := r.q, r.vector, r.selectFor(p)
+	plan := searchPlan{query: ast.NewQuery(s), metric: cmp.Or(q.Metric, f.Metric)}
 	usesPlanes, err := f.usesPlanes(q)
 	if err != nil {
-		return err
+		return plan, err
 	}
 	var value ast.Expr
-	if f.hasOriginal() {
-		vector := r.literal(len(r.values))
-		if f.Column.Type.Elem.Kind == types.KindFloat64 {
-			vector = &ast.NumberArray{Floats: r.values}
-		}
-		value = ast.NewCall(distanceFunctions[p.metric], ast.NewIdent(f.Name), vector)
-	}
-	descending := p.metric == "dot"
-	if usesPlanes {
+	descending := plan.metric == "dot"
+	if !usesPlanes {
+		value = f.measure(plan.metric, r.reference)
+	} else {
 		bitCount, dimensions := cmp.Or(q.Bits, f.planeCount()), cmp.Or(q.Dimensions, f.Dimensions)
-		estimate := f.estimate(p.metric, r, bitCount, dimensions)
-		if value != nil && (q.Rescore == nil || *q.Rescore) {
-			s.From, s.Where = c.shortlist(q, s.Where, ast.Order{Expr: estimate, Desc: descending}, append(slices.Clip(p.selected), f)), nil
+		value = f.estimate(plan.metric, r.reference, bitCount, dimensions)
+		if f.hasOriginal() && (q.Rescore == nil || *q.Rescore) {
+			s.From, s.Where = r.shortlist(p, ast.Order{Expr: value, Desc: descending}), nil
+			value = f.measure(plan.metric, r.reference)
 		} else {
-			value, p.estimated = estimate, !f.isExactAt(bitCount, dimensions)
+			plan.estimated = !f.isExactAt(bitCount, dimensions)
 		}
 	}
-	s.Columns = append(s.Columns, &ast.Aliased{Expr: value, Name: c.distance})
-	s.OrderBy = c.thenByKey(ast.Order{Expr: ast.NewIdent(c.distance), Desc: descending})
-	s.Settings = []ast.Setting{
-		{Name: "vector_search_recall", Value: ast.NewFloat(cmp.Or(q.Recall, defaultRecall))},
-		{Name: "vector_search_use_quantized_codes", Value: number(1)},
+	s.Columns = append(s.Columns, &ast.Aliased{Expr: value, Name: r.c.alias})
+	s.OrderBy = r.c.thenByKey(ast.Order{Expr: ast.NewIdent(r.c.alias), Desc: descending})
+	if q.Explain { // the session has them already
+		s.Settings = []ast.Setting{
+			{Name: "vector_search_recall", Value: ast.NewFloat(r.session.Settings.VectorSearchRecall)},
+			{Name: "vector_search_use_quantized_codes", Value: number(1)},
+		}
 	}
-	return nil
+	return plan, nil
 }
 
-// shortlist returns the rows that are best by an estimate, with the key and the given fields.
-func (c *Collection) shortlist(q *Search, where ast.Expr, estimate ast.Order, needed []*Field) ast.Source {
+// measure returns the metric's value, as exactly as the field holds its vectors.
+func (f *Field) measure(metric string, r reference) ast.Expr {
+	if !f.hasOriginal() {
+		return f.estimate(metric, r, f.planeCount(), f.Dimensions)
+	}
+	vector := r.literal(len(r.values))
+	if f.Column.Type.Elem.Kind == types.KindFloat64 {
+		vector = &ast.NumberArray{Floats: r.values}
+	}
+	return ast.NewCall(distanceFunctions[metric], ast.NewIdent(f.Name), vector)
+}
+
+// shortlist returns the rows that are best by an estimate, with all that a page needs of them.
+func (r *searchRun) shortlist(p page, estimate ast.Order) ast.Source {
 	size := minShortlist
-	for size < shortlistFactor*(q.Offset+q.Limit) {
+	for size < shortlistFactor*(p.offset+p.limit) {
 		size *= shortlistFactor
 	}
-	fields := slices.DeleteFunc(slices.Clone(c.Fields), func(f *Field) bool {
-		return !slices.Contains(needed, f) && !slices.Contains(c.order, f)
-	})
-	return &ast.DerivedTable{Query: ast.NewQuery(&ast.Select{
-		Columns: idents(fields), From: c.table(), Where: where, OrderBy: c.thenByKey(estimate), Limit: number(size),
-	})}
+	needed := slices.Concat(p.fields, r.c.order, r.group, []*Field{r.vector})
+	s := r.selectFor(page{fields: slices.DeleteFunc(slices.Clone(r.c.Fields), func(f *Field) bool { return !slices.Contains(needed, f) }), limit: size})
+	if s.OrderBy = r.c.thenByKey(estimate); s.LimitBy != nil {
+		s.LimitBy.Limit = number(shortlistFactor) // so that one group cannot fill the list
+	}
+	return &ast.DerivedTable{Query: ast.NewQuery(s)}
 }
 
 func (f *Field) planeCount() int { return 8 * f.planes.typ.Elem.Width() }

@@ -5,6 +5,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/text"
 	"searchd/engine/types"
@@ -38,7 +39,7 @@ func newPrinter(t *types.Type, c column.Column) text.Printer {
 		if !t.Elem.IsFloat() {
 			return arrayPrinter(c.(*column.Array), t.Elem)
 		}
-	case types.KindString, types.KindFixedString, types.KindTuple:
+	case types.KindString, types.KindFixedString, types.KindTuple, types.KindJSON:
 		return validText(plain)
 	}
 	return plain
@@ -112,17 +113,20 @@ func objectPrinter(fields []*Field, columns []column.Column) text.Printer {
 	}
 }
 
-// appendHits writes the rows of a search's block.
-func (c *Collection) appendHits(dst []byte, p *searchPlan, block column.Block) []byte {
-	columns := block.Columns
-	var id, measure text.Printer
-	if c.Key != nil {
-		id, columns = newPrinter(c.Key.Column.Type, columns[0]), columns[1:]
+// appendHits writes rows whose columns are the key if there is one, the selected fields, the snippets, and the metric's value.
+func (r *searchRun) appendHits(metric string, block column.Block) error {
+	columns, dst := block.Columns, r.out
+	var id, measure, snippets text.Printer
+	if r.c.Key != nil {
+		id, columns = newPrinter(r.c.Key.Column.Type, columns[0]), columns[1:]
 	}
-	if p.metric != "" {
-		measure = measurePrinter(p.metric, column.Flatten(columns[len(columns)-1]))
+	if metric != "" {
+		measure = measurePrinter(metric, column.Flatten(columns[len(columns)-1]))
 	}
-	fields := objectPrinter(p.selected, columns)
+	if r.q.Highlight != nil {
+		snippets = objectPrinter(asSnippets(r.highlighted), columns[len(r.selected):])
+	}
+	fields := objectPrinter(r.selected, columns)
 	for row := range block.Rows {
 		dst = append(separate(dst), '{')
 		if id != nil {
@@ -131,31 +135,49 @@ func (c *Collection) appendHits(dst []byte, p *searchPlan, block column.Block) [
 		if measure != nil {
 			dst = measure(separate(dst), row)
 		}
-		dst = append(fields(append(separate(dst), `"fields":`...), row), '}')
+		if dst = fields(append(separate(dst), `"fields":`...), row); snippets != nil {
+			dst = snippets(append(dst, `,"highlights":`...), row)
+		}
+		dst = append(dst, '}')
 	}
-	return dst
+	r.out = dst
+	return r.checkSize()
 }
 
-// measurePrinter writes the metric's value as a distance, where less is better, and a score, where more is.
+// asSnippets returns fields of the same names that hold one string each.
+func asSnippets(fields []*Field) []*Field {
+	snippets := make([]*Field, len(fields))
+	for i, f := range fields {
+		snippets[i] = &Field{label: f.label, Column: &engine.ColumnDef{Type: types.String}}
+	}
+	return snippets
+}
+
+// measures returns a metric's value as a distance, where less is better, and a score, where more is.
+func measures(metric string, value float64) (distance, score float64) {
+	switch metric {
+	case "cosine":
+		return value, 1 - value
+	case "l2":
+		return value, 1 / (1 + value)
+	}
+	return 0 - value, value
+}
+
 func measurePrinter(metric string, values column.Column) text.Printer {
 	narrow, isNarrow := values.(*column.Vector[float32])
 	return func(dst []byte, row int) []byte {
-		var distance, score float64
+		var value float64
 		bits := 64
 		if isNarrow {
-			distance, bits = float64(narrow.Values[row]), 32
+			value, bits = float64(narrow.Values[row]), 32
 		} else {
-			distance = column.Values[float64](values)[row]
+			value = column.Values[float64](values)[row]
 		}
-		switch metric {
-		case "cosine":
-			score = 1 - distance
-		case "l2":
-			score = 1 / (1 + distance)
-		default:
-			distance, score = 0-distance, distance
+		distance, score := measures(metric, value)
+		if metric != scored {
+			dst = append(text.AppendFloat(append(dst, `"distance":`...), distance, bits, text.JSON), ',')
 		}
-		dst = text.AppendFloat(append(dst, `"distance":`...), distance, bits, text.JSON)
-		return text.AppendFloat(append(dst, `,"score":`...), score, bits, text.JSON)
+		return text.AppendFloat(append(dst, `"score":`...), score, bits, text.JSON)
 	}
 }

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"searchd/api/access"
 	"searchd/api/jsonscan"
+	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/internal/errcode"
 	"searchd/sql"
@@ -23,23 +26,25 @@ var ErrAnswerTooLarge = errcode.LimitExceeded.Errorf("the answer is larger than 
 
 // SearchResult documents the JSON that AppendSearch writes.
 type SearchResult struct {
-	Hits    []Hit        `json:"hits" nullable:"false"`
-	Stats   Stats        `json:"stats"`
-	Explain *Explanation `json:"explain,omitempty"`
+	Hits    []Hit                   `json:"hits" nullable:"false"`
+	Facets  map[string][]FacetCount `json:"facets,omitempty" doc:"The commonest values of each field that was asked for."`
+	Stats   Stats                   `json:"stats"`
+	Explain *Explanation            `json:"explain,omitempty"`
 }
 
 // Hit is one document found.
 type Hit struct {
-	ID       ID             `json:"id,omitempty" doc:"Absent if no single column is the table's key."`
-	Distance *float64       `json:"distance,omitempty" nullable:"true" doc:"Less is nearer: 1 - cos, the L2 distance, or minus the dot product. null where it is undefined."`
-	Score    *float64       `json:"score,omitempty" nullable:"true" doc:"More is nearer: cos, 1 / (1 + distance), or the dot product."`
-	Fields   map[string]any `json:"fields"`
+	ID         ID                `json:"id,omitempty" doc:"Absent if no single column is the table's key."`
+	Distance   *float64          `json:"distance,omitempty" nullable:"true" doc:"Less is nearer: 1 - cos, the L2 distance, or minus the dot product. null where it is undefined."`
+	Score      *float64          `json:"score,omitempty" nullable:"true" doc:"More is nearer: cos, 1 / (1 + distance), or the dot product. For text, BM25; for both, the fused score."`
+	Fields     map[string]any    `json:"fields"`
+	Highlights map[string]string `json:"highlights,omitempty" doc:"The best passage of each field: HTML-escaped, with the matches in <em>."`
 }
 
 // Stats says what a search cost.
 type Stats struct {
 	TookMs    float64 `json:"took_ms"`
-	Method    string  `json:"method" doc:"How the neighbours were found."`
+	Method    string  `json:"method" doc:"How the hits were found; for a hybrid search, the methods of both halves."`
 	RowsRead  int64   `json:"rows_read"`
 	BytesRead int64   `json:"bytes_read"`
 	Estimated bool    `json:"estimated,omitempty" doc:"Set if the distances are estimates from qbit storage."`
@@ -47,43 +52,169 @@ type Stats struct {
 
 // Explanation is a search as SQL.
 type Explanation struct {
-	SQL  string   `json:"sql"`
+	SQL  string   `json:"sql" doc:"The queries, separated by semicolons."`
 	Plan []string `json:"plan" nullable:"false"`
+}
+
+// searchRun is one search, as its queries run.
+type searchRun struct {
+	reader
+	q *Search
+
+	where       ast.Expr
+	selected    []*Field
+	highlighted []*Field
+	group       []*Field // none, or one
+	text        *textQuery
+	vector      *Field
+	reference   reference
+
+	out        []byte
+	start      int // of the answer in out
+	stats      Stats
+	queries    []*ast.Query // those that ran, if they are to be explained
+	equivalent *ast.Query   // one that does the work of the first few, if there is one
+}
+
+// reader runs queries of one collection.
+type reader struct {
+	ctx      context.Context
+	c        *Collection
+	session  *sql.Session
+	snapshot *engine.Snapshot // nil for the latest state
+}
+
+// pin makes all of the reader's queries see one state of its collection, until the snapshot is released.
+func (k *Catalog) pin(r *reader) (*engine.TableView, error) {
+	r.snapshot = k.db.Storage().Snapshot()
+	table, err := r.snapshot.Table(r.c.Name)
+	if err == nil {
+		r.c = k.collectionOf(table)
+	}
+	return table, err
 }
 
 // AppendSearch runs a search and appends its SearchResult. Under oneThread it leaves the other cores to other searches.
 func (k *Catalog) AppendSearch(ctx context.Context, user access.User, c *Collection, q *Search, oneThread bool, dst []byte) ([]byte, error) {
-	began, start := time.Now(), len(dst)
-	f, r, err := k.referenceOf(ctx, user, c, q)
-	if err != nil {
-		return dst, err
-	}
-	p, err := c.planSearch(q, f, r)
-	if err != nil {
-		return dst, err
-	}
-	request := sql.Request{Statement: p.query, Params: q.Params}
+	r := &searchRun{reader: reader{ctx: ctx, c: c, session: k.session(user)}, q: q, out: dst, start: len(dst)}
 	if oneThread {
-		request.Settings = [][2]string{{"max_threads", "1"}}
+		r.session.Settings.MaxThreads = 1
 	}
-	dst = append(dst, `{"hits":[`...)
-	summary, err := k.execute(ctx, user, request, func(block column.Block) error {
-		if dst = c.appendHits(dst, &p, block); len(dst)-start > MaxAnswerSize {
-			return ErrAnswerTooLarge
+	if q.Text != nil || q.Like != nil || q.Facets != nil {
+		_, err := k.pin(&r.reader)
+		defer r.snapshot.Release()
+		if err != nil {
+			return dst, err
 		}
-		return nil
-	})
+	}
+	err := r.answer()
+	return r.out, err
+}
+
+func (r *searchRun) answer() error {
+	began := time.Now()
+	if err := r.prepare(); err != nil {
+		return err
+	}
+	r.out = append(r.out, `{"hits":[`...)
+	if err := r.findHits(); err != nil {
+		return err
+	}
+	if r.out = append(r.out, ']'); r.q.Facets != nil {
+		if err := r.appendFacets(); err != nil {
+			return err
+		}
+	}
+	r.stats.TookMs, r.stats.Method = milliseconds(time.Since(began)), cmp.Or(r.stats.Method, "scan")
+	if r.out = r.stats.appendTo(append(r.out, `,"stats":`...)); r.q.Explain {
+		if err := r.appendExplanation(); err != nil {
+			return err
+		}
+	}
+	r.out = append(r.out, '}')
+	return nil
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// prepare checks the search against the collection.
+func (r *searchRun) prepare() (err error) {
+	c, q := r.c, r.q
+	if err = r.findReference(); err != nil {
+		return err
+	}
+	if r.selected, err = c.selection(q.Select); err != nil {
+		return jsonscan.At("select", err)
+	}
+	if r.where, err = c.searchCondition(q); err != nil {
+		return err
+	}
+	if r.text, err = c.textQueryOf(q); err != nil {
+		return err
+	}
+	if r.highlighted, err = c.highlighted(q.Highlight, r.text); err != nil {
+		return err
+	}
+	if q.Fusion != nil && (r.text == nil || r.vector == nil) {
+		return invalid("fusion", "needs text, and vector or like")
+	}
+	if q.GroupBy != "" {
+		r.group, err = fieldsNamed([]string{q.GroupBy}, c.groupable)
+	}
+	r.aimAtRecall()
+	return jsonscan.At("group_by", err)
+}
+
+func (r *searchRun) aimAtRecall() {
+	r.session.Settings.VectorSearchRecall, r.session.Settings.VectorSearchUseQuantizedCodes = cmp.Or(r.q.Recall, defaultRecall), true
+}
+
+func (r *searchRun) findHits() error {
+	p := page{offset: r.q.Offset, limit: r.q.Limit}
+	switch {
+	case r.text != nil && r.vector != nil:
+		return r.hybrid()
+	case r.text != nil && (r.highlighted != nil || len(r.text.fields) > 1) && r.c.hasUniqueKey():
+		// Many more rows may be ranked than the page has, so their texts wait.
+		var hits gathered
+		p.fields = r.c.order
+		if err := r.query(r.planText(p).query, hits.add); err != nil {
+			return err
+		}
+		return r.appendPage(hits.Block)
+	}
+	if p.fields, p.snippets = r.selected, r.snippets(); r.c.Key != nil {
+		p.fields = slices.Concat(r.c.order[:1], r.selected)
+	}
+	plan, err := r.plan(p)
 	if err != nil {
-		return dst, err
+		return err
 	}
-	dst = Stats{
-		TookMs: float64(time.Since(began).Microseconds()) / 1000, Method: cmp.Or(summary.Method, "scan"),
-		RowsRead: summary.ReadRows, BytesRead: summary.ReadBytes, Estimated: p.estimated,
-	}.appendTo(append(dst, `],"stats":`...))
-	if q.Explain {
-		dst, err = k.appendExplanation(ctx, user, request, append(dst, `,"explain":`...))
+	r.stats.Estimated = plan.estimated
+	return r.query(plan.query, func(block column.Block) error { return r.appendHits(plan.metric, block) })
+}
+
+// query runs one of the search's queries, and counts its cost.
+func (r *searchRun) query(query *ast.Query, each blocks) error {
+	summary, err := r.session.Execute(r.ctx, sql.Request{Statement: query, Params: r.q.Params, Snapshot: r.snapshot}, each)
+	r.stats.RowsRead += summary.ReadRows
+	r.stats.BytesRead += summary.ReadBytes
+	if r.stats.Method == "" {
+		r.stats.Method = summary.Method
+	} else if summary.Method != "" {
+		r.stats.Method += " and " + summary.Method
 	}
-	return append(dst, '}'), err
+	if r.q.Explain {
+		r.queries = append(r.queries, query)
+	}
+	return err
+}
+
+func (r *searchRun) checkSize() error {
+	if len(r.out)-r.start > MaxAnswerSize {
+		return ErrAnswerTooLarge
+	}
+	return nil
 }
 
 func (s Stats) appendTo(dst []byte) []byte {
@@ -97,57 +228,71 @@ func (s Stats) appendTo(dst []byte) []byte {
 	return append(dst, '}')
 }
 
-func (k *Catalog) appendExplanation(ctx context.Context, user access.User, request sql.Request, dst []byte) ([]byte, error) {
-	e := Explanation{SQL: ast.Format(request.Statement)}
-	request.Statement = &ast.Explain{Statement: request.Statement}
-	_, err := k.execute(ctx, user, request, func(block column.Block) error {
-		lines := column.Flatten(block.Columns[0]).(*column.Strings)
-		for row := range block.Rows {
-			e.Plan = append(e.Plan, string(lines.At(row)))
+func (r *searchRun) appendExplanation() error {
+	var e Explanation
+	var statements []string
+	for _, query := range r.queries {
+		statements = append(statements, ast.Format(query))
+		request := sql.Request{Statement: &ast.Explain{Statement: query}, Params: r.q.Params, Snapshot: r.snapshot}
+		_, err := r.session.Execute(r.ctx, request, blocks(func(block column.Block) error {
+			lines := column.Flatten(block.Columns[0]).(*column.Strings)
+			for row := range block.Rows {
+				e.Plan = append(e.Plan, string(lines.At(row)))
+			}
+			return nil
+		}))
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return dst, err
 	}
+	if r.equivalent != nil {
+		statements = slices.Replace(statements, 0, 2, ast.Format(r.equivalent))
+	}
+	e.SQL = strings.Join(statements, ";\n")
 	encoded, err := json.Marshal(e)
-	return append(dst, encoded...), err
+	r.out = append(append(r.out, `,"explain":`...), encoded...)
+	return err
 }
 
-// referenceOf returns the field that q searches and what it measures from, or no field if it only filters.
-func (k *Catalog) referenceOf(ctx context.Context, user access.User, c *Collection, q *Search) (f *Field, r reference, err error) {
+// findReference sets the vector field to search, if any, and what to measure from.
+func (r *searchRun) findReference() (err error) {
+	q := r.q
 	switch hasVector := len(q.Vector) > 0; {
 	case hasVector && q.Like != nil:
-		return nil, r, invalid("like", "cannot be given together with vector")
+		return invalid("like", "cannot be given together with vector")
 	case !hasVector && q.Like == nil:
 		if option := q.unusedOption(); option != "" {
 			err = invalid(option, "needs vector or like")
 		}
-		return nil, r, err
+		return err
 	}
-	if f, err = c.vectorField(q.VectorField); err != nil {
-		return nil, r, err
+	if r.vector, err = r.c.vectorField(q.VectorField); err != nil {
+		return err
 	}
 	if q.Like == nil {
-		return f, reference{values: q.Vector}, f.checkQuery(q.Vector)
+		r.reference.values = q.Vector
+		return r.vector.checkQuery(q.Vector)
 	}
-	r, err = k.storedReference(ctx, user, c, f, *q.Like)
-	return f, r, jsonscan.At("like", err)
-}
-
-func (k *Catalog) storedReference(ctx context.Context, user access.User, c *Collection, f *Field, id ID) (r reference, err error) {
-	var vector, norm ast.Expr = ast.NewIdent(f.Name), number(0)
-	if r.rotated = f.hasOnlyCodes(); r.rotated {
-		vector, norm = ast.NewCall("dequantizeInt8ToBFloat16", vector), ast.NewIdent(f.planes.norm)
-	}
-	columns := []ast.Expr{ast.NewCast(vector, "Array(Float64)"), ast.NewCast(norm, "Float64")}
-	err = k.fetch(ctx, user, c, id, columns, func(block column.Block) error {
-		r.values = append(r.values, column.Values[float64](column.Flatten(block.Columns[0]).(*column.Array).At(0))...)
-		r.norm = column.Values[float64](block.Columns[1])[0]
+	err = r.fetch(*q.Like, r.vector.referenceColumns(), func(block column.Block) error {
+		r.reference = r.vector.referenceAt(block.Columns, 0)
 		return nil
 	})
-	if err == nil && (len(r.values) == 0 || len(r.values) < f.Dimensions) {
-		err = errcode.BadArguments.Errorf("the document %q has a vector of %d dimensions", id, len(r.values))
+	if length := len(r.reference.values); err == nil && (length == 0 || length < r.vector.Dimensions) {
+		err = errcode.BadArguments.Errorf("the document %q has a vector of %d dimensions", *q.Like, length)
 	}
-	return r, err
+	return jsonscan.At("like", err)
+}
+
+// referenceColumns returns what referenceAt needs of a stored row.
+func (f *Field) referenceColumns() []ast.Expr {
+	var vector, norm ast.Expr = ast.NewIdent(f.Name), number(0)
+	if f.hasOnlyCodes() {
+		vector, norm = ast.NewCall("dequantizeInt8ToBFloat16", vector), ast.NewIdent(f.planes.norm)
+	}
+	return []ast.Expr{ast.NewCast(vector, "Array(Float64)"), ast.NewCast(norm, "Float64")}
+}
+
+func (f *Field) referenceAt(columns []column.Column, row int) reference {
+	vector := column.Flatten(columns[0].Slice(row, row+1)).(*column.Array).At(0)
+	return reference{slices.Clone(column.Values[float64](vector)), f.hasOnlyCodes(), column.Values[float64](columns[1].Slice(row, row+1))[0]}
 }

@@ -140,11 +140,16 @@ func (c *Collection) requires(f *Field) bool {
 func (k *Catalog) lockNumbering(ctx context.Context, c *Collection) (unlock func(), err error) {
 	stored, _ := k.numbering.LoadOrStore(c.Name, make(chan struct{}, 1))
 	turn := stored.(chan struct{})
+	return func() { <-turn }, takeTurn(ctx, turn)
+}
+
+// takeTurn waits for room in turn. Receiving from it ends the turn.
+func takeTurn(ctx context.Context, turn chan<- struct{}) error {
 	select {
 	case turn <- struct{}{}:
-		return func() { <-turn }, nil
+		return nil
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 }
 

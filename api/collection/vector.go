@@ -15,6 +15,7 @@ import (
 const (
 	maxDimensions = 65536
 	none          = "none"
+	indexSuffix   = "_index"
 )
 
 // VectorSpec holds the options of a vector field.
@@ -121,7 +122,7 @@ func (v VectorSpec) declare(create *ast.CreateTable, name string) {
 		if v.M != 0 || v.EfConstruction != 0 {
 			index.Args = append(index.Args, ast.NewString("bf16"), number(v.M), number(v.EfConstruction))
 		}
-		create.Indexes = append(create.Indexes, ast.IndexDef{Name: name + "_index", Expr: ast.NewIdent(name), Type: index})
+		create.Indexes = append(create.Indexes, ast.IndexDef{Name: name + indexSuffix, Expr: ast.NewIdent(name), Type: index})
 	}
 }
 

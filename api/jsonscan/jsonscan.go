@@ -161,17 +161,23 @@ func Floats[F float32 | float64](s *Scanner, dst []F) ([]F, error) {
 }
 
 // String reads a string.
-func (s *Scanner) String() (value string, err error) {
+func (s *Scanner) String() (string, error) {
+	value, err := s.Bytes()
+	return string(value), err
+}
+
+// Bytes reads a string, which stays in the scanner's text unless it has escapes.
+func (s *Scanner) Bytes() ([]byte, error) {
 	if s.Peek() != '"' {
-		return "", s.expected("a string")
+		return nil, s.expected("a string")
 	}
 	raw := s.Raw()
 	if len(raw) >= 2 && raw[len(raw)-1] == '"' && !slices.ContainsFunc(raw, func(c byte) bool { return c < ' ' || c == '\\' }) {
-		return string(raw[1 : len(raw)-1]), nil
+		return raw[1 : len(raw)-1], nil
 	}
-	var decoded string // apart from value, which would escape on the fast path too
-	err = unmarshal(raw, &decoded)
-	return decoded, err
+	var decoded string
+	err := unmarshal(raw, &decoded)
+	return []byte(decoded), err
 }
 
 // Decode reads a value with encoding/json.

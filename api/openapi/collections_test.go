@@ -53,7 +53,7 @@ func TestLifeOfACollection(t *testing.T) {
 }
 
 func TestOptionsSurviveShowCreate(t *testing.T) {
-	fields := []string{`{"type": "text"}`, `{"type": "text", "array": true}`, `{"type": "float64", "array": true}`, `{"type": "datetime"}`, `{"type": "bool"}`}
+	fields := []string{`{"type": "text"}`, `{"type": "text", "language": "german"}`, `{"type": "text", "array": true}`, `{"type": "float64", "array": true}`, `{"type": "datetime"}`, `{"type": "bool"}`, `{"type": "json"}`}
 	for _, options := range []string{
 		`"metric": "l2"`,
 		`"metric": "dot", ` + plain,
@@ -99,8 +99,9 @@ func TestBadDefinitions(t *testing.T) {
 		{400, `{"type": "keyword", "metric": "l2"}`, "fields.f.metric"},
 		{400, `{"type": "string"}`, "fields.f.type"},
 		{400, `{"type": "bool"}, "f": {"type": "bool"}`, "twice"},
-		{501, `{"type": "json"}`, "json fields"},
-		{501, `{"type": "text", "language": "english"}`, "fields.f.language"},
+		{400, `{"type": "json", "array": true}`, "fields.f.array"},
+		{400, `{"type": "text", "language": "elvish"}`, "fields.f.language"},
+		{400, `{"type": "keyword", "language": "english"}`, "fields.f.language"},
 	} {
 		s.Expect(c.status, c.want, "PUT"+path, `{"fields": {"id": {"type": "uint64"}, "f": `+c.field+`}}`)
 	}

@@ -21,6 +21,21 @@ components:
       required:
         - results
       type: object
+    Choice:
+      additionalProperties: false
+      properties:
+        aim:
+          type: string
+        sample:
+          description: Set if it was measured on the sample, and may need another field.
+          type: boolean
+        trial:
+          $ref: "#/components/schemas/Trial"
+      required:
+        - aim
+        - sample
+        - trial
+      type: object
     CollectionList:
       additionalProperties: false
       properties:
@@ -59,7 +74,7 @@ components:
       properties:
         filter:
           additionalProperties: true
-          description: Every member must hold. A member is a field with a value, or with an object of the operators eq, ne, gt, gte, lt, lte, in, contains and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.
+          description: Every member must hold. A member is a field with a value, or with an object of the operators eq, ne, gt, gte, lt, lte, in, contains, match and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.
           examples:
             - lang: en
               price:
@@ -96,10 +111,22 @@ components:
             type: string
           type: array
         sql:
+          description: The queries, separated by semicolons.
           type: string
       required:
         - sql
         - plan
+      type: object
+    FacetCount:
+      additionalProperties: false
+      properties:
+        count:
+          format: int64
+          type: integer
+        value: {}
+      required:
+        - value
+        - count
       type: object
     FieldSpec:
       additionalProperties: false
@@ -142,7 +169,7 @@ components:
           description: Whether qbit storage also keeps the vectors as given; true by default.
           type: boolean
         language:
-          description: Not supported yet.
+          description: Stems the words of a text field, such as english.
           type: string
         m:
           description: The graph's links per vector.
@@ -197,7 +224,7 @@ components:
           minimum: 1
           type: integer
         type:
-          description: other is a column made in SQL that has no REST type; json is not supported yet.
+          description: other is a column made in SQL that has no REST type.
           enum:
             - uint64
             - int64
@@ -213,6 +240,53 @@ components:
       required:
         - type
       type: object
+    Fusion:
+      additionalProperties: false
+      properties:
+        method:
+          default: rrf
+          description: rrf adds weight / (60 + rank); weighted adds weight times the score, scaled to lie from 0 to 1.
+          enum:
+            - rrf
+            - weighted
+          type: string
+        text:
+          default: 1
+          description: The weight of the text search.
+          format: double
+          minimum: 0
+          type: number
+        vector:
+          default: 1
+          description: The weight of the vector search.
+          format: double
+          minimum: 0
+          type: number
+        window:
+          default: 100
+          description: The hits taken from each ranking. Pages within it fit together.
+          format: int64
+          maximum: 100000
+          minimum: 1
+          type: integer
+      type: object
+    Highlight:
+      additionalProperties: false
+      properties:
+        fields:
+          description: The searched fields by default.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        length:
+          default: 200
+          description: The most characters of the text that a snippet shows.
+          format: int64
+          minimum: 1
+          type: integer
+      type: object
     Hit:
       additionalProperties: false
       properties:
@@ -225,13 +299,18 @@ components:
         fields:
           additionalProperties: {}
           type: object
+        highlights:
+          additionalProperties:
+            type: string
+          description: "The best passage of each field: HTML-escaped, with the matches in <em>."
+          type: object
         id:
           description: Absent if no single column is the table's key.
           oneOf:
             - type: integer
             - type: string
         score:
-          description: "More is nearer: cos, 1 / (1 + distance), or the dot product."
+          description: "More is nearer: cos, 1 / (1 + distance), or the dot product. For text, BM25; for both, the fused score."
           format: double
           type:
             - number
@@ -247,6 +326,10 @@ components:
           type: integer
         name:
           type: string
+        pending_rows:
+          description: The rows that it is yet to be built for. Any others lie in parts too small to gain from it.
+          format: int64
+          type: integer
         rows:
           description: The rows that it covers; the others are scanned.
           format: int64
@@ -257,6 +340,7 @@ components:
         - name
         - type
         - rows
+        - pending_rows
         - bytes
       type: object
     Info:
@@ -297,6 +381,36 @@ components:
         - indexes
         - fields
       type: object
+    Measurements:
+      additionalProperties: false
+      properties:
+        rows:
+          description: The documents that were searched.
+          format: int64
+          type: integer
+        trials:
+          items:
+            $ref: "#/components/schemas/Trial"
+          type: array
+      required:
+        - rows
+        - trials
+      type: object
+    Precisions:
+      additionalProperties: false
+      properties:
+        bits:
+          format: int64
+          type: integer
+        dimensions:
+          format: int64
+          type: integer
+        recall:
+          format: double
+          type: number
+        rescore:
+          type: boolean
+      type: object
     Problem:
       additionalProperties: false
       properties:
@@ -322,6 +436,68 @@ components:
         - status
         - detail
       type: object
+    RecallReport:
+      additionalProperties: false
+      properties:
+        choices:
+          items:
+            $ref: "#/components/schemas/Choice"
+          type: array
+        current:
+          $ref: "#/components/schemas/Measurements"
+          description: The collection as it is.
+        k:
+          format: int64
+          type: integer
+        metric:
+          type: string
+        sample:
+          $ref: "#/components/schemas/Measurements"
+          description: What the field could have, measured on a private copy of some of the vectors. Its times compare only with each other.
+        vector_field:
+          type: string
+      required:
+        - vector_field
+        - metric
+        - k
+        - current
+        - choices
+      type: object
+    RecallRequest:
+      additionalProperties: false
+      properties:
+        filter:
+          additionalProperties: true
+          description: Every member must hold. A member is a field with a value, or with an object of the operators eq, ne, gt, gte, lt, lte, in, contains, match and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.
+          examples:
+            - lang: en
+              price:
+                gte: 10
+          type: object
+        k:
+          default: 10
+          description: The neighbours of each query.
+          format: int64
+          maximum: 500
+          minimum: 1
+          type: integer
+        queries:
+          description: By default, up to 100 random documents, none of which counts as its own neighbour.
+          items:
+            oneOf:
+              - items:
+                  type: number
+                type: array
+              - contentEncoding: base64
+                type: string
+          maxItems: 1000
+          type:
+            - array
+            - "null"
+        vector_field:
+          description: Picks among several vector fields.
+          type: string
+      type: object
     Search:
       additionalProperties: false
       properties:
@@ -339,14 +515,42 @@ components:
         explain:
           description: Adds the equivalent SQL and its plan.
           type: boolean
+        facet_limit:
+          default: 10
+          description: How many of the commonest values each facet lists.
+          format: int64
+          maximum: 10000
+          minimum: 1
+          type: integer
+        facets:
+          description: Counts the documents that have each value of these fields.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         filter:
           additionalProperties: true
-          description: Every member must hold. A member is a field with a value, or with an object of the operators eq, ne, gt, gte, lt, lte, in, contains and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.
+          description: Every member must hold. A member is a field with a value, or with an object of the operators eq, ne, gt, gte, lt, lte, in, contains, match and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.
           examples:
             - lang: en
               price:
                 gte: 10
           type: object
+        fusion:
+          oneOf:
+            - enum:
+                - rrf
+                - weighted
+              type: string
+            - $ref: "#/components/schemas/Fusion"
+        group_by:
+          description: Keeps the best hit for each value of this field.
+          type: string
+        highlight:
+          oneOf:
+            - type: boolean
+            - $ref: "#/components/schemas/Highlight"
         like:
           description: Searches with this document's vector.
           oneOf:
@@ -390,8 +594,18 @@ components:
           type:
             - array
             - "null"
+        text:
+          description: Words, "a phrase", +must, -not, prefix* or fuzzy~1, ranked by BM25. With vector or like, the two rankings are fused.
+          type: string
+        text_fields:
+          description: The fields to search, each as name or name^weight; all text fields by default.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         vector:
-          description: Numbers, or base64 of little-endian float32. Without vector or like, the hits are in key order.
+          description: Numbers, or base64 of little-endian float32. Without vector, like or text, the hits are in key order.
           oneOf:
             - items:
                 type: number
@@ -410,6 +624,15 @@ components:
       properties:
         explain:
           $ref: "#/components/schemas/Explanation"
+        facets:
+          additionalProperties:
+            items:
+              $ref: "#/components/schemas/FacetCount"
+            type:
+              - array
+              - "null"
+          description: The commonest values of each field that was asked for.
+          type: object
         hits:
           items:
             $ref: "#/components/schemas/Hit"
@@ -430,7 +653,7 @@ components:
           description: Set if the distances are estimates from qbit storage.
           type: boolean
         method:
-          description: How the neighbours were found.
+          description: How the hits were found; for a hybrid search, the methods of both halves.
           type: string
         rows_read:
           format: int64
@@ -443,6 +666,55 @@ components:
         - method
         - rows_read
         - bytes_read
+      type: object
+    Trial:
+      additionalProperties: false
+      properties:
+        bytes_read:
+          description: By the mean search.
+          format: int64
+          type: integer
+        bytes_stored:
+          description: For each row, of all that this way needs.
+          format: int64
+          type: integer
+        ddl:
+          description: The same, as part of a CREATE TABLE.
+          type: string
+        field:
+          $ref: "#/components/schemas/FieldSpec"
+          description: The definition of a field that is searched this way.
+        method:
+          description: What the last search reported in its stats.
+          type: string
+        ms:
+          description: The median time of a search.
+          format: double
+          type: number
+        name:
+          type: string
+        queries:
+          description: Fewer than were given, if they took long.
+          format: int64
+          type: integer
+        recall:
+          description: The mean share of the true neighbours that was found.
+          format: double
+          type: number
+        search:
+          $ref: "#/components/schemas/Precisions"
+          description: The options of such a search.
+      required:
+        - name
+        - recall
+        - ms
+        - bytes_read
+        - bytes_stored
+        - method
+        - queries
+        - field
+        - ddl
+        - search
       type: object
     Written:
       additionalProperties: false
@@ -468,7 +740,7 @@ components:
       scheme: bearer
       type: http
 info:
-  description: Collections of documents, and vector search over them. Integers are accepted as numbers or strings, and those beyond 2^53 are written as strings.
+  description: Collections of documents, and vector and text search over them. Integers are accepted as numbers or strings, and those beyond 2^53 are written as strings.
   title: searchd
   version: "1"
 openapi: 3.1.0
@@ -748,6 +1020,36 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: An error
       summary: Get a document
+  /v1/collections/{name}/recall:
+    post:
+      operationId: measureRecall
+      parameters:
+        - description: The collection, or database.collection.
+          in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RecallRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RecallReport"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error
+      summary: Compare the recall, speed and size of the ways to search a vector field
   /v1/collections/{name}/search:
     post:
       operationId: search

@@ -72,6 +72,10 @@ func (h *Handler) routes() []route {
 			method: http.MethodPost, path: one + "/search/batch", id: "searchBatch", summary: "Run several searches in parallel",
 			request: Batch{}, answer: BatchResult{}, handle: h.in(h.searchBatch),
 		},
+		{
+			method: http.MethodPost, path: one + "/recall", id: "measureRecall", summary: "Compare the recall, speed and size of the ways to search a vector field",
+			request: collection.RecallRequest{}, answer: collection.RecallReport{}, handle: h.in(h.recall),
+		},
 	}
 }
 

@@ -13,8 +13,10 @@ import (
 
 type result struct {
 	Hits []struct {
-		ID       json.RawMessage
-		Distance float64
+		ID         json.RawMessage
+		Distance   float64
+		Score      float64
+		Highlights map[string]string
 	}
 	Stats   collection.Stats
 	Explain collection.Explanation
@@ -134,39 +136,46 @@ func TestFilters(t *testing.T) {
 func TestBadSearches(t *testing.T) {
 	s := catalogue(t)
 	for body, field := range map[string]string{
-		`{"vektor": [1, 2]}`:                         "vektor",
-		`{"lang": "en"}`:                             "lang",
-		`{"filter": {"limit": 1}}`:                   "filter.limit",
-		`{"filter": {"or": [{"lang": {"is": 1}}]}}`:  "filter.or[0].lang.is",
-		`{"filter": {"price": "cheap"}}`:             "filter.price",
-		`{"filter": {"lang": ["en"]}}`:               "filter.lang",
-		`{"vector": [1, 2, 3]}`:                      "vector",
-		`{"vector": []}`:                             "vector",
-		`{"vector": [1, null]}`:                      "vector",
-		`{"vector": [1, 1e39]}`:                      "vector[1]",
-		`{"vector": "!"}`:                            "vector",
-		`{"vector": [1, 2], "like": 1}`:              "like",
-		`{"vector": [1, 2], "bits": 4}`:              "bits",
-		`{"vector": [1, 2], "vector_field": "lang"}`: "vector_field",
-		`{"vector": [1, 2], "recall": 0}`:            "recall",
-		`{"metric": "l2"}`:                           "metric",
-		`{"limit": -1}`:                              "limit",
-		`{"limit": 1, "limit": 2}`:                   "limit",
-		`{"limit": 100000, "offset": 1}`:             "limit",
-		`{"select": ["nothing"]}`:                    "select",
-		`{"where": "id IN (SELECT 1)"}`:              "where",
-		`{"where": "id IN c"}`:                       "where",
-		`{"where": "('en' AS lang) = 'en'"}`:         "where",
-		`{"where": "1) OR (1"}`:                      "where",
+		`{"vektor": [1, 2]}`:                              "vektor",
+		`{"lang": "en"}`:                                  "lang",
+		`{"filter": {"limit": 1}}`:                        "filter.limit",
+		`{"filter": {"or": [{"lang": {"is": 1}}]}}`:       "filter.or[0].lang.is",
+		`{"filter": {"price": "cheap"}}`:                  "filter.price",
+		`{"filter": {"lang": ["en"]}}`:                    "filter.lang",
+		`{"vector": [1, 2, 3]}`:                           "vector",
+		`{"vector": []}`:                                  "vector",
+		`{"vector": [1, null]}`:                           "vector",
+		`{"vector": [1, 1e39]}`:                           "vector[1]",
+		`{"vector": "!"}`:                                 "vector",
+		`{"vector": [1, 2], "like": 1}`:                   "like",
+		`{"vector": [1, 2], "bits": 4}`:                   "bits",
+		`{"vector": [1, 2], "vector_field": "lang"}`:      "vector_field",
+		`{"vector": [1, 2], "recall": 0}`:                 "recall",
+		`{"metric": "l2"}`:                                "metric",
+		`{"limit": -1}`:                                   "limit",
+		`{"limit": 1, "limit": 2}`:                        "limit",
+		`{"limit": 100000, "offset": 1}`:                  "limit",
+		`{"select": ["nothing"]}`:                         "select",
+		`{"where": "id IN (SELECT 1)"}`:                   "where",
+		`{"text": "x"}`:                                   "text",
+		`{"text_fields": ["lang"]}`:                       "text_fields",
+		`{"text": "x", "text_fields": ["lang", "price"]}`: "text_fields[1]",
+		`{"text": "x", "text_fields": ["lang^-1"]}`:       "text_fields[0]",
+		`{"highlight": true}`:                             "highlight",
+		`{"highlight": {"size": 1}}`:                      "highlight.size",
+		`{"vector": [1, 2], "fusion": "rrf"}`:             "fusion",
+		`{"fusion": {"method": "best"}}`:                  "fusion.method",
+		`{"group_by": "v"}`:                               "group_by",
+		`{"facets": ["nothing"]}`:                         "facets",
+		`{"filter": {"price": {"match": "x"}}}`:           "filter.price.match",
+		`{"where": "id IN c"}`:                            "where",
+		`{"where": "('en' AS lang) = 'en'"}`:              "where",
+		`{"where": "1) OR (1"}`:                           "where",
 	} {
 		s.Expect(400, `"field":"`+field+`"`, search, body)
 	}
 	s.Expect(400, "nested", search, `{"filter": `+strings.Repeat(`{"not": `, 100)+`{}`+strings.Repeat("}", 101))
 	s.Expect(404, `"field":"like"`, search, `{"like": 99}`)
-	for _, field := range []string{"text", "text_fields", "fusion", "facets", "group_by", "highlight"} {
-		s.Expect(501, `"field":"`+field+`"`, search, `{"`+field+`": "x"}`)
-	}
-	s.Expect(501, `"field":"filter.lang.match"`, search, `{"filter": {"lang": {"match": "x"}}}`)
 }
 
 func TestBatch(t *testing.T) {
@@ -176,6 +185,8 @@ func TestBatch(t *testing.T) {
 	apitest.Equal(t, fmt.Sprint(batch.Results[0].ids(), ",", batch.Results[1].ids(), ",", batch.Results[2].ids()), "1 2,4,2")
 	s.Expect(200, `{"results":[]}`, search+"/batch", `{"searches": []}`)
 	s.Expect(400, `"field":"searches[1].vector"`, search+"/batch", `{"searches": [{}, {"vector": [1]}]}`)
+	s.Expect(400, `"field":"searches[1].k"`, search+"/batch", `{"searches": [{}, {"k": 1}, {}]}`)
+	s.Expect(400, `"field":"searches"`, search+"/batch", `{}`)
 	s.Expect(400, `"field":"limit"`, search+"/batch", `{"searches": [], "limit": 1}`)
 }
 
@@ -194,6 +205,7 @@ func FuzzSearch(f *testing.F) {
 		f.Add(`{"vector": [0, 0], "filter": ` + filter + `}`)
 	}
 	f.Add(`{"like": 1, "where": "price > {p:Int8}", "params": {"p": 1}, "select": ["v"], "explain": true}`)
+	f.Add(`{"like": 1, "text": "en", "text_fields": ["lang^2"], "fusion": "weighted", "highlight": true, "group_by": "sale", "facets": ["price"]}`)
 	s := catalogue(f)
 	f.Fuzz(func(t *testing.T, body string) {
 		if a := s.Try(search, body); a.Err != nil || a.Status == http.StatusInternalServerError || !json.Valid([]byte(a.Body)) {

@@ -18,11 +18,13 @@ func newSpec() *huma.OpenAPI {
 	schemas.RegisterTypeAlias(reflect.TypeFor[collection.Filter](), reflect.TypeFor[filterSchema]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[collection.Embedding](), reflect.TypeFor[vectorSchema]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[collection.ID](), reflect.TypeFor[idSchema]())
+	allowShorthand[collection.Search](schemas, "highlight", &huma.Schema{Type: huma.TypeBoolean})
+	allowShorthand[collection.Search](schemas, "fusion", &huma.Schema{Type: huma.TypeString, Enum: []any{"rrf", "weighted"}})
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
 			Title: "searchd", Version: "1",
-			Description: "Collections of documents, and vector search over them. Integers are accepted as numbers or strings, and those beyond 2^53 are written as strings.",
+			Description: "Collections of documents, and vector and text search over them. Integers are accepted as numbers or strings, and those beyond 2^53 are written as strings.",
 		},
 		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
 			"bearer": {Type: "http", Scheme: "bearer", Description: "A user's password."},
@@ -30,6 +32,12 @@ func newSpec() *huma.OpenAPI {
 		}},
 		Security: []map[string][]string{{}, {"bearer": {}}, {"basic": {}}},
 	}
+}
+
+// allowShorthand lets a member of T, an object, also be given in a shorter form.
+func allowShorthand[T any](schemas huma.Registry, member string, short *huma.Schema) {
+	members := schemas.Schema(reflect.TypeFor[T](), false, "").Properties
+	members[member] = &huma.Schema{OneOf: []*huma.Schema{short, members[member]}}
 }
 
 // The values that have no Go shape of their own.
@@ -43,7 +51,7 @@ func (filterSchema) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{
 		Type: huma.TypeObject, AdditionalProperties: true,
 		Description: "Every member must hold. A member is a field with a value, or with an object of the operators eq, ne, gt, gte, lt, lte, " +
-			"in, contains and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.",
+			"in, contains, match and exists; or it is `and` or `or` with a list of filters, or `not` with a filter.",
 		Examples: []any{map[string]any{"lang": "en", "price": map[string]any{"gte": 10}}},
 	}
 }

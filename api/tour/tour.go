@@ -18,7 +18,7 @@ const name = "demo"
 
 var definition = collection.Definition{Fields: collection.Fields{
 	{Name: "id", FieldSpec: collection.FieldSpec{Type: "uint64"}},
-	{Name: "text", FieldSpec: collection.FieldSpec{Type: collection.Text}},
+	{Name: "text", FieldSpec: collection.FieldSpec{Type: collection.Text, Language: "english"}},
 	{Name: "embedding", FieldSpec: collection.FieldSpec{Type: collection.Vector, VectorSpec: collection.VectorSpec{Dimensions: 384}}},
 }}
 
@@ -30,6 +30,14 @@ The ten passages nearest to the first, through REST:
 and through SQL:
 
   curl%[1]s %[2]s -d 'WITH (SELECT embedding FROM demo WHERE id = 1) AS query SELECT id, text, cosineDistance(embedding, query) AS distance FROM demo ORDER BY distance, id LIMIT 10'
+
+The passages that hold a phrase, with the phrase marked:
+
+  curl%[1]s %[2]s/v1/collections/demo/search -d '{"text": "\"musical instrument\"", "highlight": true, "select": []}'
+
+Words and meaning together, in a hybrid search:
+
+  curl%[1]s %[2]s/v1/collections/demo/search -d '{"text": "large flightless birds", "like": 1}'
 
 `
 

@@ -15,12 +15,12 @@ import (
 )
 
 type loadCommand struct {
-	Collection  string   `arg:"" help:"A collection or table, as name or database.name."`
-	Files       []string `arg:"" name:"file" help:"Parquet, Arrow, JSON Lines, CSV, TSV, npy or fvecs, plain or compressed."`
-	URL         string   `env:"SEARCHD_URL" default:"http://127.0.0.1:8123" help:"The server."`
-	Metric      string   `enum:"cosine,l2,dot" default:"cosine" help:"The metric of a new collection: cosine, l2 or dot."`
-	VectorField string   `placeholder:"NAME" help:"The field that npy and fvecs files fill, if there are several."`
-	FirstID     string   `placeholder:"N" help:"Number rows that have no key from N, replacing any with those keys (default: from after the largest)."`
+	Collection string   `arg:"" help:"A collection or table, as name or database.name."`
+	Files      []string `arg:"" name:"file" help:"Parquet, Arrow, JSON Lines, CSV, TSV, npy or fvecs, plain or compressed."`
+	serverFlag
+	Metric      string `enum:"cosine,l2,dot" default:"cosine" help:"The metric of a new collection: cosine, l2 or dot."`
+	VectorField string `placeholder:"NAME" help:"The field that npy and fvecs files fill, if there are several."`
+	FirstID     string `placeholder:"N" help:"Number rows that have no key from N, replacing any with those keys (default: from after the largest)."`
 }
 
 func (l *loadCommand) Run(ctx context.Context, out io.Writer) error {
@@ -37,7 +37,7 @@ func (l *loadCommand) Run(ctx context.Context, out io.Writer) error {
 			return bar{progressbar.DefaultBytes(size, filepath.Base(path))}
 		}
 	}
-	return client.Client{URL: l.URL, Password: os.Getenv(passwordVariable)}.Load(ctx, load, l.Files)
+	return l.client().Load(ctx, load, l.Files)
 }
 
 // bar stays where it is when it is closed, so that a failed load does not show as complete.

@@ -1,4 +1,4 @@
-// Command searchd is a vector search server that speaks SQL and REST.
+// Command searchd is a vector and text search server that speaks SQL and REST.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"searchd/api/client"
 	"searchd/sql"
 )
 
@@ -20,7 +21,17 @@ const passwordVariable = "SEARCHD_PASSWORD"
 type commands struct {
 	Serve   serveCommand     `cmd:"" help:"Serve SQL and REST on one port."`
 	Load    loadCommand      `cmd:"" help:"Stream files into a collection, and create it if need be."`
+	Recall  recallCommand    `cmd:"" help:"Compare the recall, speed and size of the ways to search a collection's vectors."`
 	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// serverFlag is shared by the commands that talk to a server.
+type serverFlag struct {
+	URL string `env:"SEARCHD_URL" default:"http://127.0.0.1:8123" help:"The server."`
+}
+
+func (f serverFlag) client() client.Client {
+	return client.Client{URL: f.URL, Password: os.Getenv(passwordVariable)}
 }
 
 func main() {
@@ -28,7 +39,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	parsed := kong.Parse(&commands{},
 		kong.Name("searchd"),
-		kong.Description("A vector search server that speaks SQL and REST. The password, if any, is in $"+passwordVariable+"."),
+		kong.Description("A vector and text search server that speaks SQL and REST. The password, if any, is in $"+passwordVariable+"."),
 		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.BindTo(os.Stdout, (*io.Writer)(nil)),

@@ -104,7 +104,7 @@ func TestDemoRequestsAgree(t *testing.T) {
 	data := t.TempDir()
 	printed, err := serve(t, nil, "--data", data, "--demo").stop(syscall.SIGTERM)
 	requests := regexp.MustCompile(`curl http://[^/ ]+/?(\S*) -d '(.*)'`).FindAllStringSubmatch(printed, -1)
-	if err != nil || len(requests) != 2 {
+	if err != nil || len(requests) != 4 {
 		t.Fatalf("%v after printing %s", err, printed)
 	}
 	s := serve(t, nil, "--data", data, "--demo")
@@ -118,6 +118,20 @@ func TestDemoRequestsAgree(t *testing.T) {
 	if len(throughREST) != 10 || !slices.Equal(throughREST, throughSQL) {
 		t.Errorf("REST found %v, and SQL %v", throughREST, throughSQL)
 	}
+	s.Expect(200, "<em>", "POST /"+requests[2][1], requests[2][2])
+	s.Expect(200, ` and text"`, "POST /"+requests[3][1], requests[3][2])
+}
+
+func TestRecall(t *testing.T) {
+	s := apitest.Start(t)
+	s.SQL("CREATE TABLE t (id UInt64, v Array(Float32)) ORDER BY id")
+	s.SQL("INSERT INTO t SELECT number, [sin(number), cos(number * 3)] FROM numbers(200)")
+	queries := filepath.Join(t.TempDir(), "queries.jsonl")
+	if err := os.WriteFile(queries, []byte(`{"v": [1, 0.5]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, true, "As it is, on 50 documents", "recall", "t", "--url", s.URL, "-k", "3", "--queries", queries, "--filter", `{"id": {"lt": 50}}`)
+	expect(t, false, "not JSON", "recall", "t", "--url", s.URL, "--filter", "id < 50")
 }
 
 func TestLoad(t *testing.T) {
