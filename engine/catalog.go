@@ -49,7 +49,7 @@ func (db *DB) changeTable(name Name, edit func(*draft, *TableView) error) error 
 func (db *DB) CreateDatabase(name string, ifNotExists bool) error {
 	return db.changeCatalog(func(d *draft) error {
 		switch {
-		case !slices.Contains(d.databases, name):
+		case name != HiddenDatabase && !slices.Contains(d.databases, name):
 			d.databases = union(d.databases, []string{name})
 			return checkText(name)
 		case ifNotExists:
@@ -67,7 +67,7 @@ func (db *DB) DropDatabase(name string, ifExists bool) error {
 			return errUnchanged
 		case err != nil:
 			return err
-		case name == DefaultDatabase:
+		case name == DefaultDatabase || name == HiddenDatabase:
 			return errcode.BadArguments.Errorf("database %s cannot be dropped", name)
 		}
 		d.databases = slices.DeleteFunc(slices.Clone(d.databases), func(other string) bool { return other == name })
@@ -86,7 +86,7 @@ func (db *DB) CreateTable(name Name, schema *Schema, mode CreateMode) error {
 }
 
 func (db *DB) newTable(name Name, declared *Schema) (*TableView, error) {
-	schema := declared.clone()
+	schema := declared.Clone()
 	schema.Version, schema.LastID = 1, 0
 	for i := range schema.Columns {
 		schema.Columns[i].ID = 0
@@ -129,8 +129,47 @@ func (db *DB) DropTable(name Name, ifExists bool) error {
 	})
 }
 
+// Rename gives tables new names, one pair after another and all in one commit. With exchange, the
+// two tables of a pair swap names.
+func (db *DB) Rename(pairs [][2]Name, exchange bool) error {
+	return db.changeCatalog(func(d *draft) error {
+		for _, pair := range pairs {
+			moved, err := d.take(pair[0], pair[1])
+			if err == nil && exchange && pair[0] != pair[1] {
+				var other *TableView
+				if other, err = d.take(pair[1], pair[0]); err == nil {
+					err = d.addTable(other, FailIfExists)
+				}
+			}
+			if err == nil {
+				err = d.addTable(moved, FailIfExists)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// take removes a table from the draft, and returns it under another name.
+func (d *draft) take(name, as Name) (*TableView, error) {
+	t, err := d.table(name)
+	if err != nil {
+		return nil, err
+	}
+	t = d.edit(t)
+	delete(d.tables, name)
+	t.Name = as
+	return t, checkText(as)
+}
+
 // Truncate deletes all rows of a table.
 func (db *DB) Truncate(name Name) error {
+	if t := db.current.Load().tables[name]; t != nil {
+		t.identity.gate.RLock() // so that a Hold does not bring rows back
+		defer t.identity.gate.RUnlock()
+	}
 	return db.changeTable(name, func(d *draft, t *TableView) error {
 		t.Parts, t.emptiedAt = nil, d.commit
 		return nil
@@ -149,7 +188,7 @@ func (db *DB) Alter(ctx context.Context, name Name, edit func(*Schema) error) er
 	if err != nil {
 		return err
 	}
-	schema := old.Schema.clone()
+	schema := old.Schema.Clone()
 	if err := edit(schema); err != nil {
 		return err
 	}
@@ -171,15 +210,17 @@ func (db *DB) Alter(ctx context.Context, name Name, edit func(*Schema) error) er
 
 func (t *TableView) alter(schema *Schema) error {
 	sameColumn := func(a, b ColumnRef) bool { return a.ID == b.ID && a.Type.Equal(b.Type) }
-	if !slices.Equal(schema.OrderBy, t.Schema.OrderBy) || !slices.EqualFunc(schema.sortRefs(), t.Schema.sortRefs(), sameColumn) ||
+	if !slices.Equal(schema.OrderBy, t.Schema.OrderBy) || !slices.Equal(schema.PartitionBy, t.Schema.PartitionBy) || !slices.Equal(schema.order, t.Schema.order) ||
+		!slices.EqualFunc(schema.sortRefs(), t.Schema.sortRefs(), sameColumn) ||
 		!slices.EqualFunc(schema.uniqueKey, t.Schema.uniqueKey, sameColumn) {
 		return errcode.NotImplemented.Errorf("changing the sorting key or the unique key of a table is not supported")
 	}
 	for _, c := range schema.Columns {
 		switch at := slices.IndexFunc(t.Schema.Columns, func(old ColumnDef) bool { return old.ID == c.ID }); {
+		case !schema.HasRows():
 		case at >= 0 && !t.Schema.Columns[at].Type.Equal(c.Type):
 			return errcode.NotImplemented.Errorf("changing the type of column %s is not supported", c.Name)
-		case at < 0 && c.Default != "" && t.Rows() > 0:
+		case at < 0 && c.HasStoredDefault() && t.Rows() > 0:
 			return errcode.NotImplemented.Errorf("adding column %s with a DEFAULT to a table that has rows is not supported", c.Name)
 		}
 	}

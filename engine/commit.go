@@ -8,7 +8,7 @@ import (
 	"searchd/internal/parallel"
 )
 
-// request is a write that waits for its commit.
+// request is what a write does to one table.
 type request struct {
 	table   *tableIdentity
 	parts   []PartView
@@ -17,17 +17,22 @@ type request struct {
 	bytes   int                           // of the rows that go to the log
 
 	deleted, replaced int
-	err               error
-	done              chan struct{}
+}
+
+// transaction is requests, each to another table, that wait for their one commit.
+type transaction struct {
+	requests []*request
+	err      error
+	done     chan struct{}
 }
 
 type writeQueue struct {
 	sync.Mutex
-	waiting []*request
+	waiting []*transaction
 }
 
-// submit commits a request. Whoever gets the turn commits all that are waiting, with one sync.
-func (db *DB) submit(r *request) error {
+// submit commits a transaction. Whoever gets the turn commits all that are waiting, with one sync.
+func (db *DB) submit(r *transaction) error {
 	r.done = make(chan struct{})
 	db.queue.Lock()
 	db.queue.waiting = append(db.queue.waiting, r)
@@ -45,7 +50,7 @@ func (db *DB) submit(r *request) error {
 	return r.err
 }
 
-func (db *DB) commitGroup(group []*request) {
+func (db *DB) commitGroup(group []*transaction) {
 	if len(group) == 0 {
 		return
 	}
@@ -55,7 +60,7 @@ func (db *DB) commitGroup(group []*request) {
 		}
 		d := db.newDraft()
 		for _, r := range group {
-			r.err = d.apply(r)
+			r.err = d.applyAll(r.requests)
 		}
 		if d.commit == d.base.commit {
 			return nil
@@ -66,29 +71,37 @@ func (db *DB) commitGroup(group []*request) {
 		if r.err == nil {
 			r.err = err
 		}
-		if r.err == nil && r.bytes > 0 {
-			db.backlog.add(r.bytes)
+		for _, request := range r.requests {
+			if r.err == nil && request.bytes > 0 {
+				db.backlog.add(request.bytes)
+			}
 		}
 		close(r.done)
 	}
 }
 
-// apply adds a request to the draft, all of it or none.
-func (d *draft) apply(r *request) error {
-	t, err := d.find(r.table)
-	if err != nil {
-		return err
-	}
-	var replaced []Address
-	if r.keys.Len() > 0 {
-		err := parallel.Guard(func() error {
-			return findKeys(t.Schema, t.Parts, r.keys, func(_ int, at Address) { replaced = append(replaced, at) })
-		})
+// applyAll adds requests to the draft, all of them or none.
+func (d *draft) applyAll(requests []*request) error {
+	replaced := make([][]Address, len(requests))
+	for i, r := range requests {
+		t, err := d.find(r.table)
+		if err == nil && r.keys.Len() > 0 {
+			err = parallel.Guard(func() error {
+				return findKeys(t.Schema, t.Parts, r.keys, func(_ int, at Address) { replaced[i] = append(replaced[i], at) })
+			})
+		}
 		if err != nil {
 			return err
 		}
 	}
-	t = d.edit(t)
+	for i, r := range requests {
+		d.apply(r, replaced[i])
+	}
+	return nil
+}
+
+func (d *draft) apply(r *request, replaced []Address) {
+	t := d.edit(d.version(r.table))
 	d.commit++
 	for i := range t.Parts {
 		if p, rows := &t.Parts[i], r.deletes[t.Parts[i].stored]; rows != nil {
@@ -103,7 +116,6 @@ func (d *draft) apply(r *request) error {
 		r.replaced += t.Parts[at.Part].mark(at.Row)
 	}
 	d.addParts(t, r.parts)
-	return nil
 }
 
 // addParts gives an edited table new parts, as of the draft's commit.

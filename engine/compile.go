@@ -19,10 +19,10 @@ const firstKeyID ColumnID = 1 << 31
 // compile validates a schema that the engine owns, gives ids to what is new in it, and derives the
 // rest of its fields.
 func (db *DB) compile(s *Schema) error {
-	if len(s.Columns) == 0 {
+	if len(s.Columns) == 0 && s.HasRows() {
 		return errcode.IncorrectQuery.Errorf("a table needs at least one column")
 	}
-	if err := checkText(s.OrderBy, s.Indexes, s.Settings, s.Comment); err != nil {
+	if err := checkText(s.OrderBy, s.Indexes, s.Settings, s.Comment, s.PartitionBy, s.Engine, s.Constraints, s.TTL, s.View, s.Target); err != nil {
 		return err
 	}
 	for _, step := range []func(*Schema) error{db.compileColumns, db.compileSortKey, compileUniqueKey, db.compileIndexes} {
@@ -48,7 +48,7 @@ func (db *DB) compileColumns(s *Schema) error {
 		if seen[c.Name] {
 			return errcode.DuplicateColumn.Errorf("column %s is declared twice", c.Name)
 		}
-		if seen[c.Name] = true; c.Type.Contains(types.KindNothing) {
+		if seen[c.Name] = true; c.Type.Contains(types.KindNothing) && s.HasRows() {
 			return errcode.IllegalColumn.Errorf("column %s cannot be stored: its type is %s", c.Name, c.Type)
 		}
 		if err := checkText(c.Name, c.Type, c.Default, c.Codec, c.Comment); err != nil {
@@ -102,7 +102,12 @@ func (db *DB) compileSortKey(s *Schema) error {
 		return errcode.BadArguments.Errorf("the primary key must be a prefix of the sorting key")
 	}
 	var exprs []string
-	for _, text := range s.OrderBy {
+	key := slices.Concat(s.PartitionBy, s.OrderBy)
+	s.order = ascending(len(key))
+	for i, descending := range s.Descending {
+		s.order[len(s.PartitionBy)+i].Descending = descending
+	}
+	for _, text := range key {
 		at := s.bareColumn(text)
 		if at < 0 {
 			at, exprs = len(s.Columns)+len(exprs), append(exprs, text)
@@ -124,10 +129,10 @@ func (db *DB) compileSortKey(s *Schema) error {
 	}
 	for i, ref := range s.sortRefs() {
 		if ref.Type.Contains(types.KindNullable) && !s.setting("allow_nullable_key", false) {
-			return errcode.IllegalColumn.Errorf("the sorting key's %s may be NULL, which needs SETTINGS allow_nullable_key = 1", s.OrderBy[i])
+			return errcode.IllegalColumn.Errorf("the sorting key's %s may be NULL, which needs SETTINGS allow_nullable_key = 1", key[i])
 		}
 		if ref.Type.Contains(types.KindQBit) {
-			return errcode.DataTypeCannotBeUsedInKey.Errorf("the sorting key's %s has type %s, which cannot be in a key", s.OrderBy[i], ref.Type)
+			return errcode.DataTypeCannotBeUsedInKey.Errorf("the sorting key's %s has type %s, which cannot be in a key", key[i], ref.Type)
 		}
 	}
 	return nil
@@ -155,7 +160,18 @@ func compileUniqueKey(s *Schema) error {
 		if c.Type.Contains(types.KindNullable) || c.Type.Contains(types.KindQBit) {
 			return errcode.DataTypeCannotBeUsedInKey.Errorf("the unique key's %s has type %s, which cannot be in a unique key", name, c.Type)
 		}
-		s.uniqueKey = append(s.uniqueKey, c.Ref())
+		s.uniqueKey, s.uniqueAt = append(s.uniqueKey, c.Ref()), append(s.uniqueAt, s.position(name))
+	}
+	if s.Engine.Name != ReplacingEngine {
+		return nil
+	}
+	if len(s.UniqueKey) > 0 || len(s.OrderBy) == 0 {
+		return errcode.BadArguments.Errorf("a %s needs an ORDER BY, which takes the place of a UNIQUE KEY", ReplacingEngine)
+	}
+	if s.uniqueKey, s.uniqueAt = s.sortRefs(), s.sortKey; len(s.Engine.Args) > 0 {
+		if s.rank = s.Column(s.Engine.Args[0]); s.rank == nil {
+			return errcode.NoSuchColumnInTable.Errorf("the version %s is not a column", s.Engine.Args[0])
+		}
 	}
 	return nil
 }

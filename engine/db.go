@@ -5,7 +5,7 @@
 // durable through the log, and everything else through the manifest. docs/storage.md has the whole picture.
 //
 // Locks are taken in this order: DB.altering, DB.checkpointing, a table's memory lock, a table's
-// gate, DB.turn, DB.jobs.
+// gate (several in gateOrder), DB.turn, DB.jobs.
 package engine
 
 import (
@@ -25,6 +25,9 @@ import (
 
 // DefaultDatabase always exists.
 const DefaultDatabase = "default"
+
+// HiddenDatabase always exists too, but is never listed. It is for tables that SQL reaches by other names.
+const HiddenDatabase = "\x00"
 
 // Compiler evaluates the SQL that a schema holds as text.
 type Compiler interface {

@@ -57,7 +57,7 @@ func (db *DB) committed(r *request) {
 func mergeableInMemory(p *PartView) bool { return p.InMemory() && !p.stored.flushing.Load() }
 
 func (db *DB) countMemoryParts(table *tableIdentity) (n int) {
-	if t := db.current.Load().tables[table.name]; t != nil {
+	if t, err := db.current.Load().find(table); err == nil {
 		for i := range t.Parts {
 			if mergeableInMemory(&t.Parts[i]) {
 				n++
@@ -81,8 +81,8 @@ func deferredByAny(parts []PartView) (names []string) {
 func (db *DB) mergeInMemory(table *tableIdentity, choose func([]PartView) []PartView) error {
 	table.memory.Lock()
 	defer table.memory.Unlock()
-	t := db.current.Load().tables[table.name] // parts in memory need no holding
-	if t == nil || t.identity != table {
+	t := db.current.Load().version(table) // parts in memory need no holding
+	if t == nil {
 		return nil
 	}
 	inputs := choose(t.partsWhere(mergeableInMemory))
@@ -169,6 +169,7 @@ func (db *DB) beginFlush(minBytes int) (*flush, error) {
 			f.tables = append(f.tables, &TableView{Schema: t.Schema, Parts: parts, identity: t.identity})
 		}
 	}
+	slices.SortFunc(f.tables, func(a, b *TableView) int { return gateOrder(a.identity, b.identity) })
 	f.setFlushing(true)
 	return f, nil
 }

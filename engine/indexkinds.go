@@ -4,5 +4,6 @@ package engine
 func builtinIndexKinds() []IndexKind {
 	return []IndexKind{
 		{Codecs: []string{quantizedCodec}, Types: []string{similarityIndex}, Plan: planVectorFiles},
+		{Types: skipIndexTypes, Plan: planSkipFiles},
 	}
 }

@@ -15,7 +15,7 @@ import (
 // The manifest is one line with the format version and a CRC-32 of the rest, which is JSON.
 const (
 	manifestHeader  = "searchd manifest %d %x\n"
-	manifestVersion = 1
+	manifestVersion = 2
 )
 
 // manifest is a state without its parts in memory.

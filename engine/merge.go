@@ -141,7 +141,7 @@ func (m *merge) sortWindow(next []int) error {
 			window = append(window, sourceRow{uint32(s), row})
 		}
 	}
-	for _, i := range column.SortedRows(keys, ascending(len(keys)), len(window)) {
+	for _, i := range column.SortedRows(keys, m.schema.order, len(window)) {
 		from := window[i]
 		m.sources[from.source].NewRows[from.row] = uint32(len(m.order))
 		m.order, next[from.source] = append(m.order, from), int(from.row)+1

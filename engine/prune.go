@@ -15,18 +15,18 @@ const maxSearchedRows = 64 * part.GranuleRows
 // Prune returns ascending ranges that hold every row of one part that can satisfy c, deleted or not.
 // What cannot be read is kept, and left for the reader of the rows to report.
 func (t *TableView) Prune(partIndex int, c Condition) []RowRange {
-	p := pruner{t.Schema, t.Parts[partIndex].Reader}
+	p := pruner{t.Schema, &t.Parts[partIndex]}
 	return p.narrow([]RowRange{{From: 0, To: p.Rows()}}, &c)
 }
 
 type pruner struct {
 	schema *Schema
-	*part.Reader
+	*PartView
 }
 
 // keyPlace returns the place in the sorting key of a condition's column, or the key's length.
 func (p pruner) keyPlace(c *Condition) (place int) {
-	for place < len(p.schema.sortKey) && p.schema.SortKey(place).ID != c.Column.ID {
+	for place < len(p.schema.sortKey) && p.schema.keyColumn(place).ID != c.Column.ID {
 		place++
 	}
 	return place
@@ -58,8 +58,8 @@ func (p pruner) narrow(ranges []RowRange, c *Condition) (kept []RowRange) {
 		return kept
 	}
 	wanted := intervalsOf(c)
-	ranges = p.byMarks(ranges, c.Column, wanted)
-	if place := p.keyPlace(c); place < len(p.schema.sortKey) {
+	ranges = p.bySkipFiles(p.byMarks(ranges, c.Column, wanted), c, wanted)
+	if place := p.keyPlace(c); place < len(p.schema.sortKey) && !p.schema.order[place].Descending {
 		return p.byKey(ranges, place, wanted)
 	}
 	return ranges
@@ -103,7 +103,7 @@ func (p pruner) byKey(ranges []RowRange, place int, wanted intervals) (kept []Ro
 				budget -= part.GranuleRows
 			}
 			if search && p.fixed(place, piece) {
-				kept = p.appendMatches(kept, piece, p.schema.SortKey(place), wanted)
+				kept = p.appendMatches(kept, piece, p.schema.keyColumn(place), wanted)
 			} else {
 				kept = part.AppendRange(kept, piece)
 			}

@@ -32,18 +32,45 @@ type Call struct {
 	Args []string `json:",omitempty"`
 }
 
+// ColumnKind is what a column's Default means, in the words of SQL. The engine stores all kinds alike.
+type ColumnKind string
+
+// The kinds of column.
+const (
+	Ordinary     ColumnKind = ""
+	Materialized ColumnKind = "MATERIALIZED" // always computed on insert
+	Alias        ColumnKind = "ALIAS"        // computed when read
+	Ephemeral    ColumnKind = "EPHEMERAL"    // an input of other defaults, never read
+)
+
+// Constraint is a condition that each inserted row must meet.
+type Constraint struct{ Name, Check string }
+
+// View is the query of a view.
+type View struct {
+	Query    string // SQL text
+	Database string // of the tables that Query names without one
+	Source   Name   `json:",omitzero"` // of a materialized view: the table whose inserts run Query
+}
+
 // ColumnDef declares a column.
 type ColumnDef struct {
 	ID      ColumnID // assigned by the engine; zero in a new column
 	Name    string
 	Type    *types.Type `json:"-"`
 	Default string      `json:",omitempty"` // SQL text
+	Kind    ColumnKind  `json:",omitempty"`
 	Codec   []Call      `json:",omitempty"`
 	Comment string      `json:",omitempty"`
 }
 
 // Ref returns what a reader of the whole column asks for.
 func (c *ColumnDef) Ref() ColumnRef { return ColumnRef{ID: c.ID, Type: c.Type} }
+
+// HasStoredDefault reports whether the column has an expression whose values are kept.
+func (c *ColumnDef) HasStoredDefault() bool {
+	return c.Default != "" && (c.Kind == Ordinary || c.Kind == Materialized)
+}
 
 // IndexDef declares an index.
 type IndexDef struct {
@@ -54,6 +81,17 @@ type IndexDef struct {
 	Granularity int
 }
 
+// The names of the table engines, other than MergeTree.
+const (
+	ReplacingEngine   = "ReplacingMergeTree"
+	SummingEngine     = "SummingMergeTree"
+	AggregatingEngine = "AggregatingMergeTree"
+	NullEngine        = "Null"
+	ViewEngine        = "View"
+	MergeEngine       = "Merge" // its arguments are a database and a regular expression, without quotes
+	AliasEngine       = "Alias"
+)
+
 // Schema declares a table. One that the engine hands out must not be changed.
 type Schema struct {
 	Columns    []ColumnDef
@@ -63,15 +101,33 @@ type Schema struct {
 	Indexes    []IndexDef
 	Settings   map[string]string // values without quotes
 	Comment    string
-	Version    int    // assigned by the engine; grows with each Alter
-	LastID     uint32 // the engine's: the last id given to a column or an index
 
-	stored      []part.Column // the columns, then the sorting key's expressions
-	sortKey     []int         // places in stored
+	PartitionBy []string `json:",omitempty"` // SQL text; a part is sorted by these before OrderBy
+	Descending  []bool   `json:",omitempty"` // for each of OrderBy, or nil
+	// Engine is empty for a MergeTree. In a ReplacingMergeTree the partition and sorting keys are the
+	// unique key, and a first argument names the column whose greatest value wins.
+	Engine Call `json:",omitzero"`
+
+	// The engine only keeps these.
+	Constraints []Constraint `json:",omitempty"`
+	TTL         []string     `json:",omitempty"` // SQL text of the conditions under which a row has expired
+	View        View         `json:",omitzero"`
+	Target      Name         `json:",omitzero"`  // the table that holds this one's rows
+	Detached    string       `json:",omitempty"` // the table of HiddenDatabase that holds detached partitions
+
+	Version int    // assigned by the engine; grows with each Alter
+	LastID  uint32 // the engine's: the last id given to a column or an index
+
+	stored      []part.Column    // the columns, then the sorting key's expressions
+	sortKey     []int            // places in stored: the partition key, then the sorting key
+	order       []column.SortKey // of sortKey
 	uniqueKey   []ColumnRef
+	uniqueAt    []int                                       // places in stored
+	rank        *ColumnDef                                  // decides between rows of one unique key; nil if the last to arrive wins
 	computeKeys func(column.Block) ([]column.Column, error) // nil if every key is a bare column
 	files       []IndexFile
 	vectors     []*VectorColumn
+	skipFiles   []skipFile
 }
 
 // Column returns the column of that name, or nil.
@@ -105,17 +161,34 @@ func (s *Schema) Fields() []types.Field {
 
 // SortKey returns the stored column that holds the value of OrderBy[i]. It is a hidden one unless
 // that expression is a bare name.
-func (s *Schema) SortKey(i int) ColumnRef { return s.stored[s.sortKey[i]].ColumnRef }
+func (s *Schema) SortKey(i int) ColumnRef { return s.keyColumn(len(s.PartitionBy) + i) }
+
+// PartitionKey is SortKey for PartitionBy[i].
+func (s *Schema) PartitionKey(i int) ColumnRef { return s.keyColumn(i) }
+
+func (s *Schema) keyColumn(place int) ColumnRef { return s.stored[s.sortKey[place]].ColumnRef }
+
+// InKeyOrder reports whether the rows of a part ascend by OrderBy.
+func (s *Schema) InKeyOrder() bool {
+	return len(s.PartitionBy) == 0 && !slices.Contains(s.Descending, true)
+}
+
+// HasRows reports whether the table holds rows of its own, unlike one that stands for other tables.
+func (s *Schema) HasRows() bool {
+	return s.Target == Name{} && s.Engine.Name != ViewEngine && s.Engine.Name != MergeEngine
+}
 
 // IndexFiles returns the index files that the table's parts should have.
 func (s *Schema) IndexFiles() []IndexFile { return s.files }
 
-// clone returns a copy of the declaration that may be changed freely.
-func (s *Schema) clone() *Schema {
+// Clone returns a copy of the declaration that may be changed freely.
+func (s *Schema) Clone() *Schema {
 	c := &Schema{
 		Columns: slices.Clone(s.Columns), OrderBy: slices.Clone(s.OrderBy), PrimaryKey: s.PrimaryKey,
 		UniqueKey: slices.Clone(s.UniqueKey), Indexes: slices.Clone(s.Indexes), Settings: map[string]string{},
 		Comment: s.Comment, Version: s.Version, LastID: s.LastID,
+		PartitionBy: slices.Clone(s.PartitionBy), Descending: slices.Clone(s.Descending), Engine: Call{s.Engine.Name, slices.Clone(s.Engine.Args)},
+		Constraints: slices.Clone(s.Constraints), TTL: slices.Clone(s.TTL), View: s.View, Target: s.Target, Detached: s.Detached,
 	}
 	maps.Copy(c.Settings, s.Settings)
 	for i := range c.Columns {
@@ -134,7 +207,7 @@ func (s *Schema) clone() *Schema {
 func (s *Schema) sortRefs() []ColumnRef {
 	refs := make([]ColumnRef, len(s.sortKey))
 	for i := range refs {
-		refs[i] = s.SortKey(i)
+		refs[i] = s.keyColumn(i)
 	}
 	return refs
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -57,7 +58,7 @@ func (s *stager) noteOrder(block column.Block) {
 	if s.disordered || len(s.schema.sortKey) == 0 {
 		return
 	}
-	key, order := s.sortKey(block), ascending(len(s.schema.sortKey))
+	key, order := s.sortKey(block), s.schema.order
 	s.disordered = s.lastKey != nil && column.CompareAll(s.lastKey, key.Columns, order)(0, 0) > 0
 	compare := column.CompareAll(key.Columns, key.Columns, order)
 	for row := 1; row < block.Rows && !s.disordered; row++ {
@@ -101,7 +102,7 @@ func (s *stager) drain(store vfs.Store) error {
 			return err
 		}
 		key := s.sortKey(s.buffer)
-		order = column.SortedRows(key.Columns, ascending(len(key.Columns)), key.Rows)
+		order = column.SortedRows(key.Columns, s.schema.order, key.Rows)
 		s.lastKey, s.disordered = key.Take(order[len(order)-1:]).Columns, false
 	}
 	err := s.write(store, s.buffer, order)
@@ -121,8 +122,8 @@ func (s *stager) write(store vfs.Store, block column.Block, order []uint32) erro
 		}
 	}
 	if s.open == nil {
-		s.open = &openPart{arrival: order}
-		s.open.id, s.open.Writer = s.db.newPartWriter(store, s.schema, s.schema.stored)
+		id, w := s.db.newPartWriter(store, s.schema, s.schema.stored)
+		s.open = &openPart{Writer: w, id: id, arrival: order}
 	}
 	s.open.rows, s.open.bytes = s.open.rows+block.Rows, s.open.bytes+block.Size()
 	if order == nil {
@@ -146,10 +147,10 @@ func (s *stager) writeSorted(block column.Block) error {
 			return err
 		}
 	}
-	if len(s.schema.UniqueKey) > 0 {
-		key := make([]column.Column, len(s.schema.UniqueKey))
-		for i, name := range s.schema.UniqueKey {
-			key[i] = block.Columns[s.schema.position(name)]
+	if len(s.schema.uniqueAt) > 0 {
+		key := make([]column.Column, len(s.schema.uniqueAt))
+		for i, at := range s.schema.uniqueAt {
+			key[i] = block.Columns[at]
 		}
 		s.open.keys = part.NewKeys(key)
 		s.open.AddKeys(s.open.keys)
@@ -189,7 +190,7 @@ func (s *stager) finishPart() error {
 	return s.db.buildWithPart(s.ctx, s.schema, p, nil)
 }
 
-// dropRepeats leaves only the last to arrive of the rows of p that share a unique key.
+// dropRepeats leaves only one of the rows of p that share a unique key: of the highest rank, the last to arrive.
 func (s *stager) dropRepeats(p *PartView, arrival []uint32) error {
 	arrived := func(row uint32) uint32 {
 		if int(row) < len(arrival) {
@@ -197,13 +198,22 @@ func (s *stager) dropRepeats(p *PartView, arrival []uint32) error {
 		}
 		return row
 	}
+	byRank := func(int, int) int { return 0 }
+	if s.schema.rank != nil {
+		ranks, err := p.Read(s.schema.rank.Ref(), 0, p.Rows())
+		if err != nil {
+			return err
+		}
+		ranks = column.Flatten(ranks)
+		byRank = column.Compare(ranks, ranks, column.SortKey{})
+	}
 	latest := map[uint32]uint32{}
 	return p.Repeats(s.schema.uniqueKey, func(first, row uint32) {
 		rival, ok := latest[first]
 		if !ok {
 			rival = first
 		}
-		if arrived(rival) > arrived(row) {
+		if cmp.Or(byRank(int(rival), int(row)), cmp.Compare(arrived(rival), arrived(row))) > 0 {
 			rival, row = row, rival
 		}
 		p.mark(rival)
@@ -211,24 +221,72 @@ func (s *stager) dropRepeats(p *PartView, arrival []uint32) error {
 	})
 }
 
-// supersede deletes the rows of older whose unique keys are in p, and returns their number.
+// supersede deletes the rows of older whose unique keys are in p, and returns their number. Where
+// the older row has the higher rank, it deletes the row of p instead.
 func (s *stager) supersede(older []PartView, p *PartView) (n int, err error) {
 	if len(older) == 0 {
 		return 0, nil
 	}
 	for rows := range p.liveBatches(maxBatchRows) {
+		rivals := map[int][]rivalry{} // by part
 		keys, err := p.ReadKeys(s.schema.uniqueKey, rows)
 		if err == nil {
-			err = findKeys(s.schema, older, keys, func(_ int, at Address) { n += older[at.Part].mark(at.Row) })
+			err = findKeys(s.schema, older, keys, func(i int, at Address) { rivals[at.Part] = append(rivals[at.Part], rivalry{at.Row, rows[i]}) })
 		}
-		if err == nil {
-			err = s.interrupted()
-		}
-		if err != nil {
+		if err = cmp.Or(err, s.interrupted()); err != nil {
 			return 0, err
+		}
+		for at, pairs := range rivals {
+			replaced, err := s.settle(&older[at], p, pairs)
+			if err != nil {
+				return 0, err
+			}
+			n += replaced
 		}
 	}
 	return n, nil
+}
+
+// rivalry is the rows of two parts that have one unique key.
+type rivalry struct{ older, newer uint32 }
+
+// settle deletes the loser of each pair, and returns how many were in older.
+func (s *stager) settle(older, newer *PartView, pairs []rivalry) (n int, err error) {
+	byRank := func(int, int) int { return 0 }
+	if s.schema.rank != nil {
+		theirs, olderErr := s.ranks(older, pairs, func(r rivalry) uint32 { return r.older })
+		ours, newerErr := s.ranks(newer, pairs, func(r rivalry) uint32 { return r.newer })
+		if err := cmp.Or(olderErr, newerErr); err != nil {
+			return 0, err
+		}
+		byRank = column.Compare(theirs, ours, column.SortKey{})
+	}
+	for i, pair := range pairs {
+		if byRank(i, i) > 0 {
+			newer.mark(pair.newer)
+		} else {
+			n += older.mark(pair.older)
+		}
+	}
+	return n, nil
+}
+
+// ranks reads the rank of one side of each pair.
+func (s *stager) ranks(p *PartView, pairs []rivalry, side func(rivalry) uint32) (column.Column, error) {
+	rows := make([]uint32, len(pairs))
+	for i, pair := range pairs {
+		rows[i] = side(pair)
+	}
+	sorted := slices.Sorted(slices.Values(rows))
+	values, err := p.Fetch(s.schema.rank.Ref(), sorted)
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		at, _ := slices.BinarySearch(sorted, row)
+		rows[i] = uint32(at)
+	}
+	return column.Flatten(values).Take(rows), nil
 }
 
 func (s *stager) fitsLog() bool {

@@ -48,7 +48,7 @@ func (s *state) checkDatabase(name string) error {
 	switch {
 	case s.closed:
 		return errClosed
-	case !slices.Contains(s.databases, name):
+	case name != HiddenDatabase && !slices.Contains(s.databases, name):
 		return errcode.UnknownDatabase.Errorf("database %s does not exist%s", name, suggest.Hint(name, s.databases))
 	}
 	return nil
@@ -68,13 +68,28 @@ func (s *state) table(name Name) (*TableView, error) {
 	return nil, errcode.UnknownTable.Errorf("table %s does not exist%s", name, suggest.Hint(name.Table, known))
 }
 
-// find returns this state's version of a table, unless it has been dropped or replaced.
-func (s *state) find(of *tableIdentity) (*TableView, error) {
-	t, err := s.table(of.name)
-	if err == nil && t.identity != of {
-		return nil, errcode.UnknownTable.Errorf("table %s was dropped meanwhile", of.name)
+// version returns this state's version of a table, or nil if it has been dropped or replaced.
+func (s *state) version(of *tableIdentity) *TableView {
+	if t := s.tables[of.name]; t != nil && t.identity == of {
+		return t
 	}
-	return t, err
+	for _, t := range s.tables {
+		if t.identity == of {
+			return t
+		}
+	}
+	return nil
+}
+
+// find is version with an error in place of nil.
+func (s *state) find(of *tableIdentity) (*TableView, error) {
+	if t := s.version(of); t != nil {
+		return t, nil
+	}
+	if s.closed {
+		return nil, errClosed
+	}
+	return nil, errcode.UnknownTable.Errorf("table %s was dropped or replaced meanwhile", of.name)
 }
 
 func (s *state) tablesOf(database string) (tables []*TableView) {
@@ -124,6 +139,29 @@ func (s *Snapshot) Tables(database string) ([]*TableView, error) {
 // Table returns one table.
 func (s *Snapshot) Table(name Name) (*TableView, error) { return s.state.table(name) }
 
+// Resolve returns the table that holds the rows of the one named: itself, unless it has a Target.
+func (s *Snapshot) Resolve(name Name) (*TableView, error) {
+	for range len(s.state.tables) + 1 {
+		t, err := s.Table(name)
+		if err != nil || t.Schema.Target == (Name{}) {
+			return t, err
+		}
+		name = t.Schema.Target
+	}
+	return nil, errcode.BadArguments.Errorf("table %s leads back to itself", name)
+}
+
+// FedBy returns the materialized views that inserts into a table run, sorted by name.
+func (s *Snapshot) FedBy(source Name) (views []*TableView) {
+	for _, t := range s.state.tables {
+		if t.Schema.View.Source == source {
+			views = append(views, t)
+		}
+	}
+	slices.SortFunc(views, func(a, b *TableView) int { return strings.Compare(a.Name.String(), b.Name.String()) })
+	return views
+}
+
 // draft is the next state while it is being made. It shares with its base whatever it has not changed.
 type draft struct {
 	*state
@@ -146,6 +184,7 @@ func (d *draft) edit(t *TableView) *TableView {
 		return t
 	}
 	own := newTableView(t.identity, t.Schema)
+	own.Name = t.Name
 	own.Parts, own.emptiedAt = append(make([]PartView, 0, len(t.Parts)+1), t.Parts...), t.emptiedAt
 	d.tables[t.Name] = own
 	return own

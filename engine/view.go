@@ -28,7 +28,7 @@ type TableView struct {
 // tableIdentity is what all versions of a table share.
 type tableIdentity struct {
 	id   uint64
-	name Name
+	name Name // when the table was created or loaded; it may have been renamed since
 	// gate is held shared by whoever adds, deletes or moves rows, and alone by a write that works
 	// out what to delete before it takes its turn.
 	gate   sync.RWMutex

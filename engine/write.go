@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"searchd/engine/column"
+	"searchd/engine/part"
 	"searchd/internal/bitmap"
 	"searchd/internal/errcode"
 )
@@ -30,6 +32,8 @@ type Write struct {
 	table   *tableIdentity
 	create  func(*draft) error // set if the commit creates the table
 	matches []func(*TableView) ([]bitmap.Bitmap, error)
+	held    bool // a Hold has the table's gate
+	request request
 	written Written
 	err     error
 }
@@ -149,59 +153,92 @@ func (w *Write) Abort() {
 	w.err = errWriteEnded
 }
 
-// Commit makes the write durable and then visible.
-func (w *Write) Commit() (Written, error) {
-	defer w.Abort()
-	if w.err == nil {
-		w.err = w.commit()
+// Commit makes the write durable and then visible, in one commit with the others, which must each be
+// to a different table that exists. It ends them all, and reports on this one.
+func (w *Write) Commit(others ...*Write) (Written, error) {
+	all := append([]*Write{w}, others...)
+	for _, each := range all {
+		defer each.Abort()
 	}
-	if w.err != nil {
-		return Written{}, w.err
+	for _, each := range all {
+		if err := each.seal(); err != nil {
+			return Written{}, err
+		}
+	}
+	var err error
+	if w.create != nil {
+		err = w.db.changeCatalog(w.create)
+	} else {
+		err = w.db.commitWrites(all)
+	}
+	if err != nil {
+		return Written{}, err
 	}
 	return w.written, nil
 }
 
-func (w *Write) commit() (err error) {
-	r := &request{table: w.table}
-	if w.create == nil && w.fitsLog() {
-		r.bytes = int(w.written.Bytes + originBytes*w.written.Rows)
-		r.keys, err = w.finishInMemory()
-	} else {
-		err = w.finishOnDisk()
-	}
-	if r.parts = w.parts; err == nil {
-		err = w.interrupted()
-	}
+// seal finishes the write's parts, and makes its request.
+func (w *Write) seal() error {
+	r := &w.request
 	switch {
-	case err != nil:
-		return err
-	case w.create != nil:
-		return w.db.changeCatalog(w.create)
-	case len(r.parts) == 0 && len(w.matches) == 0:
-		return nil
+	case w.err != nil:
+	case w.create == nil && w.fitsLog():
+		r.bytes = int(w.written.Bytes + originBytes*w.written.Rows)
+		r.keys, w.err = w.finishInMemory()
+	default:
+		w.err = w.finishOnDisk()
 	}
-	if err := w.db.makeRoom(w.ctx, w.table); err != nil {
-		return err
+	if r.table, r.parts = w.table, w.parts; w.replacesEarly() {
+		r.keys = part.Keys{}
 	}
-	defer w.db.committed(r)
-	return w.submit(r)
+	return cmp.Or(w.err, w.interrupted())
 }
 
-func (w *Write) submit(r *request) error {
-	replacesMany := len(w.schema.uniqueKey) > 0 && len(r.parts) > 0 && !r.parts[0].InMemory()
-	if len(w.matches) == 0 && !replacesMany {
-		w.table.gate.RLock()
-		defer w.table.gate.RUnlock()
-	} else {
-		w.table.gate.Lock()
-		defer w.table.gate.Unlock()
-		if err := w.findDeletes(r, replacesMany); err != nil || len(r.parts)+len(r.deletes) == 0 {
-			return err
+// replacesEarly reports whether the rows that the write replaces are to be found before its turn.
+func (w *Write) replacesEarly() bool {
+	return len(w.schema.uniqueKey) > 0 && len(w.parts) > 0 && (!w.parts[0].InMemory() || w.schema.rank != nil)
+}
+
+func (db *DB) commitWrites(writes []*Write) error {
+	writes = slices.DeleteFunc(writes, func(w *Write) bool { return len(w.parts)+len(w.matches) == 0 })
+	slices.SortFunc(writes, func(a, b *Write) int { return gateOrder(a.table, b.table) })
+	for _, w := range writes {
+		if !w.held { // a checkpoint would wait for the gate
+			if err := db.makeRoom(w.ctx, w.table); err != nil {
+				return err
+			}
 		}
 	}
-	err := w.db.submit(r)
-	w.written.Deleted = int64(r.deleted) - w.written.Replaced
-	w.written.Replaced += int64(r.replaced)
+	var tx transaction
+	for _, w := range writes {
+		deletes := len(w.matches) > 0 || w.replacesEarly()
+		switch gate := &w.table.gate; {
+		case w.held:
+		case deletes:
+			gate.Lock()
+			defer gate.Unlock()
+		default:
+			gate.RLock()
+			defer gate.RUnlock()
+		}
+		if deletes {
+			if err := w.findDeletes(&w.request, w.replacesEarly()); err != nil {
+				return err
+			}
+		}
+		if len(w.parts)+len(w.request.deletes) > 0 {
+			tx.requests = append(tx.requests, &w.request)
+		}
+	}
+	if len(tx.requests) == 0 {
+		return nil
+	}
+	err := db.submit(&tx)
+	for _, w := range writes {
+		w.written.Deleted = int64(w.request.deleted) - w.written.Replaced
+		w.written.Replaced += int64(w.request.replaced)
+		db.committed(&w.request)
+	}
 	return err
 }
 

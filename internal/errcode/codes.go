@@ -49,8 +49,10 @@ var (
 	TimeoutExceeded                        = Code{159, "TIMEOUT_EXCEEDED"}
 	Readonly                               = Code{164, "READONLY"}
 	TooDeepAST                             = Code{167, "TOO_DEEP_AST"}
+	BadTypeOfField                         = Code{169, "BAD_TYPE_OF_FIELD"}
 	CyclicAliases                          = Code{174, "CYCLIC_ALIASES"}
 	MultipleExpressionsForAlias            = Code{179, "MULTIPLE_EXPRESSIONS_FOR_ALIAS"}
+	IllegalFinal                           = Code{181, "ILLEGAL_FINAL"}
 	IllegalAggregation                     = Code{184, "ILLEGAL_AGGREGATION"}
 	SizesOfArraysDontMatch                 = Code{190, "SIZES_OF_ARRAYS_DONT_MATCH"}
 	RequiredPassword                       = Code{194, "REQUIRED_PASSWORD"}
@@ -61,6 +63,7 @@ var (
 	MemoryLimitExceeded                    = Code{241, "MEMORY_LIMIT_EXCEEDED"}
 	NotEnoughSpace                         = Code{243, "NOT_ENOUGH_SPACE"}
 	CorruptedData                          = Code{246, "CORRUPTED_DATA"}
+	InvalidPartitionValue                  = Code{248, "INVALID_PARTITION_VALUE"}
 	TooManyParts                           = Code{252, "TOO_MANY_PARTS"}
 	UnknownFormatVersion                   = Code{287, "UNKNOWN_FORMAT_VERSION"}
 	LimitExceeded                          = Code{290, "LIMIT_EXCEEDED"}
@@ -78,14 +81,18 @@ var (
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
 	InvalidWithFillExpression              = Code{475, "INVALID_WITH_FILL_EXPRESSION"}
 	DecimalOverflow                        = Code{407, "DECIMAL_OVERFLOW"}
+	CannotUpdateColumn                     = Code{420, "CANNOT_UPDATE_COLUMN"}
 	UnknownCodec                           = Code{432, "UNKNOWN_CODEC"}
 	IllegalCodecParameter                  = Code{433, "ILLEGAL_CODEC_PARAMETER"}
 	InvalidLimitExpression                 = Code{440, "INVALID_LIMIT_EXPRESSION"}
+	BadTTLExpression                       = Code{450, "BAD_TTL_EXPRESSION"}
 	UnknownQueryParameter                  = Code{456, "UNKNOWN_QUERY_PARAMETER"}
 	BadQueryParameter                      = Code{457, "BAD_QUERY_PARAMETER"}
 	CannotParseBool                        = Code{467, "CANNOT_PARSE_BOOL"}
+	ViolatedConstraint                     = Code{469, "VIOLATED_CONSTRAINT"}
 	AccessDenied                           = Code{497, "ACCESS_DENIED"}
 	AuthenticationFailed                   = Code{516, "AUTHENTICATION_FAILED"}
+	AlterOfColumnIsForbidden               = Code{524, "ALTER_OF_COLUMN_IS_FORBIDDEN"}
 	DataTypeCannotBeUsedInKey              = Code{549, "DATA_TYPE_CANNOT_BE_USED_IN_KEY"}
 	CannotExtractTableStructure            = Code{636, "CANNOT_EXTRACT_TABLE_STRUCTURE"}
 	CannotParseIPv4                        = Code{675, "CANNOT_PARSE_IPV4"}

@@ -1,29 +1,39 @@
 package ast
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 // print lays the statement out over several lines, as SHOW CREATE does.
 func (s *CreateTable) print(p *printer) {
 	p.text("CREATE ")
 	p.textIf(s.OrReplace, "OR REPLACE ")
-	p.text("TABLE ")
+	p.text(s.Object.words(), " ")
 	p.textIf(s.IfNotExists, "IF NOT EXISTS ")
 	p.table("", s.Table)
 	if s.AsTable != nil {
 		p.table(" AS ", *s.AsTable)
+	}
+	if s.To != nil {
+		p.table(" TO ", *s.To)
 	}
 	s.printElements(p)
 	if s.Engine != nil {
 		p.text("\nENGINE = ")
 		p.word(s.Engine)
 	}
+	p.clause("\nPARTITION BY ", s.PartitionBy)
 	p.clause("\nPRIMARY KEY ", s.PrimaryKey)
-	p.clause("\nORDER BY ", s.OrderBy)
+	s.printSortingKey(p)
 	p.clause("\nUNIQUE KEY ", s.UniqueKey)
+	p.ttl("\nTTL ", s.TTL)
 	p.settings("\nSETTINGS ", s.TableSettings)
 	if s.Comment != "" {
 		p.clause("\nCOMMENT ", NewString(s.Comment))
 	}
+	p.textIf(s.Populate, "\nPOPULATE")
+	p.textIf(s.Empty, "\nEMPTY")
 	if s.AsSelect != nil {
 		p.clause("\nAS ", s.AsSelect)
 	}
@@ -31,7 +41,7 @@ func (s *CreateTable) print(p *printer) {
 }
 
 func (s *CreateTable) printElements(p *printer) {
-	if len(s.Columns)+len(s.Indexes) == 0 {
+	if len(s.Columns)+len(s.Indexes)+len(s.Constraints) == 0 {
 		return
 	}
 	separator := "\n(\n    "
@@ -45,7 +55,80 @@ func (s *CreateTable) printElements(p *printer) {
 		p.index(index)
 		separator = ",\n    "
 	}
+	for _, c := range s.Constraints {
+		p.text(separator, "CONSTRAINT ")
+		p.constraint(c)
+		separator = ",\n    "
+	}
 	p.text("\n)")
+}
+
+func (o Object) words() string { return cmp.Or(string(o), "TABLE") }
+
+// KeyParts returns the expressions of a key, which is a tuple unless it has just one.
+func KeyParts(key Expr) []Expr {
+	if tuple, ok := key.(*Call); ok && tuple.Name == "tuple" {
+		return tuple.Args
+	}
+	if key == nil {
+		return nil
+	}
+	return []Expr{key}
+}
+
+func (s *CreateTable) printSortingKey(p *printer) {
+	if s.Descending == nil {
+		p.clause("\nORDER BY ", s.OrderBy)
+		return
+	}
+	before := "\nORDER BY ("
+	for i, part := range KeyParts(s.OrderBy) {
+		p.clause(before, part)
+		p.textIf(s.Descending[i], " DESC")
+		before = ", "
+	}
+	p.text(")")
+}
+
+func (p *printer) constraint(c Constraint) {
+	p.name(c.Name)
+	p.clause(" CHECK ", c.Check)
+}
+
+func (p *printer) ttl(before string, rules []TTLRule) {
+	for _, rule := range rules {
+		p.clause(before, rule.At)
+		p.clause(" WHERE ", rule.Where)
+		before = ", "
+	}
+}
+
+func (p *printer) partition(before string, part *Partition) {
+	if part != nil {
+		p.text(before, "PARTITION ")
+		p.textIf(part.ID, "ID ")
+		p.textIf(part.Value == nil, "ALL")
+		p.clause("", part.Value)
+	}
+}
+
+func (s *Rename) print(p *printer) {
+	verb, between := "RENAME TABLE ", " TO "
+	if s.Exchange {
+		verb, between = "EXCHANGE TABLES ", " AND "
+	}
+	p.text(verb)
+	list(p, s.Pairs, func(pair [2]TableName) {
+		p.table("", pair[0])
+		p.table(between, pair[1])
+	})
+	s.printTo(p)
+}
+
+func (s *Kill) print(p *printer) {
+	p.clause("KILL QUERY WHERE ", s.Where)
+	p.textIf(s.Test, " TEST")
+	s.printTo(p)
 }
 
 // word prints an engine, a codec or an index type, which needs no parentheses without arguments.
@@ -66,7 +149,8 @@ func FormatCodecs(codecs []*Call) string {
 func (p *printer) column(c ColumnDef) {
 	p.quoted(c.Name, '`')
 	p.textIf(c.Type != "", " "+string(c.Type))
-	p.clause(" DEFAULT ", c.Default)
+	p.textIf(c.Kind != "" || c.Default != nil, " "+cmp.Or(c.Kind, "DEFAULT"))
+	p.clause(" ", c.Default)
 	if c.Comment != nil {
 		p.clause(" COMMENT ", NewString(*c.Comment))
 	}
@@ -98,7 +182,7 @@ func (s *DropDatabase) print(p *printer) {
 }
 
 func (s *DropTable) print(p *printer) {
-	p.text("DROP TABLE ")
+	p.text("DROP ", s.Object.words(), " ")
 	p.textIf(s.IfExists, "IF EXISTS ")
 	list(p, s.Tables, func(t TableName) { p.table("", t) })
 	s.printTo(p)
@@ -116,6 +200,11 @@ func (s *Insert) print(p *printer) {
 	if len(s.Columns) > 0 {
 		p.text(" ")
 		p.names(s.Columns)
+	}
+	if len(s.Except) > 0 {
+		p.text(" (* EXCEPT ")
+		p.names(s.Except)
+		p.text(")")
 	}
 	p.settings(" SETTINGS ", s.Settings)
 	switch {
@@ -137,7 +226,11 @@ func (s *Delete) print(p *printer) {
 
 func (s *Optimize) print(p *printer) {
 	p.table("OPTIMIZE TABLE ", s.Table)
+	p.partition(" ", s.Partition)
 	p.textIf(s.Final, " FINAL")
+	p.textIf(s.Deduplicate, " DEDUPLICATE")
+	p.textIf(s.By != nil, " BY ")
+	list(p, s.By, p.name)
 	s.printTo(p)
 }
 
@@ -181,60 +274,25 @@ func (s *ShowDatabases) print(p *printer) {
 	s.printTo(p)
 }
 
-func (p *printer) tableOrDatabase(keyword string, t TableName) {
+func (p *printer) tableOrDatabase(keyword string, object Object, t TableName) {
 	if t.Name == "" {
 		p.clause(keyword+" DATABASE ", NewIdent(t.Database))
 	} else {
-		p.table(keyword+" TABLE ", t)
+		p.table(keyword+" "+object.words()+" ", t)
 	}
 }
 
 func (s *ShowCreate) print(p *printer) {
-	p.tableOrDatabase("SHOW CREATE", s.Table)
+	p.tableOrDatabase("SHOW CREATE", "", s.Table)
 	s.printTo(p)
 }
 
 func (s *Exists) print(p *printer) {
-	p.tableOrDatabase("EXISTS", s.Table)
+	p.tableOrDatabase("EXISTS", s.Object, s.Table)
 	s.printTo(p)
 }
 
 func (s *Describe) print(p *printer) {
 	p.clause("DESCRIBE TABLE ", s.Source)
 	s.printTo(p)
-}
-
-func (s *Alter) print(p *printer) {
-	p.table("ALTER TABLE ", s.Table)
-	p.text(" ")
-	list(p, s.Commands, p.alterCommand)
-	s.printTo(p)
-}
-
-func (p *printer) alterCommand(c AlterCommand) {
-	p.text([...]string{
-		AddColumn: "ADD COLUMN ", DropColumn: "DROP COLUMN ", ModifyColumn: "MODIFY COLUMN ",
-		RemoveCodec: "MODIFY COLUMN ", AddIndex: "ADD INDEX ", DropIndex: "DROP INDEX ",
-		MaterializeIndex: "MATERIALIZE INDEX ", ClearIndex: "CLEAR INDEX ", DeleteWhere: "DELETE WHERE ",
-	}[c.Kind])
-	if c.Guarded {
-		p.text("IF ")
-		p.textIf(c.Kind == AddColumn || c.Kind == AddIndex, "NOT ")
-		p.text("EXISTS ")
-	}
-	switch c.Kind {
-	case AddColumn, DropColumn, ModifyColumn, RemoveCodec:
-		p.column(c.Column)
-		p.textIf(c.Kind == RemoveCodec, " REMOVE CODEC")
-	case AddIndex:
-		p.index(c.Index)
-	case DeleteWhere:
-		c.Where.print(p)
-	default:
-		p.name(c.Index.Name)
-	}
-	p.textIf(c.First, " FIRST")
-	if c.After != "" {
-		p.clause(" AFTER ", NewIdent(c.After))
-	}
 }

@@ -16,13 +16,31 @@ type Output struct {
 // OutputClause implements Statement.
 func (o *Output) OutputClause() *Output { return o }
 
-// CreateTable is CREATE TABLE.
+// Object is the kind of thing that a statement names, in the words of SQL. The zero value is a table.
+type Object string
+
+// The kinds of Object.
+const (
+	TemporaryTable   Object = "TEMPORARY TABLE"
+	View             Object = "VIEW"
+	MaterializedView Object = "MATERIALIZED VIEW"
+)
+
+// CreateTable is CREATE TABLE or CREATE VIEW.
 type CreateTable struct {
+	Object        Object
 	Table         TableName
 	OrReplace     bool
 	IfNotExists   bool
 	Columns       []ColumnDef
 	Indexes       []IndexDef
+	Constraints   []Constraint
+	To            *TableName // where a materialized view writes
+	PartitionBy   Expr
+	Descending    []bool // for each part of OrderBy; nil if none is
+	TTL           []TTLRule
+	Populate      bool  // a materialized view starts with the rows of its query
+	Empty         bool  // a table takes only the columns of its query
 	Engine        *Call // nil for the default
 	PrimaryKey    Expr  // keys of several columns, or of none, are calls of tuple
 	OrderBy       Expr
@@ -34,11 +52,41 @@ type CreateTable struct {
 	Output
 }
 
+// Constraint is CONSTRAINT name CHECK condition.
+type Constraint struct {
+	Name  string
+	Check Expr
+}
+
+// TTLRule deletes a row at a time, if it passes Where, which may be nil.
+type TTLRule struct{ At, Where Expr }
+
+// Partition is PARTITION value or PARTITION ID 'id'. With neither, it is PARTITION ALL.
+type Partition struct {
+	Value Expr
+	ID    bool
+}
+
+// Rename is RENAME TABLE or EXCHANGE TABLES.
+type Rename struct {
+	Pairs    [][2]TableName
+	Exchange bool
+	Output
+}
+
+// Kill is KILL QUERY.
+type Kill struct {
+	Where Expr // over system.processes
+	Test  bool // only list them
+	Output
+}
+
 // ColumnDef declares a column. `T NULL` arrives as the type Nullable(T).
 type ColumnDef struct {
 	Name    string
 	Type    Type // "" when it follows from Default, or when ALTER leaves it alone
 	Default Expr
+	Kind    string // MATERIALIZED, ALIAS or EPHEMERAL in place of DEFAULT
 	Comment *string
 	Codecs  []*Call // ZSTD and ZSTD() are the same call
 }
@@ -67,6 +115,7 @@ type DropDatabase struct {
 
 // DropTable is DROP TABLE, of one table or several.
 type DropTable struct {
+	Object   Object
 	Tables   []TableName
 	IfExists bool
 	Output
@@ -83,6 +132,7 @@ type Truncate struct {
 type Insert struct {
 	Table      TableName
 	Columns    []string // nil for all
+	Except     []string // left out of all
 	Select     *Query
 	DataFormat string // "Values" for VALUES
 	// DataOffset is where the rows begin in the parsed text. They are no part of the tree.
@@ -99,8 +149,11 @@ type Delete struct {
 
 // Optimize is OPTIMIZE TABLE.
 type Optimize struct {
-	Table TableName
-	Final bool
+	Table       TableName
+	Partition   *Partition
+	Final       bool
+	Deduplicate bool
+	By          []string // the columns that make rows duplicates; nil for all
 	Output
 }
 
@@ -167,11 +220,12 @@ type Describe struct {
 
 // Exists is EXISTS TABLE, or EXISTS DATABASE when Table.Name is empty.
 type Exists struct {
-	Table TableName
+	Object Object
+	Table  TableName
 	Output
 }
 
-// Alter is ALTER TABLE.
+// Alter is ALTER TABLE, and the statements that mean one: UPDATE, CREATE INDEX and DROP INDEX.
 type Alter struct {
 	Table    TableName
 	Commands []AlterCommand
@@ -183,16 +237,41 @@ type AlterKind uint8
 
 // The kinds of AlterCommand, with the fields that each uses.
 const (
-	AddColumn        AlterKind = iota // Column, First, After
-	DropColumn                        // Column.Name
-	ModifyColumn                      // the parts of Column that are set; COMMENT COLUMN too
-	RemoveCodec                       // Column.Name
-	AddIndex                          // Index, First, After
-	DropIndex                         // Index.Name
-	MaterializeIndex                  // Index.Name
-	ClearIndex                        // Index.Name
-	DeleteWhere                       // Where
+	AddColumn         AlterKind = iota // Column, First, After
+	DropColumn                         // Column.Name
+	ModifyColumn                       // the parts of Column that are set; COMMENT COLUMN too
+	RemoveCodec                        // Column.Name
+	AddIndex                           // Index, First, After
+	DropIndex                          // Index.Name
+	MaterializeIndex                   // Index.Name
+	ClearIndex                         // Index.Name
+	DeleteWhere                        // Where, Partition
+	UpdateWhere                        // Assignments, Where, Partition
+	RemoveDefault                      // Column.Name, and in Column.Kind the word after REMOVE
+	RenameColumn                       // Column.Name, Text
+	ClearColumn                        // Column.Name, Partition
+	MaterializeColumn                  // Column.Name, Partition
+	AddConstraint                      // Constraint
+	DropConstraint                     // Constraint.Name
+	ModifyComment                      // Text
+	ModifySettings                     // Settings; a nil value resets one
+	ModifyQuery                        // Query
+	ModifyOrderBy                      // Key
+	ModifyTTL                          // TTL, which is nil for REMOVE TTL
+	MaterializeTTL
+	MaterializeStatistics
+	DropPartition    // Partition
+	DetachPartition  // Partition
+	AttachPartition  // Partition, and Table if it is copied from one
+	ReplacePartition // Partition, Table
+	MovePartition    // Partition, Table
 )
+
+// Assignment is column = value in an UPDATE.
+type Assignment struct {
+	Column string
+	Value  Expr
+}
 
 // AlterCommand is one change made by ALTER TABLE.
 type AlterCommand struct {
@@ -203,4 +282,14 @@ type AlterCommand struct {
 	First   bool
 	After   string
 	Where   Expr
+
+	Assignments []Assignment
+	Partition   *Partition
+	Constraint  Constraint
+	Text        string
+	Settings    []Setting
+	Query       *Query
+	Key         Expr
+	TTL         []TTLRule
+	Table       *TableName
 }

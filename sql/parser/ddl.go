@@ -1,52 +1,107 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"searchd/sql/ast"
 )
 
-// otherObjects are what ClickHouse can create and drop besides tables and databases.
+// otherObjects are what ClickHouse can create and drop besides tables, views and databases.
 var otherObjects = []string{
-	"VIEW", "MATERIALIZED VIEW", "TEMPORARY TABLE", "DICTIONARY", "FUNCTION", "INDEX", "USER", "ROLE", "ROW POLICY",
+	"DICTIONARY", "FUNCTION", "USER", "ROLE", "ROW POLICY",
 	"QUOTA", "SETTINGS PROFILE", "NAMED COLLECTION",
 }
 
 func (p *parser) create() ast.Statement {
-	if p.accept("DATABASE") {
+	switch {
+	case p.accept("DATABASE"):
 		s := &ast.CreateDatabase{IfNotExists: p.accept("IF NOT EXISTS"), Name: p.databaseName()}
 		p.accept("ENGINE = ATOMIC", "ENGINE ATOMIC")
 		p.refuse("a database's ", "ENGINE", "COMMENT")
 		return s
+	case p.accept("INDEX"):
+		c := ast.AlterCommand{Kind: ast.AddIndex, Guarded: p.accept("IF NOT EXISTS")}
+		name := p.name("an index name")
+		p.expect("ON")
+		table := p.localTable()
+		c.Index = p.indexBody(name)
+		return &ast.Alter{Table: table, Commands: []ast.AlterCommand{c}}
 	}
-	s := &ast.CreateTable{OrReplace: p.accept("OR REPLACE")}
-	if !p.accept("TABLE") {
-		p.refuseWord("CREATE ", "TABLE or DATABASE", otherObjects...)
+	return p.createTable(p.accept("OR REPLACE"))
+}
+
+// object reads the words for a kind of table, if they come next.
+func (p *parser) object() (kind ast.Object, found bool) {
+	for _, kind := range []ast.Object{ast.TemporaryTable, ast.View, ast.MaterializedView} {
+		if p.accept(string(kind)) {
+			return kind, true
+		}
 	}
-	s.IfNotExists, s.Table = p.accept("IF NOT EXISTS"), p.localTable()
-	p.refuse("CREATE TABLE ... ", "CLONE AS", "UUID")
+	return "", p.accept("TABLE")
+}
+
+func (p *parser) createTable(orReplace bool) ast.Statement {
+	object, found := p.object()
+	if !found {
+		p.refuseWord("CREATE ", "TABLE, VIEW or DATABASE", otherObjects...)
+	}
+	s := &ast.CreateTable{Object: object, OrReplace: orReplace, IfNotExists: p.accept("IF NOT EXISTS"), Table: p.localTable()}
+	p.refuse("CREATE ... ", "CLONE AS", "UUID", "REFRESH")
+	if object == ast.MaterializedView && p.accept("TO") {
+		s.To = new(p.tableName())
+	}
+	isView := object == ast.View || object == ast.MaterializedView
 	if p.accept("(") {
 		p.tableElements(s)
-	} else if !p.at("AS SELECT", "AS WITH", "AS (") && p.accept("AS") {
+	} else if !isView && !p.at("AS SELECT", "AS WITH", "AS (") && p.accept("AS") {
 		if s.AsTable = new(p.tableName()); p.at("(") {
 			p.unsupported("CREATE TABLE AS a table function")
 		}
 	}
-	for p.tableClause(s) {
-		p.refuse("a sorting key with ", "DESC")
+	for more := object != ast.View && s.To == nil; more; {
+		more = p.tableClause(s)
 	}
-	p.refuse("", "PARTITION BY", "SAMPLE BY", "TTL", "EMPTY AS")
-	if s.AsTable == nil && p.accept("AS") {
+	p.tableComment(s)
+	p.refuse("", "SAMPLE BY", "DEFINER", "SQL SECURITY")
+	s.Populate, s.Empty = object == ast.MaterializedView && p.accept("POPULATE"), !isView && p.accept("EMPTY")
+	if isView || s.Empty || s.AsTable == nil && p.at("AS") {
+		p.expect("AS")
 		s.AsSelect = p.query()
 		p.tableComment(s)
 	}
 	return s
 }
 
+func (p *parser) constraint() ast.Constraint {
+	name := p.name("a constraint name")
+	p.refuse("a constraint with ", "ASSUME")
+	p.expect("CHECK")
+	return ast.Constraint{Name: name, Check: p.expr()}
+}
+
+func (p *parser) ttlRule() ast.TTLRule {
+	at := p.expr()
+	p.refuse("TTL ... ", "TO DISK", "TO VOLUME", "RECOMPRESS", "GROUP BY")
+	p.accept("DELETE")
+	return ast.TTLRule{At: at, Where: p.clause("WHERE")}
+}
+
+// storedName reads the name of a table's column, which has a dot if it is part of a Nested one.
+func (p *parser) storedName() string {
+	name := p.columnName()
+	if p.accept(".") {
+		name += "." + p.columnName()
+	}
+	return name
+}
+
 func (p *parser) tableElements(s *ast.CreateTable) {
 	for more := true; more; more = p.accept(",") && !p.at(")") {
-		p.refuse("", "CONSTRAINT", "PROJECTION", "FOREIGN KEY")
+		p.refuse("", "PROJECTION", "FOREIGN KEY")
 		switch {
+		case p.accept("CONSTRAINT"):
+			s.Constraints = append(s.Constraints, p.constraint())
 		case p.accept("INDEX"):
 			s.Indexes = append(s.Indexes, p.indexDef())
 		case s.PrimaryKey == nil && p.accept("PRIMARY KEY"):
@@ -71,7 +126,11 @@ func (p *parser) tableClause(s *ast.CreateTable) bool {
 		p.accept("=")
 		s.Engine = p.word("an engine name")
 	case s.OrderBy == nil && p.accept("ORDER BY"):
-		s.OrderBy = p.sortingKey()
+		s.OrderBy, s.Descending = p.sortingKey()
+	case s.PartitionBy == nil && p.accept("PARTITION BY"):
+		s.PartitionBy = p.expr()
+	case s.TTL == nil && p.accept("TTL"):
+		s.TTL = commaList(p, p.ttlRule)
 	case s.PrimaryKey == nil && p.accept("PRIMARY KEY"):
 		s.PrimaryKey = p.expr()
 	case s.UniqueKey == nil && p.accept("UNIQUE KEY"):
@@ -92,21 +151,41 @@ func (p *parser) tableComment(s *ast.CreateTable) bool {
 	return true
 }
 
-// sortingKey looks ahead for a direction inside the key's parentheses, to refuse it by name.
-func (p *parser) sortingKey() ast.Expr {
+// sortingKey reads a key, and which of its parts descend if any does.
+func (p *parser) sortingKey() (key ast.Expr, descending []bool) {
+	var parts []ast.Expr
+	part := func() bool {
+		parts = append(parts, p.expr())
+		return !p.accept("ASC") && p.accept("DESC")
+	}
+	if p.hasDirections() && p.accept("(") {
+		descending = commaList(p, part)
+		p.expect(")")
+	} else {
+		descending = []bool{part()}
+	}
+	switch {
+	case slices.Contains(descending, true):
+		return ast.NewCall("tuple", parts...), descending
+	case len(parts) == 1:
+		return parts[0], nil
+	}
+	return ast.NewCall("tuple", parts...), nil
+}
+
+// hasDirections looks ahead for ASC or DESC inside a key's parentheses.
+func (p *parser) hasDirections() bool {
 	for t, depth := p.tok, 0; t.kind != endToken && (depth > 0 || t == p.tok && t.is("(")); t = lex(p.src, t) {
 		switch {
 		case t.is("("):
 			depth++
 		case t.is(")"):
 			depth--
-		case t.is("DESC") && depth == 1 && p.followsOperand(t):
-			p.unsupported("a sorting key with DESC")
+		case (t.is("DESC") || t.is("ASC")) && depth == 1 && p.followsOperand(t):
+			return true
 		}
 	}
-	key := p.expr()
-	p.accept("ASC")
-	return key
+	return false
 }
 
 // followsOperand tells the keyword t from a column of the same name in a list.
@@ -124,13 +203,13 @@ func (p *parser) typedColumnDef() ast.ColumnDef {
 }
 
 func (p *parser) columnDef() ast.ColumnDef {
-	column := ast.ColumnDef{Name: p.columnName()}
+	column := ast.ColumnDef{Name: p.storedName()}
 	if p.tok.kind == wordToken && !p.at("DEFAULT", "COMMENT", "CODEC", "REMOVE", "MATERIALIZED", "ALIAS", "EPHEMERAL", "TTL",
 		"FIRST", "AFTER", "SETTINGS", "FORMAT", "MODIFY", "RESET") {
 		column.Type = p.dataType()
 	}
 	for nullability := column.Type != ""; ; {
-		p.refuse("a column with ", "MATERIALIZED", "ALIAS", "EPHEMERAL", "TTL", "STATISTICS", "SETTINGS (", "COLLATE")
+		p.refuse("a column with ", "TTL", "STATISTICS", "SETTINGS (", "COLLATE")
 		switch {
 		case nullability && p.at("NULL", "NOT NULL"):
 			if strings.HasPrefix(string(column.Type), "Nullable(") {
@@ -139,8 +218,13 @@ func (p *parser) columnDef() ast.ColumnDef {
 			if nullability = false; !p.accept("NOT NULL") && p.accept("NULL") {
 				column.Type = "Nullable(" + column.Type + ")"
 			}
-		case column.Default == nil && p.accept("DEFAULT"):
-			column.Default = p.expr()
+		case column.Default == nil && column.Kind == "" && p.at("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"):
+			if !p.accept("DEFAULT") {
+				column.Kind = strings.ToUpper(p.name("a kind of column"))
+			}
+			if column.Kind != "EPHEMERAL" || p.tok.kind != endToken && !p.at(",", ")", ";", "COMMENT", "FIRST", "AFTER") {
+				column.Default = p.expr()
+			}
 		case column.Comment == nil && p.accept("COMMENT"):
 			column.Comment = new(p.stringLiteral())
 		case column.Codecs == nil && p.accept("CODEC ("):
@@ -152,8 +236,10 @@ func (p *parser) columnDef() ast.ColumnDef {
 	}
 }
 
-func (p *parser) indexDef() ast.IndexDef {
-	index := ast.IndexDef{Name: p.name("an index name"), Expr: p.expr()}
+func (p *parser) indexDef() ast.IndexDef { return p.indexBody(p.name("an index name")) }
+
+func (p *parser) indexBody(name string) ast.IndexDef {
+	index := ast.IndexDef{Name: name, Expr: p.expr()}
 	p.expect("TYPE")
 	index.Type = p.word("an index type")
 	if p.accept("GRANULARITY") {
@@ -165,89 +251,40 @@ func (p *parser) indexDef() ast.IndexDef {
 	return index
 }
 
-func (p *parser) drop() (s ast.Statement) {
+func (p *parser) drop() ast.Statement {
+	defer p.accept("SYNC", "NO DELAY")
 	switch {
 	case p.accept("DATABASE"):
-		s = &ast.DropDatabase{IfExists: p.accept("IF EXISTS"), Name: p.databaseName()}
-	case p.accept("TABLE"):
-		p.refuse("DROP TABLE ", "IF EMPTY")
-		s = &ast.DropTable{IfExists: p.accept("IF EXISTS"), Tables: commaList(p, p.localTable)}
-	default:
-		p.refuseWord("DROP ", "TABLE or DATABASE", otherObjects...)
-		s = &ast.DropTable{}
+		return &ast.DropDatabase{IfExists: p.accept("IF EXISTS"), Name: p.databaseName()}
+	case p.accept("INDEX"):
+		c := p.indexCommand(ast.DropIndex)
+		p.expect("ON")
+		return &ast.Alter{Table: p.localTable(), Commands: []ast.AlterCommand{c}}
 	}
-	p.accept("SYNC", "NO DELAY")
-	return s
+	object, found := p.object()
+	if !found {
+		p.refuseWord("DROP ", "TABLE, VIEW or DATABASE", otherObjects...)
+	}
+	p.refuse("DROP TABLE ", "IF EMPTY")
+	return &ast.DropTable{Object: object, IfExists: p.accept("IF EXISTS"), Tables: commaList(p, p.localTable)}
 }
 
-func (p *parser) alter() ast.Statement {
-	return &ast.Alter{Table: p.localTable(), Commands: commaList(p, func() ast.AlterCommand {
-		enclosed := p.accept("(")
-		command := p.alterCommand()
-		p.refuse("ALTER TABLE ... ", "IN PARTITION")
-		if enclosed {
-			p.expect(")")
-		}
-		return command
+func (p *parser) rename(exchange bool, between string) ast.Statement {
+	return &ast.Rename{Exchange: exchange, Pairs: commaList(p, func() [2]ast.TableName {
+		from := p.tableName()
+		p.expect(between)
+		return [2]ast.TableName{from, p.localTable()}
 	})}
 }
 
-func (p *parser) alterCommand() (c ast.AlterCommand) {
-	switch {
-	case p.accept("ADD COLUMN"):
-		c = ast.AlterCommand{Kind: ast.AddColumn, Guarded: p.accept("IF NOT EXISTS"), Column: p.typedColumnDef()}
-		p.position(&c)
-	case p.accept("ADD INDEX"):
-		c = ast.AlterCommand{Kind: ast.AddIndex, Guarded: p.accept("IF NOT EXISTS"), Index: p.indexDef()}
-		p.position(&c)
-	case p.accept("DROP COLUMN"):
-		c = ast.AlterCommand{Kind: ast.DropColumn, Guarded: p.accept("IF EXISTS"), Column: ast.ColumnDef{Name: p.columnName()}}
-	case p.accept("MODIFY COLUMN"):
-		c = p.modifyColumn()
-	case p.accept("COMMENT COLUMN"):
-		c = ast.AlterCommand{Kind: ast.ModifyColumn, Guarded: p.accept("IF EXISTS")}
-		c.Column = ast.ColumnDef{Name: p.columnName(), Comment: new(p.stringLiteral())}
-	case p.accept("DROP INDEX"):
-		c = p.indexCommand(ast.DropIndex)
-	case p.accept("MATERIALIZE INDEX"):
-		c = p.indexCommand(ast.MaterializeIndex)
-	case p.accept("CLEAR INDEX"):
-		c = p.indexCommand(ast.ClearIndex)
-	case p.accept("DELETE"):
-		c = ast.AlterCommand{Kind: ast.DeleteWhere, Where: p.deleteCondition()}
-	case p.at("ADD", "DROP", "MODIFY", "RENAME", "CLEAR", "MATERIALIZE", "ATTACH", "DETACH", "REPLACE", "MOVE", "RESET",
-		"REMOVE", "ALTER", "APPLY") && p.peek().kind == wordToken:
-		p.unsupported("ALTER TABLE ... " + strings.ToUpper(p.tok.text+" "+p.peek().text))
-	default:
-		p.refuseWord("ALTER TABLE ... ", "a change, such as ADD COLUMN or ADD INDEX", "UPDATE", "FREEZE", "UNFREEZE", "FETCH")
+func (p *parser) optimize() ast.Statement {
+	s := &ast.Optimize{Table: p.localTable()}
+	if p.accept("PARTITION") {
+		s.Partition = p.partition()
 	}
-	return c
-}
-
-func (p *parser) indexCommand(kind ast.AlterKind) ast.AlterCommand {
-	return ast.AlterCommand{Kind: kind, Guarded: p.accept("IF EXISTS"), Index: ast.IndexDef{Name: p.name("an index name")}}
-}
-
-func (p *parser) modifyColumn() ast.AlterCommand {
-	c := ast.AlterCommand{Kind: ast.ModifyColumn, Guarded: p.accept("IF EXISTS"), Column: p.columnDef()}
-	if c.Column.Type == "" && c.Column.Default == nil && c.Column.Comment == nil && c.Column.Codecs == nil {
-		switch {
-		case p.accept("REMOVE CODEC"):
-			c.Kind = ast.RemoveCodec
-			return c
-		case p.accept("REMOVE COMMENT"):
-			c.Column.Comment = new("")
-		default:
-			p.refuseWord("MODIFY COLUMN ... ", "a data type, DEFAULT, COMMENT, CODEC or REMOVE", "REMOVE DEFAULT",
-				"REMOVE MATERIALIZED", "REMOVE ALIAS", "REMOVE TTL", "MODIFY SETTING", "RESET SETTING", "FIRST", "AFTER")
-		}
+	if s.Final, s.Deduplicate = p.accept("FINAL"), p.accept("DEDUPLICATE"); s.Deduplicate && p.accept("BY") && !p.accept("*") {
+		s.By = commaList(p, p.storedName)
 	}
-	p.position(&c)
-	return c
-}
-
-func (p *parser) position(c *ast.AlterCommand) {
-	if c.First = p.accept("FIRST"); !c.First && p.accept("AFTER") {
-		c.After = p.name("a name")
-	}
+	p.refuse("OPTIMIZE ... ", "CLEANUP", "EXCEPT")
+	return s
 }

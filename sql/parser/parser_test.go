@@ -197,10 +197,6 @@ func TestErrors(t *testing.T) {
 	refused("SELECT 1 FROM t LEFT ARRAY JOIN a", errcode.NotImplemented, "LEFT ARRAY JOIN")
 	refused("SELECT 1 FROM a FULL OUTER JOIN b ON 1", errcode.NotImplemented, "FULL JOIN")
 	refused("SELECT 1 GROUP BY ROLLUP(a)", errcode.NotImplemented, "GROUP BY ROLLUP")
-	refused("CREATE MATERIALIZED VIEW v AS SELECT 1", errcode.NotImplemented, "CREATE MATERIALIZED VIEW")
-	refused("CREATE TABLE t (a Date) ORDER BY a TTL a", errcode.NotImplemented, "TTL")
-	refused("CREATE TABLE t (a Date) ORDER BY (a DESC, b)", errcode.NotImplemented, "DESC")
-	refused("ALTER TABLE t RENAME COLUMN a TO b", errcode.NotImplemented, "RENAME COLUMN")
 
 	for _, nesting := range []string{"(", "[", "f(", "-", "NOT ", "x -> ", "(SELECT ", "1 + ", "a[1]+", "* FROM (SELECT ", "1 ? 1 : "} {
 		refused("SELECT "+strings.Repeat(nesting+" ", 10_000)+"1", errcode.TooDeepAST, "nested")

@@ -19,17 +19,34 @@ func (p *parser) statement() ast.Statement {
 	case p.accept("ALTER TABLE"):
 		return p.alter()
 	case p.accept("TRUNCATE"):
-		p.refuse("TRUNCATE ", "DATABASE", "ALL TABLES", "TEMPORARY")
-		p.accept("TABLE")
+		p.refuse("TRUNCATE ", "DATABASE", "ALL TABLES")
+		p.accept("TABLE", "TEMPORARY TABLE")
 		s := &ast.Truncate{IfExists: p.accept("IF EXISTS"), Table: p.localTable()}
 		p.accept("SYNC")
 		return s
 	case p.accept("DELETE FROM"):
-		return &ast.Delete{Table: p.localTable(), Where: p.deleteCondition()}
-	case p.accept("OPTIMIZE TABLE"):
-		s := &ast.Optimize{Table: p.localTable(), Final: p.accept("FINAL")}
-		p.refuse("OPTIMIZE ... ", "PARTITION", "DEDUPLICATE", "CLEANUP")
+		table, c := p.localTable(), p.mutation(ast.AlterCommand{Kind: ast.DeleteWhere})
+		if c.Partition != nil {
+			return &ast.Alter{Table: table, Commands: []ast.AlterCommand{c}}
+		}
+		return &ast.Delete{Table: table, Where: c.Where}
+	case p.accept("UPDATE"):
+		table := p.localTable()
+		p.expect("SET")
+		return &ast.Alter{Table: table, Commands: []ast.AlterCommand{p.update()}}
+	case p.at("REPLACE TABLE") && p.accept("REPLACE"):
+		return p.createTable(true)
+	case p.accept("RENAME TABLE"):
+		return p.rename(false, "TO")
+	case p.accept("EXCHANGE TABLES"):
+		return p.rename(true, "AND")
+	case p.accept("KILL QUERY"):
+		p.expect("WHERE")
+		s := &ast.Kill{Where: p.expr(), Test: p.accept("TEST")}
+		p.accept("SYNC", "ASYNC")
 		return s
+	case p.accept("OPTIMIZE TABLE"):
+		return p.optimize()
 	case p.accept("SET"):
 		return &ast.Set{Changes: commaList(p, p.setting)}
 	case p.accept("USE"):
@@ -45,9 +62,10 @@ func (p *parser) statement() ast.Statement {
 		}
 		return &ast.Describe{Source: p.source()}
 	case p.accept("EXISTS"):
-		return &ast.Exists{Table: p.tableOrDatabase("EXISTS ")}
+		object, table := p.tableOrDatabase("EXISTS ")
+		return &ast.Exists{Object: object, Table: table}
 	}
-	p.refuse("", "RENAME", "EXCHANGE", "UPDATE", "REPLACE", "ATTACH", "DETACH", "UNDROP", "CHECK", "KILL", "SYSTEM", "GRANT",
+	p.refuse("", "RENAME DATABASE", "RENAME DICTIONARY", "EXCHANGE DICTIONARIES", "ATTACH", "DETACH", "UNDROP", "CHECK", "KILL", "SYSTEM", "GRANT",
 		"REVOKE", "BACKUP", "RESTORE", "WATCH", "BEGIN", "COMMIT", "ROLLBACK", "ALTER DATABASE", "ALTER USER", "ALTER ROLE")
 	p.expected("a statement, such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, DELETE FROM or SHOW TABLES")
 	return &ast.Query{}
@@ -117,20 +135,19 @@ func (p *parser) localTable() ast.TableName {
 	return table
 }
 
-func (p *parser) deleteCondition() ast.Expr {
-	p.refuse("DELETE ", "IN PARTITION")
-	p.expect("WHERE")
-	return p.expr()
-}
-
 func (p *parser) insert() ast.Statement {
 	p.accept("INTO")
 	p.accept("TABLE")
 	p.refuse("INSERT INTO ", "FUNCTION")
 	s := &ast.Insert{Table: p.tableName()}
 	if p.at("(") && !p.at("( SELECT", "( WITH") && !p.accept("( * )") {
-		p.refuse("a column transformer in INSERT ", "( *")
-		s.Columns = p.columnNames()
+		if p.expect("("); p.accept("* EXCEPT") {
+			s.Except = p.columnNames()
+		} else {
+			p.refuse("a column transformer in INSERT ", "*")
+			s.Columns = commaList(p, p.storedName)
+		}
+		p.expect(")")
 	}
 	p.refuse("INSERT ", "FROM INFILE")
 	s.Settings = p.settingsClause()
@@ -179,10 +196,14 @@ func (p *parser) show() ast.Statement {
 	case p.accept("DATABASES"):
 		return &ast.ShowDatabases{ShowFilter: p.showFilter()}
 	case p.accept("CREATE") || p.at("TABLE", "DATABASE"):
-		return &ast.ShowCreate{Table: p.tableOrDatabase("SHOW CREATE ")}
+		_, table := p.tableOrDatabase("SHOW CREATE ")
+		return &ast.ShowCreate{Table: table}
 	}
-	p.refuseWord("SHOW ", "TABLES, DATABASES or CREATE", "COLUMNS", "FIELDS", "FULL", "EXTENDED", "INDEX", "INDEXES", "KEYS",
-		"PROCESSLIST", "SETTINGS", "SETTING", "CHANGED", "FUNCTIONS", "ENGINES", "MERGES", "DICTIONARIES", "TEMPORARY",
+	if query := p.showSystem(); query != nil {
+		return query
+	}
+	p.refuseWord("SHOW ", "TABLES, DATABASES or CREATE", "FULL", "EXTENDED", "INDEX", "INDEXES", "KEYS",
+		"MERGES", "DICTIONARIES", "TEMPORARY",
 		"GRANTS", "USERS", "ROLES", "ACCESS", "CLUSTERS")
 	return &ast.ShowTables{}
 }
@@ -203,12 +224,13 @@ func (p *parser) showFilter() (filter ast.ShowFilter) {
 	return filter
 }
 
-func (p *parser) tableOrDatabase(statement string) ast.TableName {
+func (p *parser) tableOrDatabase(statement string) (ast.Object, ast.TableName) {
 	if p.accept("DATABASE") {
-		return ast.TableName{Database: p.databaseName()}
+		return "", ast.TableName{Database: p.databaseName()}
 	}
-	if !p.accept("TABLE") {
-		p.refuse(statement, "VIEW", "DICTIONARY", "TEMPORARY")
+	object, found := p.object()
+	if !found {
+		p.refuse(statement, "DICTIONARY")
 	}
-	return p.tableName()
+	return object, p.tableName()
 }

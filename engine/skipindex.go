@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sort"
+
+	"github.com/zeebo/xxh3"
+
+	"searchd/engine/column"
+	"searchd/engine/part"
+	"searchd/engine/types"
+	"searchd/internal/blob"
+)
+
+// skipIndexTypes are the indexes that only rule rows out. Those that get no file are just kept in the schema.
+var skipIndexTypes = []string{"minmax", "set", "bloom_filter", "tokenbf_v1", "ngrambf_v1"}
+
+// A granule's Bloom filter has 16 bits for each row, and a value sets 4 bits of one word: 0.5% of
+// absent values pass.
+const (
+	filterWords = part.GranuleRows / 4
+	maxProbes   = 64 // with more values than this, too few granules are ruled out
+)
+
+// skipFile is the file of a skip index on a bare column. It is a part of one column: for minmax the
+// least and greatest of all values, which rule out a whole part, and otherwise the words of each granule's filter.
+type skipFile struct {
+	id     string
+	column ColumnRef
+	bloom  bool
+}
+
+func planSkipFiles(s *Schema) (files []IndexFile, err error) {
+	for _, index := range s.Indexes {
+		at := s.bareColumn(index.Expr)
+		if at < 0 || !slices.Contains(skipIndexTypes[:3], index.Type.Name) {
+			continue
+		}
+		f := skipFile{fmt.Sprintf("skip/%d/%d", index.ID, s.Columns[at].ID), s.Columns[at].Ref(), index.Type.Name != "minmax"}
+		// Floats have values that are equal and yet differ in their bytes.
+		if t := f.column.Type.Plain().NotNull(); t.Kind == types.KindString || t.Bytes() > 0 && !t.IsFloat() {
+			s.skipFiles = append(s.skipFiles, f)
+			files = append(files, IndexFile{ID: f.id, Index: index.Name, Build: f.build, Open: f.open})
+		}
+	}
+	return files, nil
+}
+
+func (f skipFile) contents() ColumnRef {
+	if f.bloom {
+		return ColumnRef{ID: 1, Type: types.UInt64}
+	}
+	return ColumnRef{ID: 1, Type: f.column.Type.Plain()}
+}
+
+func (f skipFile) build(ctx context.Context, w io.Writer, p PartView, _ []Source) error {
+	summary := column.New(f.contents().Type)
+	for from := 0; from < p.Rows() && ctx.Err() == nil; from += part.GranuleRows {
+		values, err := p.Read(f.column, from, min(from+part.GranuleRows, p.Rows()))
+		if err != nil {
+			return err
+		}
+		if f.bloom {
+			summary.Append(column.VectorOf(bloomFilter(values)...))
+		} else {
+			summary.Append(values)
+			summary = extremes(summary)
+		}
+	}
+	out := part.NewWriter(nil, f.id, 0, []part.Column{{ColumnRef: f.contents()}})
+	defer out.Abort()
+	if err := out.Append(0, summary); err != nil {
+		return err
+	}
+	image, err := out.Finish()
+	if err != nil {
+		return err
+	}
+	if _, err = w.Write(image.Image()); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (f skipFile) open(data blob.Reader, _ PartView) (any, error) {
+	image, err := data.Range(0, data.Size())
+	if err != nil {
+		return nil, err
+	}
+	stored, err := part.OpenImage(f.id, image)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := stored.Read(f.contents(), 0, stored.Rows())
+	if err != nil {
+		return nil, err
+	}
+	return column.Flatten(summary), nil
+}
+
+func extremes(values column.Flat) column.Flat {
+	compare, least, greatest := column.Compare(values, values, column.SortKey{}), 0, 0
+	for row := range values.Len() {
+		if compare(row, least) < 0 {
+			least = row
+		} else if compare(row, greatest) > 0 {
+			greatest = row
+		}
+	}
+	return column.Flatten(values.Take([]uint32{uint32(least), uint32(greatest)}))
+}
+
+// probe is where a value lies in a filter.
+type probe struct {
+	word int
+	mask uint64
+}
+
+func probesOf(values column.Column) []probe {
+	values, _ = column.SplitNulls(column.Flatten(values))
+	keys := column.Keys([]column.Column{values}, values.Len())
+	probes := make([]probe, keys.Len())
+	for i := range probes {
+		h := xxh3.Hash(keys.At(i))
+		probes[i] = probe{int(h >> 32 % filterWords), 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)}
+	}
+	return probes
+}
+
+func bloomFilter(values column.Column) []uint64 {
+	words := make([]uint64, filterWords)
+	for _, p := range probesOf(values) {
+		words[p.word] |= p.mask
+	}
+	return words
+}
+
+// points returns the values that the intervals consist of, or nil unless they are a few, none of them NULL.
+func (v intervals) points() column.Column {
+	if v.count > maxProbes || v.count == 0 || v.low.Value == nil || v.high.Value == nil {
+		return nil
+	}
+	low, high := column.Flatten(v.low.Value), column.Flatten(v.high.Value)
+	if _, nulls := column.SplitNulls(low); slices.Contains(nulls, 1) ||
+		column.Compare(nullableLike(low, high), nullableLike(high, low), column.SortKey{})(0, 0) != 0 {
+		return nil
+	}
+	return low
+}
+
+func (p pruner) bySkipFiles(ranges []RowRange, c *Condition, wanted intervals) []RowRange {
+	for _, f := range p.schema.skipFiles {
+		if f.column.ID != c.Column.ID {
+			continue
+		}
+		opened, _ := p.Index(f.id) // a file that cannot be read rules nothing out
+		summary, ok := opened.(column.Flat)
+		if ok && !f.bloom {
+			below, above := wanted.against(summary)
+			if i := sort.Search(wanted.count, func(i int) bool { return !above(0, i) }); i == wanted.count || below(1, i) {
+				return nil
+			}
+		} else if points := wanted.points(); ok && points != nil {
+			ranges = byFilters(ranges, column.Values[uint64](summary), probesOf(points))
+		}
+	}
+	return ranges
+}
+
+func byFilters(ranges []RowRange, words []uint64, probes []probe) (kept []RowRange) {
+	for _, r := range ranges {
+		eachGranule(r, func(piece RowRange) {
+			filter := words[piece.From/part.GranuleRows*filterWords:]
+			if slices.ContainsFunc(probes, func(p probe) bool { return filter[p.word]&p.mask == p.mask }) {
+				kept = part.AppendRange(kept, piece)
+			}
+		})
+	}
+	return kept
+}
