@@ -197,8 +197,8 @@ func TestDamagedFilesAreRefusedByName(t *testing.T) {
 
 func TestANewerManifestIsRefused(t *testing.T) {
 	fs := vfs.NewMem()
-	check(fs.SwapManifest(nil, []byte("searchd manifest 2 anything\n")))
-	if _, err := Open(fs, Options{}); !errors.Is(err, errcode.UnknownFormatVersion) || !strings.Contains(err.Error(), "version 2") {
+	check(fs.SwapManifest(nil, []byte("searchd manifest 3 anything\n")))
+	if _, err := Open(fs, Options{}); !errors.Is(err, errcode.UnknownFormatVersion) || !strings.Contains(err.Error(), "version 3") {
 		t.Error(err)
 	}
 }

@@ -46,6 +46,9 @@ const (
 // Constraint is a condition that each inserted row must meet.
 type Constraint struct{ Name, Check string }
 
+// Expiry is a rule of a TTL, as SQL text: a row expires at a time, if it meets a condition or there is none.
+type Expiry struct{ At, Where string }
+
 // View is the query of a view.
 type View struct {
 	Query    string // SQL text
@@ -110,7 +113,7 @@ type Schema struct {
 
 	// The engine only keeps these.
 	Constraints []Constraint `json:",omitempty"`
-	TTL         []string     `json:",omitempty"` // SQL text of the conditions under which a row has expired
+	TTL         []Expiry     `json:",omitempty"`
 	View        View         `json:",omitzero"`
 	Target      Name         `json:",omitzero"`  // the table that holds this one's rows
 	Detached    string       `json:",omitempty"` // the table of HiddenDatabase that holds detached partitions

@@ -181,3 +181,25 @@ func byFilters(ranges []RowRange, words []uint64, probes []probe) (kept []RowRan
 	}
 	return kept
 }
+
+// AllIndexes returns the declared indexes, and the minmax indexes that the table's settings ask for.
+// Those need no files, since the columns have marks.
+func (s *Schema) AllIndexes() []IndexDef {
+	all := slices.Clone(s.Indexes)
+	for i, c := range s.Columns {
+		family := ""
+		switch t := c.Type; {
+		case t.IsNumeric():
+			family = "numeric"
+		case t.Kind == types.KindString || t.Kind == types.KindFixedString:
+			family = "string"
+		case t.IsDate() || t.Kind == types.KindDateTime || t.Kind == types.KindDateTime64:
+			family = "temporal"
+		}
+		declared := slices.ContainsFunc(s.Indexes, func(index IndexDef) bool { return index.Type.Name == "minmax" && s.bareColumn(index.Expr) == i })
+		if !declared && s.setting("add_minmax_index_for_"+family+"_columns", false) {
+			all = append(all, IndexDef{Name: "auto_minmax_index_" + c.Name, Expr: c.Name, Type: Call{Name: "minmax"}, Granularity: 1})
+		}
+	}
+	return all
+}

@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"io"
+	"slices"
 
 	"searchd/engine"
 	"searchd/engine/column"
@@ -21,20 +22,45 @@ import (
 const readAheadBytes = 256 << 10
 
 func (r *run) insert(ctx context.Context, name engine.Name, s *ast.Insert) error {
-	w, err := r.db.NewWrite(ctx, name, r.writeOptions())
+	var all sinks
+	defer all.abort()
+	to, err := all.open(ctx, r, name, nil)
 	if err != nil {
 		return err
 	}
-	defer w.Abort()
-	if err = r.appendRows(ctx, w, s); err == nil && r.Replace != nil {
+	if s, err = withColumns(s, to.schema(), r.Input); err != nil {
+		return err
+	}
+	if err = r.appendRows(ctx, to, s); err == nil && r.Replace != nil {
 		if where := r.Replace(); where != nil {
-			w.DeleteWhere(r.matcher(where))
+			to.write.DeleteWhere(r.matcher(where))
 		}
 	}
-	return r.commit(w, err)
+	return r.commit(to.write, err, all.fed()...)
 }
 
-func (r *run) appendRows(ctx context.Context, w *engine.Write, s *ast.Insert) error {
+// withColumns returns s with the columns that it inserts spelled out and checked.
+func withColumns(s *ast.Insert, schema *engine.Schema, input loaders.Reader) (*ast.Insert, error) {
+	spelled := *s
+	switch {
+	case s.Columns != nil:
+	case input != nil:
+		spelled.Columns = fieldNames(input.Header())
+	default:
+		spelled.Columns = slices.DeleteFunc(ordinaryColumns(schema), func(name string) bool { return slices.Contains(s.Except, name) })
+	}
+	for _, name := range spelled.Columns {
+		switch c := schema.Column(name); {
+		case c != nil && c.Kind == engine.Materialized:
+			return nil, errcode.IllegalColumn.Errorf("cannot insert into the MATERIALIZED column %s", ast.QuoteIdent(name))
+		case c != nil && c.Kind == engine.Alias:
+			return nil, errcode.NoSuchColumnInTable.Errorf("cannot insert into the ALIAS column %s", ast.QuoteIdent(name))
+		}
+	}
+	return &spelled, nil
+}
+
+func (r *run) appendRows(ctx context.Context, w *sink, s *ast.Insert) error {
 	switch {
 	case s.Select != nil:
 		q, err := r.plan(s.Select)
@@ -43,17 +69,11 @@ func (r *run) appendRows(ctx context.Context, w *engine.Write, s *ast.Insert) er
 		}
 		return r.appendQuery(w, s.Columns, q)
 	case r.Input != nil:
-		names := s.Columns
-		if names == nil {
-			for _, field := range r.Input.Header() {
-				names = append(names, field.Name)
-			}
-		}
-		return r.appendInput(ctx, w, names, r.Input)
+		return r.appendInput(ctx, w, s.Columns, r.Input)
 	case r.Data == nil:
 		return errcode.BadArguments.Errorf("the INSERT has no data")
 	}
-	input, err := r.openData(w.Schema(), s)
+	input, err := r.openData(w.schema(), s)
 	if err != nil {
 		return err
 	}
@@ -89,8 +109,8 @@ func (r *run) evaluate(text string, t *types.Type) (column.Column, error) {
 	return convert.Column(value.Value, value.Type, t)
 }
 
-func (r *run) appendQuery(w *engine.Write, names []string, q *plan.Query) error {
-	shape, err := r.newShaper(w.Schema(), names, q.Header, convert.New)
+func (r *run) appendQuery(w *sink, names []string, q *plan.Query) error {
+	shape, err := r.newShaper(w.schema(), names, q.Header, convert.New)
 	if err != nil {
 		return err
 	}
@@ -98,12 +118,12 @@ func (r *run) appendQuery(w *engine.Write, names []string, q *plan.Query) error 
 		if block, err = shape.apply(block, nil); err != nil {
 			return err
 		}
-		return w.Append(block)
+		return w.append(block)
 	})
 }
 
-func (r *run) appendInput(ctx context.Context, w *engine.Write, names []string, input loaders.Reader) error {
-	shape, err := r.newShaper(w.Schema(), names, input.Header(), convert.NewExact)
+func (r *run) appendInput(ctx context.Context, w *sink, names []string, input loaders.Reader) error {
+	shape, err := r.newShaper(w.schema(), names, input.Header(), convert.NewExact)
 	if err != nil {
 		return err
 	}
@@ -126,7 +146,7 @@ func (r *run) appendInput(ctx context.Context, w *engine.Write, names []string, 
 		}
 		err = parallel.For(ctx, workers, 2, func(_, task int) error {
 			if task == 0 {
-				return w.Append(current)
+				return w.append(current)
 			}
 			return read()
 		})

@@ -46,7 +46,9 @@ func (r *run) execute(ctx context.Context) error {
 	case *ast.Describe:
 		return r.describe(s.Source)
 	case *ast.Exists:
-		return r.exists(s.Table)
+		return r.exists(s)
+	case *ast.Kill:
+		return r.kill(s)
 	case *ast.Set:
 		return r.set(s.Changes)
 	case *ast.Use:
@@ -65,8 +67,9 @@ func (r *run) env() *binder.Env {
 		Settings: &r.settings,
 		Params:   r.session.paramsFor(r.Request),
 		User:     r.session.User,
+		Tables:   binder.Tables{Temporary: r.session.temporary},
 		System: func(table string) ([]types.Field, column.Block, error) {
-			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings})
+			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings, Processes: r.session.engine.processes.list})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
 			if err := r.optimize(q); err != nil {
@@ -77,8 +80,19 @@ func (r *run) env() *binder.Env {
 	}
 }
 
+// bind tries again with virtual columns if a name is unknown without them.
+func (r *run) bind(bind func(*binder.Env) (*plan.Query, error)) (*plan.Query, error) {
+	q, err := bind(r.env())
+	if err != nil && errcode.Of(err) == errcode.UnknownIdentifier {
+		env := r.env()
+		env.Virtual = true
+		return bind(env)
+	}
+	return q, err
+}
+
 func (r *run) plan(query *ast.Query) (*plan.Query, error) {
-	q, err := binder.Query(r.env(), query)
+	q, err := r.bind(func(env *binder.Env) (*plan.Query, error) { return binder.Query(env, query) })
 	if err != nil {
 		return nil, err
 	}
@@ -155,15 +169,12 @@ func (r *run) use(database string) error {
 }
 
 func (r *run) checkDatabase(database string) error {
-	if database != system.Database && !r.snapshot.HasDatabase(database) {
+	if !isBuiltIn(database) && !r.snapshot.HasDatabase(database) {
 		return errcode.UnknownDatabase.Errorf("database %s does not exist", ast.QuoteIdent(database))
 	}
 	return nil
 }
 
 func (r *run) fullName(table ast.TableName) engine.Name {
-	if table.Database == "" {
-		table.Database = r.session.Database
-	}
-	return engine.Name{Database: table.Database, Table: table.Name}
+	return (&binder.Tables{Temporary: r.session.temporary}).Locate(table, r.session.Database)
 }

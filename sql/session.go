@@ -6,10 +6,12 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
 	"maps"
+	"sync"
 	"time"
 
 	"searchd/engine"
@@ -40,8 +42,12 @@ type Options struct {
 
 // Engine is an open data folder.
 type Engine struct {
-	db      *engine.DB
-	tempDir string
+	db        *engine.DB
+	tempDir   string
+	processes processes
+
+	stopUpkeep context.CancelFunc
+	upkeep     sync.WaitGroup
 }
 
 // Open opens the data in fs, which the Engine then owns.
@@ -52,11 +58,20 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{db: db, tempDir: o.TempDir}, nil
+	ctx, stop := context.WithCancel(context.Background())
+	e := &Engine{db: db, tempDir: o.TempDir, stopUpkeep: stop}
+	if e.sweepHidden(""); !o.Storage.NoBackground {
+		e.upkeep.Go(func() { e.keepUp(ctx, cmp.Or(o.Logger, slog.New(slog.DiscardHandler))) })
+	}
+	return e, nil
 }
 
 // Close stops background work and releases the folder.
-func (e *Engine) Close() error { return e.db.Close() }
+func (e *Engine) Close() error {
+	e.stopUpkeep()
+	e.upkeep.Wait()
+	return e.db.Close()
+}
 
 // Storage returns the tables beneath the SQL.
 func (e *Engine) Storage() *engine.DB { return e.db }
@@ -68,7 +83,8 @@ type Session struct {
 	Settings settings.Settings
 	Params   map[string]string // from SET param_name; replaced, never changed in place
 
-	engine *Engine
+	engine    *Engine
+	temporary temporaryTables
 }
 
 // NewSession returns a session in the default database, with the default settings.
@@ -81,6 +97,10 @@ type Request struct {
 	Statement ast.Statement
 	Params    map[string]string // values as TabSeparated text
 	Settings  [][2]string       // names and values, for this statement alone
+
+	// ID, if set, lists the statement in system.processes, where KILL QUERY finds it. Text is shown
+	// there, or else the statement is printed.
+	ID, Text string
 
 	// Data holds the rows of an INSERT, in the statement's format.
 	Data io.Reader
@@ -122,6 +142,11 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 		ctx, cancel = context.WithTimeoutCause(ctx, limit,
 			errcode.TimeoutExceeded.Errorf("the statement ran longer than max_execution_time, %v", limit))
 		defer cancel()
+	}
+	if request.ID != "" {
+		var leave func()
+		ctx, leave = s.engine.processes.enter(ctx, r.process(started))
+		defer leave()
 	}
 	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
 	r.execution.TempDir = s.engine.tempDir

@@ -24,7 +24,18 @@ type shaper struct {
 	rowsDone  int
 }
 
-// columnPositions returns the place in the table of each name, or of every column if there are none.
+// ordinaryColumns returns the columns that an INSERT gives unless it lists others.
+func ordinaryColumns(schema *engine.Schema) []string {
+	names := make([]string, 0, len(schema.Columns))
+	for _, c := range schema.Columns {
+		if c.Kind == engine.Ordinary {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// columnPositions returns the place in the table of each name, or of every ordinary column if there are none.
 func columnPositions(schema *engine.Schema, names []string) ([]int, error) {
 	all := make([]string, len(schema.Columns))
 	places := make(map[string]int, len(all))
@@ -32,7 +43,7 @@ func columnPositions(schema *engine.Schema, names []string) ([]int, error) {
 		all[i], places[c.Name] = c.Name, i
 	}
 	if names == nil {
-		names = all
+		names = ordinaryColumns(schema)
 	}
 	positions := make([]int, len(names))
 	for i, name := range names {
@@ -87,7 +98,7 @@ func (s *shaper) apply(source column.Block, omitted [][]uint8) (column.Block, er
 	for position, def := range s.schema.Columns {
 		if block.Columns[position] == nil {
 			block.Columns[position] = column.Defaults(def.Type, block.Rows)
-			if def.Default != "" {
+			if def.Default != "" && (def.Kind != engine.Alias || ddl.Used(s.schema, def.Name)) {
 				missing[position] = bytes.Repeat([]uint8{1}, block.Rows)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
@@ -97,25 +98,38 @@ func (r *run) showCreate(name ast.TableName) error {
 	if err != nil {
 		return err
 	}
+	if table.Name.Database == engine.HiddenDatabase {
+		definition.Object, definition.Table = ast.TemporaryTable, name
+	}
 	return r.answerLines("statement", ast.Format(definition))
 }
 
 func (r *run) describe(source ast.Source) error {
-	if name, ok := source.(*ast.Table); ok && r.fullName(name.TableName).Database != system.Database {
-		table, err := r.snapshot.Table(r.fullName(name.TableName))
-		if err != nil {
-			return err
-		}
-		return r.answer(system.Describe(table.Schema.Columns))
-	}
-	q, err := binder.Query(r.env(), ast.NewQuery(&ast.Select{Columns: []ast.Expr{&ast.Star{}}, From: source}))
+	columns, err := r.columnsOf(source)
 	if err != nil {
 		return err
 	}
-	return r.answer(system.Describe(ddl.Columns(q.Header)))
+	header, block := system.Describe(columns)
+	if r.settings.DescribeCompactOutput {
+		header, block.Columns = header[:2], block.Columns[:2]
+	}
+	return r.answer(header, block)
 }
 
-func (r *run) exists(name ast.TableName) error {
+func (r *run) columnsOf(source ast.Source) ([]engine.ColumnDef, error) {
+	if name, ok := source.(*ast.Table); ok && !isBuiltIn(r.fullName(name.TableName).Database) {
+		table, err := r.snapshot.Resolve(r.fullName(name.TableName))
+		if err != nil {
+			return nil, err
+		}
+		return table.Schema.Columns, nil
+	}
+	q, err := binder.Query(r.env(), selectAll(source))
+	return ddl.Columns(headerOf(q)), err
+}
+
+func (r *run) exists(s *ast.Exists) error {
+	name := s.Table
 	var found bool
 	switch full := r.fullName(name); {
 	case name.Name == "":
@@ -123,7 +137,7 @@ func (r *run) exists(name ast.TableName) error {
 	case full.Database == system.Database:
 		found = slices.Contains(system.Tables(), name.Name)
 	default:
-		_, err := r.snapshot.Table(full)
+		_, err := r.find(full, s.Object)
 		found = err == nil
 	}
 	result := column.VectorOf[uint8](0)

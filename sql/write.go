@@ -2,15 +2,11 @@ package sql
 
 import (
 	"context"
-	"slices"
 
 	"searchd/engine"
-	"searchd/engine/column"
-	"searchd/internal/bitmap"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
-	"searchd/sql/ddl"
 	"searchd/sql/system"
 )
 
@@ -18,115 +14,131 @@ import (
 func (r *run) write(ctx context.Context) error {
 	switch s := r.Statement.(type) {
 	case *ast.CreateDatabase:
-		if s.Name == system.Database {
-			return errSystemIsFixed
+		if err := checkChangeable(s.Name); err != nil {
+			return err
 		}
 		return r.db.CreateDatabase(s.Name, s.IfNotExists)
 	case *ast.DropDatabase:
-		if s.Name == system.Database {
-			return errSystemIsFixed
+		if err := checkChangeable(s.Name); err != nil {
+			return err
 		}
+		defer r.session.engine.sweepHidden(detachedPrefix)
 		return r.db.DropDatabase(s.Name, s.IfExists)
 	case *ast.DropTable:
 		return r.dropTables(s)
 	case *ast.CreateTable:
-		return r.on(s.Table, func(name engine.Name) error { return r.createTable(ctx, name, s) })
-	case *ast.Insert:
-		return r.on(s.Table, func(name engine.Name) error { return r.insert(ctx, name, s) })
-	case *ast.Delete:
-		return r.on(s.Table, func(name engine.Name) error { return r.delete(ctx, name, s.Where) })
+		return r.create(ctx, s)
+	case *ast.Rename:
+		return r.rename(s)
 	case *ast.Alter:
 		return r.on(s.Table, func(name engine.Name) error { return r.alter(ctx, name, s.Commands) })
+	case *ast.Insert:
+		return r.onRows(s.Table, func(t *engine.TableView) error { return r.insert(ctx, t.Name, s) })
+	case *ast.Delete:
+		return r.onRows(s.Table, func(t *engine.TableView) error { return r.delete(ctx, t.Name, s.Where) })
 	case *ast.Optimize:
-		return r.on(s.Table, func(name engine.Name) error { return r.db.Optimize(ctx, name, s.Final) })
+		return r.onRows(s.Table, func(t *engine.TableView) error { return r.optimizeTable(ctx, t, s) })
 	case *ast.Truncate:
 		if _, err := r.snapshot.Table(r.fullName(s.Table)); err != nil && s.IfExists {
 			return nil
 		}
-		return r.on(s.Table, r.db.Truncate)
+		return r.onRows(s.Table, func(t *engine.TableView) error { return r.db.Truncate(t.Name) })
 	}
 	return errcode.LogicalError.Errorf("no way to run a statement of type %T", r.Statement)
 }
 
-var errSystemIsFixed = errcode.AccessDenied.Errorf("the database %s cannot be changed", system.Database)
+// isBuiltIn reports whether a database describes the others, and stores nothing.
+func isBuiltIn(database string) bool {
+	return database == system.Database || binder.IsInformationSchema(database)
+}
+
+func checkChangeable(database string) error {
+	if isBuiltIn(database) {
+		return errcode.AccessDenied.Errorf("the database %s cannot be changed", database)
+	}
+	return nil
+}
 
 // on calls change with the full name of a table, unless it is a system table.
 func (r *run) on(table ast.TableName, change func(engine.Name) error) error {
 	name := r.fullName(table)
-	if name.Database == system.Database {
-		return errSystemIsFixed
+	if err := checkChangeable(name.Database); err != nil {
+		return err
 	}
 	return change(name)
 }
 
+// onRows calls change with the table that holds the rows of the one named.
+func (r *run) onRows(table ast.TableName, change func(*engine.TableView) error) error {
+	return r.on(table, func(name engine.Name) error {
+		t, err := r.snapshot.Resolve(name)
+		if err != nil {
+			return err
+		}
+		if !t.Schema.HasRows() {
+			return cannotWrite(t.Name, t.Schema)
+		}
+		return change(t)
+	})
+}
+
+// find returns a table, if it is of the kind that a statement says.
+func (r *run) find(name engine.Name, object ast.Object) (*engine.TableView, error) {
+	t, err := r.snapshot.Table(name)
+	switch {
+	case err != nil || object == "":
+	case object == ast.TemporaryTable && name.Database != engine.HiddenDatabase:
+		err = errcode.UnknownTable.Errorf("temporary table %s does not exist", ast.QuoteIdent(name.Table))
+	case object != ast.TemporaryTable && t.Schema.View.Query == "":
+		err = errcode.IncorrectQuery.Errorf("table %s is not a view", name)
+	}
+	return t, err
+}
+
 // dropTables drops none of the tables if one is missing.
 func (r *run) dropTables(s *ast.DropTable) error {
-	var names []engine.Name
+	found := map[ast.TableName]engine.Name{}
 	for _, table := range s.Tables {
 		err := r.on(table, func(name engine.Name) error {
-			if _, err := r.snapshot.Table(name); err != nil && !s.IfExists {
-				return err
+			_, err := r.find(name, s.Object)
+			if err == nil {
+				found[table] = name
+			} else if s.IfExists && errcode.Of(err) != errcode.IncorrectQuery {
+				return nil
 			}
-			names = append(names, name)
-			return nil
+			return err
 		})
 		if err != nil {
 			return err
 		}
 	}
-	for _, name := range names {
+	defer r.session.engine.sweepHidden(detachedPrefix)
+	for table, name := range found {
 		if err := r.db.DropTable(name, true); err != nil {
 			return err
+		}
+		if name.Database == engine.HiddenDatabase {
+			delete(r.session.temporary, table.Name)
 		}
 	}
 	return nil
 }
 
-func (r *run) createTable(ctx context.Context, name engine.Name, s *ast.CreateTable) error {
-	mode := engine.FailIfExists
-	if s.IfNotExists {
-		if _, err := r.snapshot.Table(name); err == nil {
-			return nil
-		}
-		mode = engine.IfNotExists
-	} else if s.OrReplace {
-		mode = engine.OrReplace
-	}
-	if s.AsSelect != nil {
-		return r.createFromQuery(ctx, name, s, mode)
-	}
-	if s.AsTable != nil {
-		model, err := r.snapshot.Table(r.fullName(*s.AsTable))
-		if err != nil {
-			return err
-		}
-		if s, err = ddl.Like(s, model); err != nil {
-			return err
+func (r *run) rename(s *ast.Rename) error {
+	pairs := make([][2]engine.Name, len(s.Pairs))
+	for i, pair := range s.Pairs {
+		for side, table := range pair {
+			name := r.fullName(table)
+			if name.Database == engine.HiddenDatabase {
+				return errcode.NotImplemented.Errorf("renaming a temporary table is not supported")
+			}
+			if err := checkChangeable(name.Database); err != nil {
+				return err
+			}
+			pairs[i][side] = name
 		}
 	}
-	schema, err := ddl.NewSchema(s, nil)
-	if err != nil {
-		return err
-	}
-	return r.db.CreateTable(name, schema, mode)
-}
-
-// createFromQuery makes the table and its rows in one commit, so a failure leaves what was there before.
-func (r *run) createFromQuery(ctx context.Context, name engine.Name, s *ast.CreateTable, mode engine.CreateMode) error {
-	q, err := r.plan(s.AsSelect)
-	if err != nil {
-		return err
-	}
-	schema, err := ddl.NewSchema(s, q.Header)
-	if err != nil {
-		return err
-	}
-	w, err := r.db.NewTableWrite(ctx, name, schema, mode, r.writeOptions())
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	return r.commit(w, r.appendQuery(w, nil, q))
+	return r.db.Rename(pairs, s.Exchange)
 }
 
 func (r *run) writeOptions() engine.WriteOptions {
@@ -136,88 +148,16 @@ func (r *run) writeOptions() engine.WriteOptions {
 	}
 }
 
-// commit stores all that was written to w, unless the writing ended in an error.
-func (r *run) commit(w *engine.Write, err error) error {
+// commit stores all that was written to w and the others, unless the writing ended in an error.
+func (r *run) commit(w *engine.Write, err error, others ...*engine.Write) error {
 	if err != nil {
 		return err
 	}
-	written, err := w.Commit()
+	written, err := w.Commit(others...)
 	if err != nil {
 		return err
 	}
 	r.summary.WrittenRows, r.summary.WrittenBytes = written.Rows, written.Bytes
 	r.summary.DeletedRows, r.summary.ReplacedRows = written.Deleted, written.Replaced
 	return nil
-}
-
-func (r *run) delete(ctx context.Context, name engine.Name, where ast.Expr) error {
-	w, err := r.db.NewWrite(ctx, name, engine.WriteOptions{})
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	w.DeleteWhere(r.matcher(where))
-	return r.commit(w, nil)
-}
-
-// matcher returns the function that finds, in each part of a table, the rows that satisfy where.
-func (r *run) matcher(where ast.Expr) func(*engine.TableView) ([]bitmap.Bitmap, error) {
-	return func(table *engine.TableView) ([]bitmap.Bitmap, error) {
-		q, err := binder.Matching(r.env(), table, where)
-		if err != nil {
-			return nil, err
-		}
-		if err := r.optimize(q); err != nil {
-			return nil, err
-		}
-		matches := make([]bitmap.Bitmap, len(table.Parts))
-		return matches, r.execution.Run(q.Root, func(block column.Block) error {
-			for _, address := range column.Values[uint64](block.Columns[0]) {
-				part := address >> 32
-				if matches[part] == nil {
-					matches[part] = bitmap.New(table.Parts[part].Rows())
-				}
-				matches[part].Add(uint32(address))
-			}
-			return nil
-		})
-	}
-}
-
-func (r *run) alter(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
-	var conditions []ast.Expr
-	for _, c := range commands {
-		if c.Kind == ast.DeleteWhere {
-			conditions = append(conditions, c.Where)
-		}
-	}
-	switch len(conditions) {
-	case 0:
-		return r.alterSchema(ctx, name, commands)
-	case len(commands):
-		return r.delete(ctx, name, ast.NewCall("or", slices.Insert(conditions, 0, ast.Expr(ast.NewBool(false)))...))
-	}
-	return errcode.NotImplemented.Errorf("DELETE beside other changes in one ALTER TABLE is not supported")
-}
-
-func (r *run) alterSchema(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
-	table, err := r.snapshot.Table(name)
-	if err != nil {
-		return err
-	}
-	var altered *engine.Schema
-	err = r.db.Alter(ctx, name, func(schema *engine.Schema) error {
-		altered = schema
-		return ddl.Alter(schema, commands, table.Rows() > 0)
-	})
-	for _, c := range commands {
-		switch {
-		case err != nil || ddl.IndexAt(altered, c.Index.Name) < 0:
-		case c.Kind == ast.MaterializeIndex:
-			err = r.db.MaterializeIndex(ctx, name, c.Index.Name)
-		case c.Kind == ast.ClearIndex:
-			err = r.db.ClearIndex(ctx, name, c.Index.Name)
-		}
-	}
-	return err
 }

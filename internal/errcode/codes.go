@@ -65,6 +65,7 @@ var (
 	CorruptedData                          = Code{246, "CORRUPTED_DATA"}
 	InvalidPartitionValue                  = Code{248, "INVALID_PARTITION_VALUE"}
 	TooManyParts                           = Code{252, "TOO_MANY_PARTS"}
+	IndexNotUsed                           = Code{277, "INDEX_NOT_USED"}
 	UnknownFormatVersion                   = Code{287, "UNKNOWN_FORMAT_VERSION"}
 	LimitExceeded                          = Code{290, "LIMIT_EXCEEDED"}
 	CannotInsertNullInOrdinaryColumn       = Code{349, "CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN"}

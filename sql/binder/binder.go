@@ -27,6 +27,7 @@ type Env struct {
 	System func(table string) ([]types.Field, column.Block, error)
 	// Subquery optimizes and runs a query.
 	Subquery func(*plan.Query) (column.Block, error)
+	Tables
 }
 
 // Limits on a statement once its aliases and WITH queries are written out in full.
@@ -109,12 +110,17 @@ func Matching(env *Env, table *engine.TableView, where ast.Expr) (*plan.Query, e
 	q := &plan.Query{}
 	s := newRoot(env, q)
 	scan, columns := s.scan(table, "")
-	address := q.NewColumn("_address", types.UInt64)
-	scan.Address, s.columns = &address, columns
+	address := q.NewColumn(AddressColumn, types.UInt64)
+	scan.Address = &address
+	rows, err := s.withComputed(table, relation{scan, columns})
+	if err != nil {
+		return nil, err
+	}
+	s.columns = rows.columns
 	if err := s.declareAliases(where); err != nil {
 		return nil, err
 	}
-	node, err := s.filter(scan, where, "WHERE")
+	node, err := s.filter(rows.node, where, "WHERE")
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,9 @@ func (s *scope) from(source ast.Source) (relation, error) {
 	case *ast.Table:
 		return s.table(source)
 	case *ast.TableFunction:
+		if r, ok, err := s.storedFunction(source); ok {
+			return r, err
+		}
 		return s.tableFunction(source)
 	case *ast.DerivedTable:
 		result, err := s.union(source.Query, s.query)
@@ -56,7 +59,7 @@ func (s *scope) storedTable(name ast.TableName) (*engine.TableView, error) {
 	if s.env.Snapshot == nil {
 		return nil, errcode.NotImplemented.Errorf("reading the table %s is not supported in this expression", name.Name)
 	}
-	return s.env.Snapshot.Table(engine.Name{Database: cmp.Or(name.Database, s.env.Database), Table: name.Name})
+	return s.env.Snapshot.Resolve(s.env.Locate(name, s.env.Database))
 }
 
 func (s *scope) hasTable(name ast.TableName) bool {
@@ -78,13 +81,7 @@ func (s *scope) table(t *ast.Table) (relation, error) {
 	if cmp.Or(t.Database, s.env.Database) == "system" {
 		return s.systemTable(t.Name, t.Alias)
 	}
-	// FINAL asks for nothing: an upsert hides the rows that it replaces as it commits.
-	view, err := s.storedTable(t.TableName)
-	if err != nil {
-		return relation{}, err
-	}
-	scan, columns := s.scan(view, t.Alias)
-	return relation{scan, columns}, nil
+	return s.stored(t)
 }
 
 func (s *scope) scan(table *engine.TableView, alias string) (*plan.Scan, []sourceColumn) {
@@ -128,7 +125,7 @@ func (s *scope) numbers(start, count uint64, source qualifier) relation {
 
 // foreignTableFunctions are ClickHouse's, and are refused as unsupported rather than unknown.
 var foreignTableFunctions = strings.Fields(`azureBlobStorage cluster deltaLake file format gcs generateRandom generateSeries
-	generate_series iceberg input merge mysql postgresql remote remoteSecure s3 url values view zeros`)
+	generate_series iceberg input mysql postgresql remote remoteSecure s3 url values view zeros`)
 
 func (s *scope) tableFunction(f *ast.TableFunction) (relation, error) {
 	name, args := f.Call.Name, f.Call.Args

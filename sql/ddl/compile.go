@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -110,27 +111,6 @@ func names(id *ast.Ident, columnName string) bool {
 	return id.Parts[0] == columnName || strings.Join(id.Parts, ".") == columnName
 }
 
-// Reads reports whether any of the stored expressions reads the column.
-func Reads(texts []string, columnName string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool {
-		e, err := parser.ParseExpr(text)
-		return err == nil && reads(e, columnName)
-	})
-}
-
-func reads(e ast.Expr, columnName string) (found bool) {
-	ast.Walk(e, func(e ast.Expr) bool {
-		switch e := e.(type) {
-		case *ast.Ident:
-			found = found || names(e, columnName)
-		case *ast.Lambda:
-			return !slices.Contains(e.Params, columnName)
-		}
-		return !found
-	})
-	return found
-}
-
 // complete gives each column without a type that of its default, and checks every expression of the schema.
 func complete(schema *engine.Schema) error {
 	if err := inferTypes(schema); err != nil {
@@ -139,13 +119,21 @@ func complete(schema *engine.Schema) error {
 	if _, err := CompileDefaults(schema, "", ""); err != nil {
 		return err
 	}
+	if _, err := CompileConstraints(schema); err != nil {
+		return err
+	}
+	for _, c := range schema.Columns {
+		if (c.Kind == engine.Alias || c.Kind == engine.Ephemeral) && (InKey(schema, c.Name) || slices.Contains(schema.UniqueKey, c.Name)) {
+			return errcode.UnknownIdentifier.Errorf("a key cannot use the %s column %s", c.Kind, ast.QuoteIdent(c.Name))
+		}
+	}
 	r := newRow(schema.Fields())
 	for _, index := range schema.Indexes {
 		if _, err := r.bind(index.Expr, true); err != nil {
 			return errcode.Of(err).Errorf("index %s: %w", ast.QuoteIdent(index.Name), err)
 		}
 	}
-	return nil
+	return cmp.Or(r.checkTTL(schema), checkEngineColumns(schema))
 }
 
 func inferTypes(schema *engine.Schema) error {

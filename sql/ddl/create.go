@@ -5,6 +5,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,25 +17,22 @@ import (
 	"searchd/sql/ast"
 )
 
-// Engine is the name of the one table engine.
-const Engine = "MergeTree"
-
-// otherEngines are ClickHouse's, beside the variants of MergeTree.
-var otherEngines = strings.Fields(`Alias Buffer Dictionary Distributed EmbeddedRocksDB File GenerateRandom Iceberg Join
-	Kafka KeeperMap Log Memory Merge MySQL Null PostgreSQL S3 Set StripeLog TinyLog URL View`)
-
-// NewSchema returns the checked schema that s declares. If s has no columns of its own, it takes the selected ones.
-func NewSchema(s *ast.CreateTable, selected []types.Field) (*engine.Schema, error) {
-	if err := checkEngine(s.Engine); err != nil {
+// NewSchema returns the checked schema that s declares. If s has no columns of its own, it takes the
+// selected ones. What depends on other tables is left to the caller: View, Target and the arguments of Merge.
+func NewSchema(s *ast.CreateTable, selected []types.Field) (schema *engine.Schema, err error) {
+	schema = &engine.Schema{Comment: s.Comment, TTL: newTTL(s.TTL), Settings: map[string]string{}}
+	if schema.Engine, err = newEngine(s.Engine); err != nil {
 		return nil, err
 	}
-	schema := &engine.Schema{Comment: s.Comment}
 	for _, c := range s.Columns {
-		def, err := newColumn(c)
+		defs, err := newColumns(c)
 		if err != nil {
 			return nil, err
 		}
-		schema.Columns = append(schema.Columns, def)
+		if columnAt(schema, defs[0].Name) >= 0 {
+			return nil, errcode.IllegalColumn.Errorf("column %s is declared twice", ast.QuoteIdent(defs[0].Name))
+		}
+		schema.Columns = append(schema.Columns, defs...)
 	}
 	if len(s.Columns) == 0 {
 		schema.Columns = Columns(selected)
@@ -42,10 +40,10 @@ func NewSchema(s *ast.CreateTable, selected []types.Field) (*engine.Schema, erro
 	for _, index := range s.Indexes {
 		schema.Indexes = append(schema.Indexes, newIndex(index))
 	}
-	if err := setKeys(schema, s); err != nil {
-		return nil, err
+	for _, c := range s.Constraints {
+		err = cmp.Or(err, changeConstraint(schema, ast.AlterCommand{Kind: ast.AddConstraint, Constraint: c}))
 	}
-	if err := setSettings(schema, s.TableSettings); err != nil {
+	if err := cmp.Or(err, setKeys(schema, s), setSettings(schema, s.TableSettings)); err != nil {
 		return nil, err
 	}
 	return schema, complete(schema)
@@ -68,33 +66,27 @@ func Like(s *ast.CreateTable, other *engine.TableView) (*ast.CreateTable, error)
 	}
 	merged := *s
 	merged.AsTable, merged.Columns, merged.Indexes = nil, model.Columns, model.Indexes
+	if merged.Constraints = model.Constraints; s.Engine == nil && model.Object == "" {
+		merged.Engine = model.Engine
+	}
+	if merged.Engine != nil && !strings.HasSuffix(merged.Engine.Name, Engine) {
+		merged.Indexes = nil
+		return &merged, nil
+	}
 	if s.OrderBy == nil && s.PrimaryKey == nil {
-		merged.OrderBy, merged.PrimaryKey = model.OrderBy, model.PrimaryKey
+		merged.OrderBy, merged.PrimaryKey, merged.Descending = model.OrderBy, model.PrimaryKey, model.Descending
 	}
-	if s.UniqueKey == nil {
-		merged.UniqueKey = model.UniqueKey
+	if s.TTL == nil && s.Engine == nil {
+		merged.TTL = model.TTL
 	}
+	merged.UniqueKey, merged.PartitionBy = cmp.Or(s.UniqueKey, model.UniqueKey), cmp.Or(s.PartitionBy, model.PartitionBy)
 	merged.TableSettings = slices.Concat(model.TableSettings, s.TableSettings)
 	return &merged, nil
 }
 
-func checkEngine(call *ast.Call) error {
-	switch {
-	case call == nil || call.Name == Engine && len(call.Args) == 0:
-		return nil
-	case call.Name == Engine:
-		return errcode.BadArguments.Errorf("the engine %s takes no arguments; use ORDER BY and SETTINGS", Engine)
-	case call.Name == "ReplacingMergeTree":
-		return errcode.NotImplemented.Errorf("the engine %s is not supported; use %s with UNIQUE KEY", call.Name, Engine)
-	case strings.HasSuffix(call.Name, Engine) || slices.Contains(otherEngines, call.Name):
-		return errcode.NotImplemented.Errorf("the engine %s is not supported; use %s", call.Name, Engine)
-	}
-	return errcode.UnknownStorage.Errorf("unknown table engine %s%s", call.Name, suggest.Hint(call.Name, []string{Engine}))
-}
-
 // newColumn leaves Type nil if the column has only a default.
 func newColumn(c ast.ColumnDef) (def engine.ColumnDef, err error) {
-	def.Name = c.Name
+	def.Name, def.Kind = c.Name, engine.ColumnKind(c.Kind)
 	if c.Type != "" {
 		if def.Type, err = types.Parse(string(c.Type)); err != nil {
 			return def, inColumn(c.Name, err)
@@ -139,19 +131,8 @@ func formatAll(exprs []ast.Expr) (texts []string) {
 	return texts
 }
 
-// keyParts returns the expressions of a key, which is a tuple unless it has just one.
-func keyParts(key ast.Expr) []ast.Expr {
-	if tuple, ok := key.(*ast.Call); ok && tuple.Name == "tuple" {
-		return tuple.Args
-	}
-	if key == nil {
-		return nil
-	}
-	return []ast.Expr{key}
-}
-
-func setKeys(schema *engine.Schema, s *ast.CreateTable) error {
-	sorting, primary := formatAll(keyParts(s.OrderBy)), formatAll(keyParts(s.PrimaryKey))
+func setKeys(schema *engine.Schema, s *ast.CreateTable) (err error) {
+	sorting, primary := formatAll(ast.KeyParts(s.OrderBy)), formatAll(ast.KeyParts(s.PrimaryKey))
 	if s.OrderBy == nil {
 		sorting = primary
 	} else if s.PrimaryKey == nil {
@@ -162,14 +143,9 @@ func setKeys(schema *engine.Schema, s *ast.CreateTable) error {
 			strings.Join(primary, ", "), strings.Join(sorting, ", "))
 	}
 	schema.OrderBy, schema.PrimaryKey = sorting, len(primary)
-	for _, part := range keyParts(s.UniqueKey) {
-		id, ok := part.(*ast.Ident)
-		if !ok {
-			return errcode.BadArguments.Errorf("UNIQUE KEY takes column names, not %s", ast.Format(part))
-		}
-		schema.UniqueKey = append(schema.UniqueKey, strings.Join(id.Parts, "."))
-	}
-	return nil
+	schema.PartitionBy, schema.Descending = formatAll(ast.KeyParts(s.PartitionBy)), s.Descending
+	schema.UniqueKey, err = columnNames(ast.KeyParts(s.UniqueKey), "UNIQUE KEY")
+	return err
 }
 
 // tableSettings are those that a table may have. The engine reads the ones on materializing indexes; the rest
@@ -177,6 +153,8 @@ func setKeys(schema *engine.Schema, s *ast.CreateTable) error {
 var tableSettings = strings.Fields(`materialize_skip_indexes_on_merge exclude_materialize_skip_indexes_on_merge
 	materialize_skip_indexes_on_insert exclude_materialize_skip_indexes_on_insert
 	add_minmax_index_for_numeric_columns add_minmax_index_for_string_columns allow_nullable_key allow_suspicious_indices
+	add_minmax_index_for_temporal_columns enable_block_number_column enable_block_offset_column
+	merge_with_ttl_timeout ttl_only_drop_parts
 	auto_statistics_types enable_mixed_granularity_parts index_granularity index_granularity_bytes
 	max_bytes_to_merge_at_max_space_in_pool max_compress_block_size max_parts_in_total merge_max_block_size
 	min_age_to_force_merge_seconds min_bytes_for_full_part_storage min_bytes_for_wide_part min_compress_block_size
@@ -184,12 +162,13 @@ var tableSettings = strings.Fields(`materialize_skip_indexes_on_merge exclude_ma
 	ratio_of_defaults_for_sparse_serialization vertical_merge_algorithm_min_rows_to_activate`)
 
 func setSettings(schema *engine.Schema, list []ast.Setting) error {
-	schema.Settings = map[string]string{}
 	for _, s := range list {
 		if !slices.Contains(tableSettings, s.Name) && !strings.HasPrefix(s.Name, "allow_experimental_") {
 			return errcode.UnknownSetting.Errorf("unknown table setting %s%s", s.Name, suggest.Hint(s.Name, tableSettings))
 		}
 		switch value, ok := s.Value.(*ast.Literal); {
+		case s.Value == nil:
+			delete(schema.Settings, s.Name)
 		case !ok:
 			return errcode.BadArguments.Errorf("the table setting %s needs a number or a string", s.Name)
 		case value.Kind == ast.StringLiteral:
@@ -198,6 +177,11 @@ func setSettings(schema *engine.Schema, list []ast.Setting) error {
 			schema.Settings[s.Name] = strconv.FormatUint(value.Uint, 10)
 		default:
 			schema.Settings[s.Name] = ast.Format(value)
+		}
+	}
+	for _, kind := range engine.SplitIndexNames(schema.Settings["auto_statistics_types"]) {
+		if !slices.Contains([]string{"basic", "minmax", "uniq", "uniq_v2", "tdigest", "countmin"}, strings.ToLower(kind)) {
+			return errcode.IncorrectQuery.Errorf("unknown type of statistics %s", kind)
 		}
 	}
 	return nil

@@ -1,10 +1,13 @@
 package ddl
 
 import (
+	"cmp"
+
 	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 	"searchd/sql/eval"
 	"searchd/sql/parser"
 	"searchd/sql/plan"
@@ -66,8 +69,8 @@ func defaultOrder(schema *engine.Schema) (order []int, err error) {
 		e, err := parser.ParseExpr(def.Default)
 		state[i] = entered
 		for j := 0; j < len(schema.Columns) && err == nil; j++ {
-			if other := &schema.Columns[j]; other.Default != "" && reads(e, other.Name) {
-				err = visit(j)
+			if other := &schema.Columns[j]; other.Default != "" {
+				binder.EachUse(e, other.Name, func(*ast.Ident) { err = cmp.Or(err, visit(j)) })
 			}
 		}
 		state[i], order = done, append(order, i)

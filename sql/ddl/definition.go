@@ -4,9 +4,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"searchd/engine"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 	"searchd/sql/parser"
 )
 
@@ -16,8 +18,6 @@ func Definition(table *engine.TableView) (*ast.CreateTable, error) {
 	schema := table.Schema
 	s := &ast.CreateTable{
 		Table:   ast.TableName{Database: table.Name.Database, Name: table.Name.Table},
-		Engine:  ast.NewCall(Engine),
-		OrderBy: r.key(schema.OrderBy),
 		Comment: schema.Comment,
 	}
 	for _, c := range schema.Columns {
@@ -27,6 +27,33 @@ func Definition(table *engine.TableView) (*ast.CreateTable, error) {
 		s.Indexes = append(s.Indexes, ast.IndexDef{
 			Name: index.Name, Expr: r.expr(index.Expr), Type: r.call(index.Type), Granularity: uint64(index.Granularity),
 		})
+	}
+	for _, c := range schema.Constraints {
+		s.Constraints = append(s.Constraints, ast.Constraint{Name: c.Name, Check: r.expr(c.Check)})
+	}
+	r.storage(s, schema)
+	if schema.View.Query != "" && r.err == nil {
+		s.AsSelect, r.err = binder.ParseQuery(schema.View.Query)
+		s.Object = ast.MaterializedView
+	}
+	if schema.Engine.Name == engine.ViewEngine {
+		s.Object, s.Engine = ast.View, nil
+	} else if s.AsSelect != nil && !schema.HasRows() {
+		s.To, s.Engine, s.OrderBy = &ast.TableName{Database: schema.Target.Database, Name: schema.Target.Table}, nil, nil
+	}
+	return s, r.err
+}
+
+// storage fills in the engine and its clauses.
+func (r *reader) storage(s *ast.CreateTable, schema *engine.Schema) {
+	if s.Engine = engineCall(schema); len(schema.OrderBy) > 0 || strings.HasSuffix(s.Engine.Name, Engine) {
+		s.OrderBy, s.Descending = r.key(schema.OrderBy), schema.Descending
+	}
+	if len(schema.PartitionBy) > 0 {
+		s.PartitionBy = r.key(schema.PartitionBy)
+	}
+	for _, rule := range schema.TTL {
+		s.TTL = append(s.TTL, ast.TTLRule{At: r.expr(rule.At), Where: r.expr(rule.Where)})
 	}
 	if schema.PrimaryKey < len(schema.OrderBy) {
 		s.PrimaryKey = r.key(schema.OrderBy[:schema.PrimaryKey])
@@ -41,7 +68,6 @@ func Definition(table *engine.TableView) (*ast.CreateTable, error) {
 	for _, name := range slices.Sorted(maps.Keys(schema.Settings)) {
 		s.TableSettings = append(s.TableSettings, ast.Setting{Name: name, Value: settingValue(schema.Settings[name])})
 	}
-	return s, r.err
 }
 
 func settingValue(text string) ast.Expr {
@@ -72,14 +98,14 @@ func (r *reader) call(c engine.Call) *ast.Call {
 
 func (r *reader) key(texts []string) ast.Expr {
 	tuple := r.call(engine.Call{Name: "tuple", Args: texts})
-	if len(texts) == 1 && len(keyParts(tuple.Args[0])) == 1 {
+	if len(texts) == 1 && len(ast.KeyParts(tuple.Args[0])) == 1 {
 		return tuple.Args[0]
 	}
 	return tuple
 }
 
 func (r *reader) column(c engine.ColumnDef) ast.ColumnDef {
-	def := ast.ColumnDef{Name: c.Name, Type: ast.Type(c.Type.String()), Default: r.expr(c.Default)}
+	def := ast.ColumnDef{Name: c.Name, Type: ast.Type(c.Type.String()), Default: r.expr(c.Default), Kind: string(c.Kind)}
 	if c.Comment != "" {
 		def.Comment = &c.Comment
 	}

@@ -125,7 +125,7 @@ func (p *parser) acceptOperator(floor precedence) *operator {
 	}
 	candidates := operators[p.tok.text[0]|0x20]
 	for i := range candidates {
-		if op := &candidates[i]; op.level > floor && p.accept(op.phrase) {
+		if op := &candidates[i]; op.level > floor && (op.phrase != "IN" || !p.at("IN PARTITION")) && p.accept(op.phrase) {
 			return op
 		}
 	}

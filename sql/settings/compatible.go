@@ -10,9 +10,9 @@ import (
 func fixedSettings() []Declaration {
 	return declareEach(fixed, `
 		additional_table_filters={} aggregate_functions_null_for_empty=0 allow_ddl=1
-		asterisk_include_alias_columns=0 asterisk_include_materialized_columns=0 cast_keep_nullable=0
+		cast_keep_nullable=0
 		date_time_output_format=simple empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
-		extremes=0 final=0 force_data_skipping_indices= force_index_by_date=0 force_primary_key=0
+		extremes=0 force_index_by_date=0 force_primary_key=0
 		format_csv_null_representation=\N format_tsv_null_representation=\N group_by_use_nulls=0
 		http_write_exception_in_output_format=0 input_format_allow_errors_num=0 input_format_allow_errors_ratio=0
 		input_format_csv_skip_first_lines=0 input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1
@@ -35,7 +35,7 @@ func ignoredSettings() []Declaration {
 		enable_http_compression=1 enable_join_runtime_filters=0 enable_join_runtime_filters_index_analysis=0
 		enable_lazy_columns_replication=1 http_headers_progress_interval_ms=100 http_zlib_compression_level=3
 		input_format_parallel_parsing=1 insert_deduplicate=0 join_algorithm=hash join_runtime_filter_exact_values_limit=0
-		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0
+		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1 allow_experimental_alias_table_engine=1
 		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
 		min_insert_block_size_rows=0 network_compression_method=LZ4 optimize_aggregation_in_order=0

@@ -30,6 +30,7 @@ type Settings struct {
 	PreferColumnNameToAlias bool
 	MutationsSync           int
 
+	Tables
 	Optimizer
 	Vector
 	Format
@@ -85,7 +86,7 @@ type Declaration struct {
 }
 
 var (
-	declarations = slices.Concat(limits, semantics, optimizer, vector, formats, fixedSettings(), ignoredSettings())
+	declarations = slices.Concat(limits, semantics, tables, optimizer, vector, formats, fixedSettings(), ignoredSettings())
 	byName       = index(declarations)
 	defaults     = func() (s Settings) {
 		for _, d := range declarations {

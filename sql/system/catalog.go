@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 	"searchd/sql/ddl"
 )
 
@@ -83,15 +85,27 @@ var tableFields = []field[tableRow]{
 	text("engine", func(t tableRow) string { return t.engine }),
 	blank[tableRow]("is_temporary", types.UInt8),
 	text("create_table_query", func(t tableRow) string { return t.create }),
-	blank[tableRow]("partition_key", types.String),
+	text("as_select", func(t tableRow) string { return t.Schema.View.Query }),
+	text("partition_key", func(t tableRow) string { return strings.Join(t.Schema.PartitionBy, ", ") }),
 	text("sorting_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy, ", ") }),
 	text("primary_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy[:t.Schema.PrimaryKey], ", ") }),
 	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
-	count("total_rows", tableRow.Rows),
-	count("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
+	storedCount("total_rows", tableRow.Rows),
+	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
 	count("parts", func(t tableRow) int { return len(t.Parts) }),
 	count("active_parts", func(t tableRow) int { return len(t.Parts) }),
 	text("comment", func(t tableRow) string { return t.Schema.Comment }),
+}
+
+// storedCount is NULL for a table that holds no rows of its own.
+func storedCount(name string, get func(tableRow) int) field[tableRow] {
+	return field[tableRow]{types.Field{Name: name, Type: types.Nullable(types.UInt64)}, func(dst column.Flat, t tableRow) {
+		null := []uint8{0}
+		if !t.Schema.HasRows() {
+			null[0] = 1
+		}
+		dst.Append(column.WithNulls(column.VectorOf(uint64(get(t))), null))
+	}}
 }
 
 func listTables(c Context) (rows []tableRow, err error) {
@@ -103,7 +117,7 @@ func listTables(c Context) (rows []tableRow, err error) {
 			if err != nil {
 				return nil, err
 			}
-			row.engine, row.create = ddl.Engine, ast.Format(definition)
+			row.engine, row.create = ddl.EngineName(view.Schema), ast.Format(definition)
 		}
 		rows = append(rows, row)
 	}
@@ -122,10 +136,10 @@ var columnFields = elementFields(
 		return sumOverParts(c.table, func(p engine.PartView) int { return p.ColumnBytes(c.value.ID) })
 	}),
 	text("comment", func(c columnRow) string { return c.value.Comment }),
-	blank[columnRow]("is_in_partition_key", types.UInt8),
-	flag("is_in_sorting_key", func(c columnRow) bool { return ddl.Reads(c.table.Schema.OrderBy, c.value.Name) }),
+	flag("is_in_partition_key", func(c columnRow) bool { return binder.Reads(c.table.Schema.PartitionBy, c.value.Name) }),
+	flag("is_in_sorting_key", func(c columnRow) bool { return binder.Reads(c.table.Schema.OrderBy, c.value.Name) }),
 	flag("is_in_primary_key", func(c columnRow) bool {
-		return ddl.Reads(c.table.Schema.OrderBy[:c.table.Schema.PrimaryKey], c.value.Name)
+		return binder.Reads(c.table.Schema.OrderBy[:c.table.Schema.PrimaryKey], c.value.Name)
 	}),
 	text("compression_codec", func(c columnRow) string {
 		if len(c.value.Codec) == 0 {
@@ -136,14 +150,19 @@ var columnFields = elementFields(
 )
 
 func listColumns(c Context) ([]columnRow, error) {
-	return listElements(c, func(t *engine.TableView) []engine.ColumnDef { return t.Schema.Columns })
+	return listElements(c, func(t *engine.TableView) []engine.ColumnDef {
+		if target, err := c.Snapshot.Resolve(t.Name); err == nil {
+			t = target
+		}
+		return t.Schema.Columns
+	})
 }
 
 func defaultKind(c engine.ColumnDef) string {
 	if c.Default == "" {
-		return ""
+		return string(c.Kind)
 	}
-	return "DEFAULT"
+	return cmp.Or(string(c.Kind), "DEFAULT")
 }
 
 func formatCalls(calls ...engine.Call) string {
@@ -171,21 +190,6 @@ func Describe(columns []engine.ColumnDef) ([]types.Field, column.Block) {
 	return header(describeFields), build(describeFields, columns)
 }
 
-type partRow = element[engine.PartView]
-
-var partFields = elementFields(
-	text("name", func(p partRow) string { return p.value.Name() }),
-	flag("active", func(partRow) bool { return true }), // a snapshot holds no others
-	flag("in_memory", func(p partRow) bool { return p.value.InMemory() }),
-	count("rows", func(p partRow) int { return p.value.Rows() }),
-	count("deleted_rows", func(p partRow) int { return p.value.DeletedRows }),
-	count("bytes_on_disk", func(p partRow) int { return p.value.Bytes() }),
-)
-
-func listParts(c Context) ([]partRow, error) {
-	return listElements(c, func(t *engine.TableView) []engine.PartView { return t.Parts })
-}
-
 type indexRow = element[engine.IndexDef]
 
 var indexFields = elementFields(
@@ -200,5 +204,5 @@ var indexFields = elementFields(
 )
 
 func listIndexes(c Context) ([]indexRow, error) {
-	return listElements(c, func(t *engine.TableView) []engine.IndexDef { return t.Schema.Indexes })
+	return listElements(c, func(t *engine.TableView) []engine.IndexDef { return t.Schema.AllIndexes() })
 }

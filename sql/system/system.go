@@ -22,8 +22,9 @@ const Database = "system"
 
 // Context is what the tables describe.
 type Context struct {
-	Snapshot *engine.Snapshot
-	Settings *settings.Settings
+	Snapshot  *engine.Snapshot
+	Settings  *settings.Settings
+	Processes func() []*Process
 }
 
 // table is a system table whose rows have lost their Go type.
@@ -41,6 +42,10 @@ func tables() map[string]table {
 		"columns":               declare(columnFields, listColumns),
 		"parts":                 declare(partFields, listParts),
 		"data_skipping_indices": declare(indexFields, listIndexes),
+		"processes":             declare(processFields, listProcesses),
+		"mutations":             declare(mutationFields, listMutations),
+		"table_engines":         declare(engineFields, listEngines),
+		"documentation":         declare(articleFields, listArticles),
 		"functions":             declare(functionFields, listFunctions),
 		"settings":              declare(settingFields, listSettings),
 		"formats":               declare(formatFields, listFormats),
@@ -117,7 +122,7 @@ func flag[R any](name string, get func(R) bool) field[R] {
 	}}
 }
 
-// blank is a column about something that no table can have, such as a partition key.
+// blank is a column about something that no table can have, such as a column's TTL.
 func blank[R any](name string, t *types.Type) field[R] {
 	return field[R]{types.Field{Name: name, Type: t}, func(dst column.Flat, _ R) { column.AppendDefaults(dst, t, 1) }}
 }

@@ -1,0 +1,160 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"searchd/engine"
+	"searchd/engine/types"
+	"searchd/sql/ast"
+	"searchd/sql/parser"
+)
+
+// Folds reports whether a table's engine combines the rows that share a sorting key.
+func Folds(schema *engine.Schema) bool {
+	return schema.Engine.Name == engine.SummingEngine || schema.Engine.Name == engine.AggregatingEngine
+}
+
+// Reads reports whether any of the stored expressions reads the column.
+func Reads(texts []string, columnName string) bool {
+	return slices.ContainsFunc(texts, func(text string) (found bool) {
+		if e, err := parser.ParseExpr(text); err == nil {
+			EachUse(e, columnName, func(*ast.Ident) { found = true })
+		}
+		return found
+	})
+}
+
+// EachUse calls visit for each name in e that means the column or a part of it.
+func EachUse(e ast.Expr, columnName string, visit func(*ast.Ident)) {
+	ast.Walk(e, func(e ast.Expr) bool {
+		switch e := e.(type) {
+		case *ast.Ident:
+			if e.Parts[0] == columnName || strings.Join(e.Parts, ".") == columnName {
+				visit(e)
+			}
+		case *ast.Lambda:
+			return !slices.Contains(e.Params, columnName)
+		}
+		return true
+	})
+}
+
+// Kept returns the columns whose values a table keeps.
+func Kept(schema *engine.Schema) []engine.ColumnDef {
+	return slices.DeleteFunc(slices.Clone(schema.Columns), func(c engine.ColumnDef) bool { return c.Kind == engine.Alias || c.Kind == engine.Ephemeral })
+}
+
+// SelectFrom returns SELECT columns FROM table.
+func SelectFrom(table engine.Name, columns []engine.ColumnDef) *ast.Select {
+	sel := &ast.Select{From: &ast.Table{TableName: ast.TableName{Database: table.Database, Name: table.Table}}}
+	for _, c := range columns {
+		sel.Columns = append(sel.Columns, ast.NewIdent(c.Name))
+	}
+	return sel
+}
+
+// spansPartitions reports whether rows of one sorting key can lie in different partitions.
+func spansPartitions(schema *engine.Schema) bool {
+	return slices.ContainsFunc(schema.PartitionBy, func(text string) bool {
+		return !slices.Contains(schema.OrderBy, text) && slices.ContainsFunc(schema.Columns, func(c engine.ColumnDef) bool {
+			return Reads([]string{text}, c.Name) && !slices.Contains(schema.OrderBy, ast.QuoteIdent(c.Name))
+		})
+	})
+}
+
+func differsWhenFinal(schema *engine.Schema) bool {
+	return Folds(schema) || schema.Engine.Name == engine.ReplacingEngine && (len(schema.Engine.Args) > 1 || spansPartitions(schema))
+}
+
+func (s *scope) final(table *engine.TableView) (relation, error) {
+	build := latestRows
+	if Folds(table.Schema) {
+		build = func(table *engine.TableView) (*ast.Select, error) { return FoldedRows(table, table.Schema.OrderBy) }
+	}
+	sel, err := build(table)
+	if err != nil {
+		return relation{}, err
+	}
+	r, err := s.inline(ast.NewQuery(sel), func(env *Env) { env.Raw, env.Virtual = true, spansPartitions(table.Schema) })
+	if err != nil {
+		return relation{}, err
+	}
+	for i, c := range Kept(table.Schema) {
+		r.columns[i].name = c.Name
+	}
+	if r, err = s.conform(r, table.Schema.Fields()); err != nil {
+		return relation{}, err
+	}
+	return s.withComputed(table, r)
+}
+
+// latestRows selects the kept columns of a ReplacingMergeTree. Within a partition, commits have replaced rows already.
+func latestRows(table *engine.TableView) (*ast.Select, error) {
+	schema, args := table.Schema, table.Schema.Engine.Args
+	sel := SelectFrom(table.Name, Kept(schema))
+	if spansPartitions(schema) {
+		key, err := ParseAll(schema.OrderBy)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Concat(args[:min(1, len(args))], []string{"_block_number"}) {
+			sel.OrderBy = append(sel.OrderBy, ast.Order{Expr: ast.NewIdent(name), Desc: true})
+		}
+		sel.LimitBy = &ast.LimitBy{Limit: ast.NewUint(1), By: key}
+		sel = &ast.Select{Columns: sel.Columns, From: &ast.DerivedTable{Query: ast.NewQuery(sel)}}
+	}
+	if len(args) > 1 {
+		sel.Where = ast.NewCall("not", ast.NewIdent(args[1]))
+	}
+	return sel, nil
+}
+
+// FoldedRows selects the kept columns of a table that Folds, with a row for each value of key.
+func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error) {
+	sel := SelectFrom(table.Name, nil)
+	if sel.GroupBy, err = ParseAll(key); err != nil {
+		return nil, err
+	}
+	nonZero := ast.NewCall("or", ast.NewBool(false))
+	for _, c := range Kept(table.Schema) {
+		var e ast.Expr = ast.NewIdent(c.Name)
+		switch {
+		case slices.Contains(key, ast.Format(e)):
+		case c.Type.Function != "":
+			if e, err = mergeOf(c.Type, e); err != nil {
+				return nil, err
+			}
+		case isSummed(table.Schema, c):
+			e = ast.NewCast(ast.NewCall("sum", e), ast.Type(c.Type.String()))
+			nonZero.Args = append(nonZero.Args, ast.NewCall("notEquals", e, ast.NewUint(0)))
+		default:
+			e = ast.NewCall("any", e)
+		}
+		sel.Columns = append(sel.Columns, e)
+	}
+	// A row whose sums are all zero goes, unless it has aggregate states.
+	if len(nonZero.Args) > 1 && !slices.ContainsFunc(table.Schema.Columns, func(c engine.ColumnDef) bool { return c.Type.Function != "" }) {
+		sel.Having = nonZero
+	}
+	return sel, nil
+}
+
+func isSummed(schema *engine.Schema, c engine.ColumnDef) bool {
+	return schema.Engine.Name == engine.SummingEngine && c.Type.IsNumeric() && c.Type.Kind != types.KindBool &&
+		(len(schema.Engine.Args) == 0 || slices.Contains(schema.Engine.Args, c.Name)) &&
+		!Reads(schema.OrderBy, c.Name) && !Reads(schema.PartitionBy, c.Name)
+}
+
+// mergeOf returns the call that combines the values of an AggregateFunction or a SimpleAggregateFunction.
+func mergeOf(t *types.Type, values ast.Expr) (ast.Expr, error) {
+	declared, err := parser.ParseExpr(t.Function)
+	call := ast.NewCall(t.Function, values)
+	if withParams, ok := declared.(*ast.Call); ok {
+		call.Name, call.Params = withParams.Name, withParams.Args
+	}
+	if t.Kind == types.KindAggregateFunction {
+		call.Name += "MergeState"
+	}
+	return call, err
+}

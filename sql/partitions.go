@@ -1,0 +1,127 @@
+package sql
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+
+	"searchd/engine"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+	"searchd/sql/ast"
+	"searchd/sql/binder"
+	"searchd/sql/ddl"
+)
+
+// inPartition returns the condition that the rows of a partition meet. All rows do if it is nil.
+func inPartition(schema *engine.Schema, p *ast.Partition) (ast.Expr, error) {
+	if p == nil || p.Value == nil {
+		return ast.NewBool(true), nil
+	}
+	key, err := binder.ParseAll(schema.PartitionBy)
+	if err != nil {
+		return nil, err
+	}
+	if p.ID {
+		return ast.NewCall("equals", binder.PartitionID(schema, key), p.Value), nil
+	}
+	values := ast.KeyParts(p.Value)
+	if len(values) != len(key) {
+		return nil, errcode.InvalidPartitionValue.Errorf("the partition key has %d parts, and %s has %d", len(key), ast.Format(p.Value), len(values))
+	}
+	all := ast.NewCall("and", ast.NewBool(true), ast.NewBool(true))
+	for i, value := range values {
+		t, equals := schema.PartitionKey(i).Type.Plain(), "equals"
+		if t.IsNullable() {
+			equals = "isNotDistinctFrom"
+		}
+		all.Args = append(all.Args, ast.NewCall(equals, key[i], ast.NewCall("accurateCast", value, ast.NewString(t.String()))))
+	}
+	return all, nil
+}
+
+// transfer is a copy of a partition from one table to another.
+type transfer struct {
+	from, to engine.Name
+	move     bool // it leaves the first
+	replace  bool // what the second had of it goes
+}
+
+func (r *run) alterPartition(ctx context.Context, table *engine.TableView, c ast.AlterCommand) error {
+	var other engine.Name
+	if c.Table == nil {
+		var err error
+		if other, err = r.detachedTable(ctx, table.Name); err != nil {
+			return err
+		}
+	} else if named, err := r.snapshot.Resolve(r.fullName(*c.Table)); err == nil {
+		other = named.Name
+	} else {
+		return err
+	}
+	t := transfer{from: other, to: table.Name, move: c.Table == nil, replace: c.Kind == ast.ReplacePartition}
+	if c.Kind == ast.DetachPartition || c.Kind == ast.MovePartition {
+		t = transfer{from: table.Name, to: other, move: true}
+	}
+	if t.move && t.from == t.to {
+		return nil
+	}
+	return r.holding(ctx, []engine.Name{t.from, t.to}, func(h *engine.Hold, tables []*engine.TableView) error {
+		return r.transfer(ctx, h, t, tables[0], tables[1], c.Partition)
+	})
+}
+
+func (r *run) transfer(ctx context.Context, h *engine.Hold, t transfer, from, to *engine.TableView, partition *ast.Partition) error {
+	columns := binder.Kept(to.Schema)
+	same := func(a, b engine.ColumnDef) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }
+	if !from.Schema.HasRows() || !to.Schema.HasRows() || to.Schema.Engine.Name == engine.NullEngine ||
+		!slices.Equal(from.Schema.PartitionBy, to.Schema.PartitionBy) || !slices.EqualFunc(binder.Kept(from.Schema), columns, same) {
+		return errcode.BadArguments.Errorf("a partition can only go between tables that store the same columns under the same partition key")
+	}
+	where, err := inPartition(to.Schema, partition)
+	if err != nil {
+		return err
+	}
+	w, rows := h.NewWrite(ctx, to, r.writeOptions()), binder.SelectFrom(from.Name, columns)
+	defer w.Abort()
+	if rows.Where = where; t.replace {
+		w.DeleteWhere(r.matcher(where))
+	}
+	if err := r.copyRows(w, columnNames(columns), rows); err != nil || !t.move {
+		return r.commit(w, err)
+	}
+	source := h.NewWrite(ctx, from, engine.WriteOptions{})
+	source.DeleteWhere(r.matcher(where))
+	return r.commit(w, nil, source)
+}
+
+// detachedTable returns the hidden table that holds a table's detached partitions, and makes it if need be.
+func (r *run) detachedTable(ctx context.Context, name engine.Name) (hidden engine.Name, err error) {
+	var shelf engine.Schema
+	var fields []types.Field
+	err = r.db.Alter(ctx, name, func(schema *engine.Schema) error {
+		snapshot := r.db.Snapshot()
+		defer snapshot.Release()
+		hidden = engine.Name{Database: engine.HiddenDatabase, Table: schema.Detached}
+		// An empty one may have the columns of before an ALTER.
+		if t, missing := snapshot.Table(hidden); missing != nil || t.Rows() == 0 && t.Schema.Comment != columnsKey(schema) {
+			hidden.Table = detachedPrefix + rand.Text()
+		}
+		schema.Detached, fields = hidden.Table, (&engine.Schema{Columns: binder.Kept(schema)}).Fields()
+		shelf = engine.Schema{Columns: ddl.Columns(fields), PartitionBy: schema.PartitionBy, Comment: columnsKey(schema),
+			Settings: map[string]string{"allow_nullable_key": "1"}}
+		return nil
+	})
+	if err != nil {
+		return hidden, err
+	}
+	return hidden, r.db.CreateTable(hidden, &shelf, engine.IfNotExists)
+}
+
+// columnsKey is a text that changes with the names and types of a table's columns.
+func columnsKey(schema *engine.Schema) (key string) {
+	for _, c := range binder.Kept(schema) {
+		key += ast.QuoteIdent(c.Name) + " " + c.Type.String() + ", "
+	}
+	return key
+}

@@ -1,0 +1,23 @@
+package settings
+
+// Tables holds the settings of how stored tables are read and described.
+type Tables struct {
+	Final                       bool
+	AsteriskIncludeMaterialized bool
+	AsteriskIncludeAlias        bool
+	DescribeCompactOutput       bool
+	ForceDataSkippingIndices    string // separated by commas
+}
+
+var tables = []Declaration{
+	declare("final", "0", boolean, func(s *Settings) *bool { return &s.Final },
+		"Applies FINAL to every table that supports it."),
+	declare("asterisk_include_materialized_columns", "0", boolean, func(s *Settings) *bool { return &s.AsteriskIncludeMaterialized },
+		"Has * include MATERIALIZED columns."),
+	declare("asterisk_include_alias_columns", "0", boolean, func(s *Settings) *bool { return &s.AsteriskIncludeAlias },
+		"Has * include ALIAS columns."),
+	declare("describe_compact_output", "0", boolean, func(s *Settings) *bool { return &s.DescribeCompactOutput },
+		"Has DESCRIBE give only names and types."),
+	declare("force_data_skipping_indices", "", oneOf(), func(s *Settings) *string { return &s.ForceDataSkippingIndices },
+		"Fails a query of a table that lacks one of these indexes."),
+}
