@@ -38,6 +38,9 @@ func (p *filterPusher) push(place *plan.Node, conjuncts []plan.Expr) {
 		*place = n.Input
 		p.push(place, append(plan.Conjuncts(n.Condition), conjuncts...))
 	case *plan.Scan:
+		if n.Address != nil { // a scan knows the address of a row only once it has passed
+			conjuncts, held = split(conjuncts, func(e plan.Expr) bool { return plan.ReadsOnly(e, n.Outputs()[:len(n.Columns)]) })
+		}
 		p.intoScan(n, conjuncts)
 	case *plan.Project:
 		held = p.throughProject(n, conjuncts)

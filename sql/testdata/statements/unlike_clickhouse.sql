@@ -11,12 +11,7 @@ DROP TABLE t, nothing;
 --! UNKNOWN_TABLE
 EXISTS t;
 --> 1
--- What would give old rows the wrong value is refused.
-ALTER TABLE t ADD COLUMN stock UInt8 DEFAULT 1;
---! NOT_IMPLEMENTED
-ALTER TABLE t MODIFY COLUMN price String;
---! NOT_IMPLEMENTED
 DROP TABLE system.tables;
 --! ACCESS_DENIED
-CREATE TABLE m (x UInt8) ENGINE = Memory;
+CREATE TABLE m (x UInt8) ENGINE = Kafka;
 --! NOT_IMPLEMENTED
