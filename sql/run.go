@@ -112,7 +112,10 @@ func (r *run) query(query *ast.Query) error {
 	if err := r.out.Start(q.Header); err != nil {
 		return err
 	}
-	return r.execution.Run(q.Root, r.emit)
+	if err = r.execution.Run(q.Root, r.emit); err == nil && q.HasTotals {
+		r.summary.Totals, err = r.execution.Totals(q.Root)
+	}
+	return err
 }
 
 func (r *run) emit(block column.Block) error {

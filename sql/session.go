@@ -125,6 +125,7 @@ type Summary struct {
 	executor.Stats
 	WrittenRows, WrittenBytes int64
 	DeletedRows, ReplacedRows int64
+	Totals                    column.Block // the row of WITH TOTALS, if any
 	ResultRows                int64
 	Elapsed                   time.Duration
 }

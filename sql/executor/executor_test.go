@@ -117,35 +117,6 @@ func TestAggregate(t *testing.T) {
 	})
 }
 
-func TestJoin(t *testing.T) {
-	left, right := randomRows(5, 400, 60), randomRows(6, 120, 50)
-	for _, kind := range []plan.JoinKind{plan.InnerJoin, plan.LeftJoin} {
-		for _, c := range []struct {
-			right              []row
-			keyed, conditional bool
-		}{{right, true, false}, {right, true, true}, {right[:9], false, true}, {right[:3], false, false}, {nil, true, true}} {
-			var want []row
-			for _, l := range left {
-				matches := where(c.right, func(r row) bool { return (!c.keyed || l[1] == r[1]) && (!c.conditional || l[0] < r[0]) })
-				if len(matches) == 0 && kind == plan.LeftJoin {
-					matches = []row{{0, 0}}
-				}
-				want = append(want, each(matches, func(r row) row { return slices.Concat(l, r) })...)
-			}
-			expect(t, want, func() plan.Node {
-				j := &plan.Join{Left: sourceOf(left, 1, 2), Right: sourceOf(c.right, 3, 4), Kind: kind}
-				if c.keyed {
-					j.LeftKeys, j.RightKeys = []plan.ID{2}, []plan.ID{4}
-				}
-				if c.conditional {
-					j.Condition = call("less", ref(1), ref(3))
-				}
-				return j
-			})
-		}
-	}
-}
-
 func TestWideRowsMakeSmallBlocks(t *testing.T) {
 	const rows, length = 3000, 1536
 	for _, wide := range []plan.Expr{

@@ -45,6 +45,7 @@ func (e *Execution) join(n *plan.Join, next consumer) (err error) {
 	if j.numbered {
 		next = e.eachBuiltRowOnce(j, next)
 	}
+	defer e.pruneProbe(j)()
 	matchers := newPerWorker(e, j.newMatcher)
 	err = e.feed(j.probing, func(s stream) error {
 		if len(j.lookups[0].probing.places) == 0 {

@@ -91,7 +91,7 @@ func (f filterColumns) combined(args []plan.Expr, truth, all bool) engine.Condit
 // stored returns the column that e is, if it holds plain values. A cast is not looked through, since
 // few keep the order.
 func (f filterColumns) stored(e plan.Expr) (engine.ColumnRef, bool) {
-	if ref, ok := e.(*plan.Ref); ok && (ref.Type.NotNull().Width() > 0 || ref.Type.NotNull().IsString()) {
+	if ref, ok := e.(*plan.Ref); ok && (ref.Type.NotNull().Bytes() > 0 || ref.Type.NotNull().IsString()) {
 		for _, c := range f {
 			if c.ID == ref.ID {
 				return c.Source, true
@@ -143,7 +143,7 @@ func nearestValue(c *plan.Const, t *types.Type) (value column.Flat, exact bool) 
 	if misfits[0] == 0 {
 		return value, true
 	}
-	if from.IsNumber() && (t.IsFloat() || math.Abs(convert.Numbers[float64](given)[0]-convert.Numbers[float64](value)[0]) < 1) {
+	if from.IsNumber() && t.IsNumber() && (t.IsFloat() || math.Abs(convert.Numbers[float64](given)[0]-convert.Numbers[float64](value)[0]) < 1) {
 		return value, false
 	}
 	return nil, false
@@ -154,10 +154,12 @@ func comparesAs(constant, stored *types.Type) bool {
 	switch {
 	case constant.Equal(stored), constant.IsNumber() && stored.IsNumber():
 		return true
-	case stored.IsTemporal() && constant.Kind == types.KindString:
+	case constant.IsInteger() && (stored.IsDecimal() || stored.IsWideInteger()):
 		return true
-	case stored.IsTemporal() && constant.IsTemporal() && stored.Kind != types.KindDate:
-		return constant.Kind != types.KindDate || stored.Zone == nil
+	case constant.Kind == types.KindString:
+		return stored.IsTemporal() || stored.Kind == types.KindUUID || stored.Kind == types.KindIPv4 || stored.Kind == types.KindIPv6
+	case stored.IsTemporal() && constant.IsTemporal() && !stored.IsDate():
+		return !constant.IsDate() || stored.Zone == nil
 	}
 	return false
 }

@@ -45,7 +45,8 @@ type Totals struct {
 }
 
 // WithTotals returns the groups of a that pass having, which may be nil, WITH TOTALS.
-func WithTotals(_ *Query, a *Aggregate, having Expr) Node {
+func WithTotals(q *Query, a *Aggregate, having Expr) Node {
+	q.HasTotals = true
 	if having == nil {
 		return &Totals{Unary: Unary{a}, Of: a}
 	}

@@ -8,15 +8,19 @@ import (
 
 // Aggregate returns an aggregate function, resolved for args, as one computed over each row's frame.
 func Aggregate(f *aggregate.Bound, args []*types.Type) *Bound {
-	return &Bound{f.Name, f.Type, func(in Input) (column.Column, error) { return eachFrame(f, in) }}
+	compute := running(f, args)
+	if compute == nil {
+		compute = func(in Input) (column.Column, error) { return eachFrame(f, in, in.spans(in.Frame)) }
+	}
+	return &Bound{f.Name, f.Type, compute}
 }
 
 // batchRows is how many rows an aggregate function is given at once.
 const batchRows = 8192
 
 // eachFrame makes a group of each distinct frame.
-func eachFrame(f *aggregate.Bound, in Input) (column.Column, error) {
-	frames, numbers := in.spans(in.Frame).distinct()
+func eachFrame(f *aggregate.Bound, in Input, all spans) (column.Column, error) {
+	frames, numbers := all.distinct()
 	results := column.New(f.Type)
 	for first := 0; first < len(frames.from); {
 		states, count := f.NewStates(), 0
