@@ -78,7 +78,7 @@ func TestNestedColumnsReadBackFromDisk(t *testing.T) {
 
 func TestTail(t *testing.T) {
 	rows := randomRows(3, 200)
-	for _, c := range []struct{ offset, count, from, to uint64 }{{0, 7, 193, 200}, {60, 70, 70, 130}, {5, plan.NoLimit, 0, 195}, {300, 1, 0, 0}, {0, 0, 0, 0}} {
+	for _, c := range []struct{ offset, count, from, to uint64 }{{0, 7, 193, 200}, {60, 70, 70, 140}, {5, plan.NoLimit, 0, 195}, {300, 1, 0, 0}, {0, 0, 0, 0}} {
 		expect(t, rows[c.from:c.to], func() plan.Node {
 			return &plan.Tail{Unary: plan.Unary{Input: sourceOf(rows, 1)}, Offset: c.offset, Count: c.count}
 		})

@@ -29,8 +29,9 @@ type Query struct {
 	Root   Node
 	Header []types.Field
 	// Context cancels the index lookups that are made while planning. It may be nil.
-	Context context.Context
-	lastID  ID
+	Context   context.Context
+	HasTotals bool // set by WithTotals
+	lastID    ID
 }
 
 // NewColumn returns a column with an unused ID.

@@ -8,7 +8,6 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/sql/aggregate"
-	"searchd/sql/eval"
 )
 
 // running returns a way to compute a common aggregate in constant time per row, or nil.
@@ -41,8 +40,9 @@ func running(f *aggregate.Bound, args []*types.Type) Compute {
 func skippedRows(in Input, conditional bool) []uint8 {
 	skipped := make([]uint8, in.rows())
 	if conditional {
-		for row, holds := range eval.Truth(in.Args.Columns[len(in.Args.Columns)-1]) {
-			skipped[row] = 1 - min(holds, 1)
+		condition, _ := column.SplitNulls(in.Args.Columns[len(in.Args.Columns)-1])
+		for row, holds := range convert.Truth(condition) {
+			skipped[row] = 1 - holds
 		}
 	}
 	for _, arg := range in.Args.Columns {
