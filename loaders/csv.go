@@ -184,3 +184,10 @@ func (r *tupleReader) Next() (column.Block, error) {
 	}
 	return block, nil
 }
+
+func (e csvEncoder) end(out *output, s Statistics) {
+	if s.Totals.Rows > 0 {
+		out.add("\n")
+		e.block(out, s.Totals)
+	}
+}

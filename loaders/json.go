@@ -87,7 +87,11 @@ func (d jsonDocument) begin(out *output) {
 
 func (d jsonDocument) end(out *output, s Statistics) {
 	number := func(before string, n int64) { out.buf = strconv.AppendInt(append(out.buf, before...), n, 10) }
-	number("\n\t],\n\n\t\"rows\": ", d.rows)
+	out.add("\n\t]")
+	if s.Totals.Rows > 0 {
+		d.totals(out, s.Totals)
+	}
+	number(",\n\n\t\"rows\": ", d.rows)
 	if s.RowsBeforeLimit > 0 {
 		number(",\n\n\t\"rows_before_limit_at_least\": ", s.RowsBeforeLimit)
 	}
@@ -96,6 +100,17 @@ func (d jsonDocument) end(out *output, s Statistics) {
 	number(",\n\t\t\"rows_read\": ", s.RowsRead)
 	number(",\n\t\t\"bytes_read\": ", s.BytesRead)
 	out.add("\n\t}\n}\n")
+}
+
+// totals prints a row one level less indented than those of the data.
+func (d jsonDocument) totals(out *output, row column.Block) {
+	l := *d.lines
+	l.rows, l.opening = 0, " ["
+	if l.keys != nil {
+		l.opening, l.separator, l.closing = "\n\t{\n\t\t", ",\n\t\t", "\n\t}"
+	}
+	out.add(",\n\n\t\"totals\":")
+	l.block(out, row)
 }
 
 // indentedPrinter prints JSON with each element of a tuple, and of an array of tuples, on its own line.

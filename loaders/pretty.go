@@ -72,11 +72,20 @@ type pretty struct {
 func (p *pretty) block(_ *output, block column.Block) { p.collect(block, true) }
 
 func (p *pretty) end(out *output, s Statistics) {
+	if p.table(out); s.Totals.Rows > 0 {
+		p.shownRows, p.widths = shownRows{header: p.header}, nil
+		p.block(out, s.Totals)
+		out.add("\nTotals:\n")
+		p.table(out)
+	}
+}
+
+func (p *pretty) table(out *output) {
 	if len(p.rows) == 0 {
 		return
 	}
 	if awkward := p.measure(); awkward && len(p.rows) <= verticalRows && len(p.header) >= verticalColumns {
-		(&vertical{p.shownRows}).end(out, s)
+		(&vertical{p.shownRows}).end(out, Statistics{})
 		return
 	}
 	p.draw(out, p.top, false)

@@ -78,25 +78,34 @@ type vertical struct{ shownRows }
 
 func (v *vertical) block(_ *output, block column.Block) { v.collect(block, false) }
 
-func (v *vertical) end(out *output, _ Statistics) {
-	nameWidth := 0
-	for _, field := range v.header {
-		nameWidth = max(nameWidth, uniseg.StringWidth(field.Name))
-	}
+func (v *vertical) end(out *output, s Statistics) {
 	for row, cells := range v.rows {
 		if row > 0 {
 			out.add("\n")
 		}
-		title := fmt.Sprintf("Row %d:", row+1)
-		out.add(title, "\n", strings.Repeat("─", len(title)), "\n")
-		for i, field := range v.header {
-			out.add(field.Name, ": ", spaces(nameWidth-uniseg.StringWidth(field.Name)), cells[i], tip(field.Type, cells[i]), "\n")
-		}
-		out.flush(flushBytes)
+		v.record(out, fmt.Sprintf("Row %d:", row+1), cells)
 	}
 	if v.total >= maxShownRows {
 		out.add("\nShowed first ", strconv.Itoa(maxShownRows), ".\n")
 	}
+	if s.Totals.Rows > 0 {
+		v.rows = nil
+		v.collect(s.Totals, false)
+		out.add("\n\n")
+		v.record(out, "Totals:", v.rows[0])
+	}
+}
+
+func (v *vertical) record(out *output, title string, cells []string) {
+	nameWidth := 0
+	for _, field := range v.header {
+		nameWidth = max(nameWidth, uniseg.StringWidth(field.Name))
+	}
+	out.add(title, "\n", strings.Repeat("─", len(title)), "\n")
+	for i, field := range v.header {
+		out.add(field.Name, ": ", spaces(nameWidth-uniseg.StringWidth(field.Name)), cells[i], tip(field.Type, cells[i]), "\n")
+	}
+	out.flush(flushBytes)
 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

@@ -25,11 +25,12 @@ type WriteOptions struct {
 	Quote64BitIntegers bool // in JSON
 }
 
-// Statistics is what the JSON formats report about a query.
+// Statistics is what some formats report after the rows of a query.
 type Statistics struct {
 	Elapsed             time.Duration
 	RowsRead, BytesRead int64
-	RowsBeforeLimit     int64 // left out if zero
+	RowsBeforeLimit     int64        // left out if zero
+	Totals              column.Block // one row, or none
 }
 
 // NewWriter returns a writer to dst, which gets nothing before the first Write or Close.
@@ -165,7 +166,12 @@ func (l *lines) block(out *output, block column.Block) {
 	}
 }
 
-func (l *lines) end(*output, Statistics) {}
+func (l *lines) end(out *output, s Statistics) {
+	if s.Totals.Rows > 0 && l.opening == "" {
+		out.add("\n")
+		l.block(out, s.Totals)
+	}
+}
 
 var nullFormat = &Format{
 	Name:        "Null",

@@ -95,7 +95,7 @@ func (p *printer) Write(block column.Block) error { return p.writer.Write(block)
 
 // Statistics returns what the formats that have a footer print in it.
 func (s Summary) Statistics() loaders.Statistics {
-	return loaders.Statistics{Elapsed: s.Elapsed, RowsRead: s.ReadRows, BytesRead: s.ReadBytes}
+	return loaders.Statistics{Elapsed: s.Elapsed, RowsRead: s.ReadRows, BytesRead: s.ReadBytes, Totals: s.Totals}
 }
 
 // WriteOptions returns the options of an output format that the settings ask for.

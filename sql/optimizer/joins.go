@@ -10,6 +10,8 @@ import (
 
 // intoJoin moves nothing that can fail, since a side has rows that the join would have dropped.
 func (p *filterPusher) intoJoin(join *plan.Join, conjuncts []plan.Expr) []plan.Expr {
+	conjuncts = p.factored(conjuncts)
+	reorderCommaJoin(join, conjuncts)
 	left, right := join.Left.Outputs(), join.Right.Outputs()
 	all := join.Strictness == plan.All
 	inner := all && join.Kind == plan.InnerJoin
@@ -22,7 +24,7 @@ func (p *filterPusher) intoJoin(join *plan.Join, conjuncts []plan.Expr) []plan.E
 	onLeft, on := split(on, within(left, semi || !join.Kind.KeepsLeft()))
 
 	// WHERE may filter a side that is never padded, unless its rows compete to be another's one match.
-	toLeft, held := split(p.factored(conjuncts), within(left, join.Kind == plan.LeftJoin || join.Kind == plan.InnerJoin && join.Strictness != plan.Any))
+	toLeft, held := split(conjuncts, within(left, join.Kind == plan.LeftJoin || join.Kind == plan.InnerJoin && join.Strictness != plan.Any))
 	toRight, held := split(held, within(right, join.Kind == plan.RightJoin || inner))
 	both, held := split(held, func(e plan.Expr) bool { return inner && !plan.CanFail(e) && !comparesFloats(e) })
 	join.Condition = nil
