@@ -97,6 +97,9 @@ func TestFunctionExamples(t *testing.T) {
 	for _, f := range aggregate.All() {
 		check(f.Name, f.Doc, f.Example)
 	}
+	for _, c := range aggregate.Combinators() {
+		check(c.Suffix, c.Doc, c.Example)
+	}
 }
 
 func TestDefinitionSurvivesShowCreateAndRestart(t *testing.T) {

@@ -43,12 +43,7 @@ func (s sample) aggregate(t *testing.T, name string, distinct bool, valueType *t
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := Merge{Groups: groups, Spread: func(tasks int, do func(int)) error {
-		for task := range tasks {
-			do(task)
-		}
-		return nil
-	}}
+	m := Merge{Groups: groups, Spread: alone(nil, groups).Spread}
 	for worker := range uint32(workers) {
 		numbers := make([]uint32, groups)
 		for group := range uint32(groups) {

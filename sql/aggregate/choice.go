@@ -32,6 +32,20 @@ var choices = []*Function{
 		bind:    choiceRule{latest: true}.bind,
 	},
 	{
+		Name: "any_respect_nulls", minArgs: 1, maxArgs: 1, seesNulls: true,
+		Aliases: []string{"anyRespectNulls", "any_value_respect_nulls", "anyValueRespectNulls", "first_value_respect_nulls", "firstValueRespectNulls"},
+		Doc:     "any_respect_nulls(x) is the first value, even if it is NULL.",
+		Example: example("any_respect_nulls(nullIf(number, 0))", 3, `\N`),
+		bind:    choiceRule{}.bind,
+	},
+	{
+		Name: "anyLast_respect_nulls", minArgs: 1, maxArgs: 1, seesNulls: true,
+		Aliases: []string{"anyLastRespectNulls", "last_value_respect_nulls", "lastValueRespectNulls"},
+		Doc:     "anyLast_respect_nulls(x) is the last value, even if it is NULL.",
+		Example: example("anyLast_respect_nulls(nullIf(number, 2))", 3, `\N`),
+		bind:    choiceRule{latest: true}.bind,
+	},
+	{
 		Name: "argMin", Aliases: []string{"min_by"}, minArgs: 2, maxArgs: 2,
 		Doc:     "argMin(x, y) is the x of the first row with the least y.",
 		Example: function.Example{SQL: "SELECT argMin(number, number % 3) FROM numbers(1, 6)", Want: "3"},
@@ -54,7 +68,7 @@ func (r choiceRule) bind(_ parameters, args []*types.Type) (*types.Type, func() 
 	if len(args) == 1 {
 		return args[0], newChoice(args[0], nil, r), nil
 	}
-	return args[0], newChoice(args[0], args[1], r), nil
+	return args[0], newChoice(args[0], args[1], r), args[1].CheckComparable("the key")
 }
 
 // choice keeps one row of each group. Winners are appended to its columns, which are compacted once

@@ -62,7 +62,7 @@ func absorbEncoded(s States, b Batch) error {
 		}
 	}
 	if len(groups) > 0 {
-		b.Args, b.Groups = blockOf(each(columns, func(c column.Flat) column.Column { return c })...), groups
+		b.Args, b.Groups = blockOf(asColumns(columns)...), groups
 		s.absorb(b)
 	}
 	return nil

@@ -21,7 +21,7 @@ func bindExtreme(greatest bool) binding {
 		case t.Width() > 0:
 			return t, extremeRules[int64](greatest, wrap).newStates, nil
 		}
-		return t, newChoice(t, t, choiceRule{greatest: greatest}), nil
+		return t, newChoice(t, t, choiceRule{greatest: greatest}), t.CheckComparable("min or max")
 	}
 }
 

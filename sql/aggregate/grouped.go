@@ -81,8 +81,12 @@ func (g grouped) first(n int) grouped {
 // batch returns the rows with only the given columns.
 func (g grouped) batch(columns ...column.Flat) Batch {
 	groups := owners(g.offsets)
-	args := column.Block{Columns: each(columns, func(c column.Flat) column.Column { return c }), Rows: len(groups)}
+	args := column.Block{Columns: asColumns(columns), Rows: len(groups)}
 	return Batch{Args: args, Groups: groups, GroupCount: g.count()}
+}
+
+func asColumns(list []column.Flat) []column.Column {
+	return each(list, func(c column.Flat) column.Column { return c })
 }
 
 // perGroup makes a column of one number for the bounds of each group.

@@ -13,8 +13,8 @@ import (
 // simpleFunctions are those whose results can be combined by running them again.
 var simpleFunctions = []string{
 	"any", "anyLast", "any_respect_nulls", "anyLast_respect_nulls", "min", "max", "sum", "sumWithOverflow",
-	"groupBitAnd", "groupBitOr", "groupBitXor", "sumMap", "minMap", "maxMap", "sumMappedArrays", "minMappedArrays",
-	"maxMappedArrays", "groupArrayArray", "groupArrayLastArray", "groupUniqArrayArray", "groupUniqArrayArrayMap",
+	"groupBitAnd", "groupBitOr", "groupBitXor", "sumMap", "minMap", "maxMap",
+	"groupArrayArray", "groupArrayLastArray", "groupUniqArrayArray", "groupUniqArrayArrayMap",
 }
 
 func wantSimple(f *Function) error {

@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
+	"searchd/engine/dynamic"
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/sql/function"
@@ -28,16 +29,7 @@ var sums = []*Function{
 		Name: "sumWithOverflow", minArgs: 1, maxArgs: 1,
 		Doc:     "sumWithOverflow(x) is the sum in the type of x, which may wrap around.",
 		Example: example("sumWithOverflow(toUInt8(100))", 3, "44"),
-		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
-			t := args[0]
-			sum, newStates, err := bindSum(nil, args)
-			return t, then(newStates, func(sums column.Flat) (column.Flat, error) {
-				if t.IsFloat() {
-					return narrow(sums.(*column.Vector[float64]), t), nil
-				}
-				return wide.Store(wide.Load(sums, sum), t), nil
-			}), err
-		},
+		bind:    bindSumWithOverflow,
 	},
 	{
 		Name: "sumKahan", minArgs: 1, maxArgs: 1,
@@ -101,6 +93,17 @@ func bindSum(_ parameters, args []*types.Type) (*types.Type, func() States, erro
 	}), err
 }
 
+func bindSumWithOverflow(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+	t := args[0]
+	sum, newStates, err := bindSum(nil, args)
+	return t, then(newStates, func(sums column.Flat) (column.Flat, error) {
+		if t.IsFloat() {
+			return narrow(sums.(*column.Vector[float64]), t), nil
+		}
+		return wide.Store(wide.Load(sums, sum), t), nil
+	}), err
+}
+
 // sumAndCount returns the type of the sum of t, and states whose result is the tuple of sum and count.
 func sumAndCount(t *types.Type) (*types.Type, func() States) {
 	sum := sumType(t)
@@ -141,7 +144,12 @@ func bindAverage(_ parameters, args []*types.Type) (*types.Type, func() States, 
 	}), err
 }
 
-func bindCount(parameters, []*types.Type) (*types.Type, func() States, error) {
+func bindCount(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+	if len(args) == 1 && args[0].IsDynamic() {
+		return types.UInt64, after(func(b Batch) (Batch, error) {
+			return b.take(column.RowsWith(dynamic.Nulls(b.Args.Columns[0]), 0)), nil
+		}, counting.newStates), nil
+	}
 	return types.UInt64, counting.newStates, nil
 }
 

@@ -22,14 +22,11 @@ var moments = []*Function{
 
 func dispersion(name string, aliases []string, meaning, ofThree string, value func(moment) float64) *Function {
 	return &Function{
-		Name: name, Aliases: aliases, minArgs: 1, maxArgs: 1,
+		Name: name, Aliases: append(aliases, name+"Stable"), AnyCase: true, minArgs: 1, maxArgs: 1,
 		Doc:     name + "(x) is " + meaning + ".",
 		Example: function.Example{SQL: "SELECT " + name + "(number) FROM numbers(3)", Want: ofThree},
 		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
-			result := types.Float64
-			if args[0].Kind == types.KindFloat32 {
-				result = types.Float32
-			}
+			result := floatFor(args...)
 			rules := cellRules[moment]{add: addMoments(args[0]), merge: (*moment).merge, result: func(cells []moment) column.Flat {
 				return narrow(eachCell(value)(cells).(*column.Vector[float64]), result)
 			}}
@@ -46,15 +43,22 @@ type moment struct {
 func addMoments(t *types.Type) func([]moment, Batch) {
 	return func(cells []moment, b Batch) {
 		for row, x := range convert.Floats(b.Args.Columns[0], t) {
-			m := &cells[b.Groups[row]]
-			if m.count == 0 {
-				m.origin = x
-			}
-			x -= m.origin
-			m.count, m.sum, m.squares = m.count+1, m.sum+x, m.squares+x*x
+			cells[b.Groups[row]].add(x)
 		}
 	}
 }
+
+// add takes in x, and returns its distance from the origin.
+func (m *moment) add(x float64) float64 {
+	if m.count == 0 {
+		m.origin = x
+	}
+	x -= m.origin
+	m.count, m.sum, m.squares = m.count+1, m.sum+x, m.squares+x*x
+	return x
+}
+
+func (m *moment) mean() float64 { return m.origin + m.sum/m.count }
 
 func (m *moment) merge(other moment) {
 	if m.count == 0 {
