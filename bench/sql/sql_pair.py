@@ -1,0 +1,106 @@
+"""searchd and ClickHouse side by side, and what counts as the same answer."""
+
+import math
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import server
+from database import Database
+from peers import clickhouse
+from rawhttp import Connection, HTTPError
+
+_FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+|-?\d+)")
+_ERROR_NAME = re.compile(r"\(([A-Z][A-Z_0-9]+)\)")
+_REFUSALS = ("NOT_IMPLEMENTED", "UNKNOWN_FUNCTION", "UNKNOWN_SETTING", "UNKNOWN_STORAGE")
+TOLERANCE = 1e-6  # floats are added up in another order
+
+
+class Verdict(Enum):
+    """How searchd's answer compares with that of ClickHouse."""
+
+    AGREES = "agree"
+    REFUSED = "refused by name"
+    FAILED = "failed with another error"
+    WRONG = "wrong"
+    INVALID = "rejected by ClickHouse"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A verdict, with both answers or errors."""
+
+    verdict: Verdict
+    ours: str = ""
+    theirs: str = ""
+
+    def __str__(self) -> str:
+        ours, theirs = self.ours.splitlines(), self.theirs.splitlines()
+        rows = zip([*ours, "(no row)"], [*theirs, "(no row)"], strict=False)
+        mine, other = next(((a, b) for a, b in rows if not _same_row(a, b)), ("", ""))
+        return f"  searchd:    {mine[:200]}\n  ClickHouse: {other[:200]}"
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two running databases."""
+
+    ours: server.Searchd
+    theirs: Database
+
+    def compare(self, sql: str, ordered: bool) -> Outcome:
+        """Runs a statement on both. Unless ordered, rows may come in any order."""
+        try:
+            theirs = _answer(self.theirs, sql, ordered)
+        except RuntimeError as error:
+            return Outcome(Verdict.INVALID, theirs=str(error))
+        try:
+            ours = _answer(self.ours, sql, ordered)
+        except HTTPError as error:
+            self.ours.connection.close()  # an error ends the connection
+            self.ours.connection = Connection(self.ours.port)
+            refused = any(name in _REFUSALS for name in _ERROR_NAME.findall(str(error)))
+            return Outcome(Verdict.REFUSED if refused else Verdict.FAILED, str(error), theirs)
+        rows = ours.split("\n"), theirs.split("\n")
+        same = len(rows[0]) == len(rows[1]) and all(map(_same_row, *rows))
+        return Outcome(Verdict.AGREES if same else Verdict.WRONG, ours, theirs)
+
+    def execute(self, sql: str) -> None:
+        """Runs a statement that both must accept."""
+        self.ours.execute(sql)
+        self.theirs.execute(sql)
+
+
+@contextmanager
+def start() -> Iterator[Pair]:
+    """Builds searchd, and opens an empty database in each engine."""
+    with (
+        tempfile.TemporaryDirectory() as first,
+        tempfile.TemporaryDirectory() as second,
+        server.start(Path(first)) as ours,
+        clickhouse.start(Path(second)) as theirs,
+    ):
+        theirs.execute("SET max_threads = 1, session_timezone = 'UTC', compile_expressions = 0")
+        yield Pair(ours, theirs)
+
+
+def _answer(database: Database, sql: str, ordered: bool) -> str:
+    rows = database.execute(sql).decode(errors="backslashreplace").split("\n")[:-1]
+    return "".join(row + "\n" for row in (rows if ordered else sorted(rows)))
+
+
+def _same_row(a: str, b: str) -> bool:
+    if a == b:
+        return True
+    left, right = _FLOAT.split(a), _FLOAT.split(b)
+    return left[::2] == right[::2] and all(map(_same_number, left[1::2], right[1::2]))
+
+
+def _same_number(a: str, b: str) -> bool:
+    if (a + b).replace("-", "").isdigit():
+        return int(a) == int(b)
+    return math.isclose(float(a), float(b), rel_tol=TOLERANCE, abs_tol=TOLERANCE**2)
