@@ -173,11 +173,30 @@ func (p *parser) parseType(name string, depth int) (*Type, error) {
 	if err != nil {
 		return nil, err
 	}
+	switch kind {
+	case KindFloat64:
+		p.keyword("PRECISION")
+	case KindString:
+		p.keyword("VARYING")
+	}
 	list, err := p.parseParameters(depth)
 	if err != nil {
 		return nil, err
 	}
+	if KindInt8 <= kind && kind <= KindInt64 && !p.keyword("SIGNED") && p.keyword("UNSIGNED") {
+		kind -= KindInt8 - KindUInt8
+	}
 	return build(kind, list)
+}
+
+// keyword skips a word, in any letter case, if it comes next.
+func (p *parser) keyword(word string) bool {
+	before := p.rest
+	if strings.EqualFold(p.word(), word) {
+		return true
+	}
+	p.rest = before
+	return false
 }
 
 // parseList calls item for each entry in the parentheses, if any come next.
@@ -266,7 +285,7 @@ func build(kind Kind, list []parameter) (*Type, error) {
 		}
 	}
 	switch form := string(forms); {
-	case form == "" && Of(kind) != nil, form == "n" && kind == KindString: // the width of a VARCHAR(n) means nothing
+	case form == "" && Of(kind) != nil, (form == "n" || form == "nn") && KindUInt8 <= kind && kind <= KindString: // as in VARCHAR(n), a width means nothing
 		return Of(kind), nil
 	case form == "n" && kind == KindFixedString:
 		return CheckedFixedString(list[0].number)

@@ -171,21 +171,18 @@ func temporalSupertype(ts []*Type) *Type {
 
 // decimalSupertype returns the narrowest Decimal with the greatest scale and room for the integers.
 func decimalSupertype(ts []*Type) *Type {
-	scale, width, digits, floats := 0, 0, 0, false
+	scale, width, digits := 0, 0, 0
 	for _, t := range ts {
 		switch {
 		case t.IsDecimal():
 			scale, width = max(scale, t.Scale), max(width, t.Bytes())
 		case t.IsFloat():
-			floats = true
+			return nil
 		default:
 			digits = max(digits, t.Digits())
 		}
 	}
-	switch {
-	case floats && width <= 8 && digits <= 10:
-		return Float64
-	case floats || scale+digits > MaxPrecision:
+	if scale+digits > MaxPrecision {
 		return nil
 	}
 	return DecimalOfWidth(max(width, decimalWidth(scale+digits)), scale)

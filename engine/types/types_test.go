@@ -9,6 +9,8 @@ import (
 )
 
 var spellings = map[string]string{
+	"INT(11) unsigned":                   "UInt32",
+	"DOUBLE PRECISION":                   "Float64",
 	"numeric":                            "Decimal(10, 0)",
 	"Decimal128(3)":                      "Decimal(38, 3)",
 	"Enum('b' = -1, 'it''s', 'a' = 300)": `Enum16('b' = -1, 'it\'s' = 0, 'a' = 300)`,
