@@ -113,10 +113,10 @@ func TestBadDefinitions(t *testing.T) {
 
 func TestTablesMadeInSQL(t *testing.T) {
 	s := apitest.Start(t)
-	s.SQL("CREATE TABLE c (n UInt32, day Date DEFAULT '2020-01-02', price Float32, v Array(Float64), _distance String) ORDER BY (n, day)")
+	s.SQL("CREATE TABLE c (n UInt32, day Date DEFAULT '2020-01-02', price Float32, v Array(Float64), _value String) ORDER BY (n, day)")
 	s.Expect(200, `"key":"n"`, "GET"+path, "")
 	s.Must(upsert, `{"documents": [{"n": 1, "price": 0.1, "v": [1, 0]}, {"n": 2, "v": [3, 4], "day": "2021-01-01"}]}`)
-	s.Expect(200, `[{"id":2,"distance":0,"score":1,"fields":{"day":"2021-01-01","price":0,"_distance":""}}]`, search, `{"vector": [3, 4], "metric": "l2", "limit": 1}`)
+	s.Expect(200, `[{"id":2,"distance":0,"score":1,"fields":{"day":"2021-01-01","price":0,"_value":""}}]`, search, `{"vector": [3, 4], "metric": "l2", "limit": 1}`)
 	apitest.Equal(t, ids(s, `{"filter": {"price": 0.1, "day": {"lt": "2020-06-01"}}}`), "1")
 	s.Expect(400, "", search, `{"vector": [1, 2, 3]}`)
 	s.SQL("ALTER TABLE c ADD COLUMN added UInt8")
