@@ -172,9 +172,12 @@ func (c *Collection) highlighted(h *Highlight, t *textQuery) (fields []*Field, e
 	if h == nil {
 		return nil, nil
 	}
+	isArray := func(f *Field) bool { return f.Array }
 	if h.Fields == nil {
-		return t.fields, nil
+		return slices.DeleteFunc(slices.Clone(t.fields), isArray), nil
 	}
-	fields, err = fieldsNamed(h.Fields, c.searchable)
+	if fields, err = fieldsNamed(h.Fields, c.searchable); slices.ContainsFunc(fields, isArray) {
+		err = errcode.NotImplemented.Errorf("an array of texts cannot be highlighted")
+	}
 	return fields, jsonscan.At("highlight.fields", err)
 }

@@ -60,6 +60,8 @@ func TestHighlights(t *testing.T) {
 	}
 	s.Expect(200, `"fields":{"tenant":1},"highlights":{"title":"<em>Scarf<\/em>"}}]`, search, `{"text": "scarf", "select": ["tenant"], "highlight": true}`)
 	s.Expect(200, `"highlights":{"body":"<em>winter<\/em>"}`, search, `{"text": "winter", "highlight": {"fields": ["body"], "length": 6}}`)
+	s.Expect(200, `"highlights":{}`, search, `{"text": "b", "text_fields": ["tags"], "highlight": true}`)
+	s.Expect(501, `"field":"highlight.fields"`, search, `{"text": "b", "highlight": {"fields": ["tags"]}}`)
 }
 
 func TestFacets(t *testing.T) {
