@@ -1,12 +1,8 @@
 package builtin
 
 import (
-	"strconv"
-	"strings"
-
 	"searchd/engine/column"
 	"searchd/engine/types"
-	"searchd/internal/errcode"
 	"searchd/sql/aggregate"
 	"searchd/sql/function"
 )
@@ -18,33 +14,17 @@ func arrayReduceFunctions() []definition {
 	}
 }
 
-// resolveAggregate binds an aggregate function that is written as name or name(parameters).
-func resolveAggregate(call string, args []*types.Type) (*aggregate.Bound, error) {
-	name, list, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(call), ")"), "(")
-	f, ok := aggregate.Lookup(strings.TrimSpace(name))
-	if !ok {
-		return nil, errcode.UnknownFunction.Errorf("there is no aggregate function %.100q", name)
-	}
-	var params []function.Arg
-	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
-		if n, err := strconv.ParseUint(item, 10, 64); err == nil {
-			params = append(params, function.Arg{Type: types.UInt64, Const: column.VectorOf(n)})
-		} else if x, err := strconv.ParseFloat(item, 64); err == nil {
-			params = append(params, function.Arg{Type: types.Float64, Const: column.VectorOf(x)})
-		} else {
-			return nil, errcode.NotImplemented.Errorf("the parameters of an aggregate function must be numbers here, not %.100q", item)
-		}
-	}
-	return f.Resolve(params, args, false)
-}
-
 func bindArrayReduce(args []function.Arg) (*types.Type, function.Eval, error) {
 	tuples, zip, _ := bindArrayZip(args[1:])
 	elems := make([]*types.Type, len(args)-1)
 	for i, field := range tuples.Elem.Fields {
 		elems[i] = field.Type
 	}
-	bound, err := resolveAggregate(constantString(args[0]), elems)
+	f, params, err := aggregate.Parse(constantString(args[0]))
+	if err != nil {
+		return nil, nil, err
+	}
+	bound, err := f.Resolve(params, elems, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,21 +33,11 @@ func bindArrayReduce(args []function.Arg) (*types.Type, function.Eval, error) {
 		if err != nil {
 			return nil, err
 		}
-		a, states := flatArray(zipped), bound.NewStates()
-		batch := aggregate.Batch{Args: column.Block{Rows: a.Elems.Len()}, Groups: rowOfEachElement(a.Offsets), GroupCount: rows}
+		a := flatArray(zipped)
+		elements := column.Block{Rows: a.Elems.Len()}
 		for _, field := range a.Elems.(*column.Tuple).Fields {
-			batch.Args.Columns = append(batch.Args.Columns, field)
+			elements.Columns = append(elements.Columns, field)
 		}
-		if batch.Args.Rows > 0 {
-			states.Add(batch)
-		}
-		return aggregate.Merge{States: []aggregate.States{states}, Groups: rows, Spread: oneAfterAnother}.Finish()
+		return bound.Reduce(elements, rowOfEachElement(a.Offsets), rows)
 	}, nil
-}
-
-func oneAfterAnother(tasks int, do func(task int)) error {
-	for task := range tasks {
-		do(task)
-	}
-	return nil
 }
