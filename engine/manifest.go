@@ -25,6 +25,7 @@ type manifest struct {
 	LastID    uint64
 	Databases []string
 	Tables    []tableRecord
+	Serials   map[string]uint64 `json:",omitempty"`
 }
 
 type tableRecord struct {
@@ -61,7 +62,7 @@ func (p *PartView) record() partRecord {
 }
 
 func (db *DB) encodeManifest(s *state, firstLog uint64) ([]byte, error) {
-	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases}
+	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases, Serials: s.serials}
 	for _, t := range s.tables {
 		table := tableRecord{ID: t.identity.id, Name: t.Name, Schema: t.Schema, EmptiedAt: t.emptiedAt}
 		for _, c := range t.Schema.Columns {

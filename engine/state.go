@@ -17,6 +17,7 @@ type state struct {
 	commit    uint64
 	databases []string // sorted
 	tables    map[Name]*TableView
+	serials   map[string]uint64 // the next value of each counter
 	closed    bool
 }
 
@@ -173,7 +174,7 @@ type draft struct {
 // newDraft must be called with the turn.
 func (db *DB) newDraft() *draft {
 	base := db.current.Load()
-	next := &state{commit: base.commit, databases: base.databases, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
+	next := &state{commit: base.commit, databases: base.databases, serials: base.serials, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
 	maps.Copy(next.tables, base.tables)
 	return &draft{state: next, base: base, marked: map[*storedPart]bool{}, firstLog: db.journal.firstLog}
 }

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,7 +25,7 @@ func (r *run) holding(ctx context.Context, names []engine.Name, change func(*eng
 	defer h.Release()
 	before := r.snapshot
 	defer func() { r.snapshot = before }()
-	r.snapshot, r.settings.Final, r.settings.PreferColumnNameToAlias = h.Snapshot, false, true
+	r.snapshot, r.settings.Final = h.Snapshot, false
 	tables := make([]*engine.TableView, len(names))
 	for i, name := range names {
 		if tables[i], err = h.Snapshot.Table(name); err != nil {
@@ -209,28 +210,34 @@ func updatedRows(table *engine.TableView, commands []ast.AlterCommand, names []s
 	rows := binder.SelectFrom(table.Name, readable)
 	rows.Where = touched
 	rows.Columns = append(rows.Columns, ast.NewIdent(binder.AddressColumn), &ast.Aliased{Expr: ast.NewUint(0), Name: deletedColumn})
-	over := func(names []string) *ast.Select {
-		next := &ast.Select{From: &ast.DerivedTable{Query: ast.NewQuery(rows)}}
-		for _, name := range slices.Concat(names, []string{binder.AddressColumn, deletedColumn}) {
-			next.Columns = append(next.Columns, ast.NewIdent(name))
-		}
-		return next
-	}
+	all := append(columnNames(readable), binder.AddressColumn, deletedColumn)
 	for i, c := range commands {
-		rows = over(columnNames(readable))
-		set := func(at int, name string, value ast.Expr) {
-			if len(commands) > 1 {
-				value = ast.NewCall("if", each[i], value, ast.NewIdent(name))
-			}
-			rows.Columns[at] = &ast.Aliased{Expr: value, Name: name}
-		}
+		values := map[string]ast.Expr{}
 		for _, a := range c.Assignments {
-			at := slices.Index(columnNames(readable), a.Column)
-			set(at, a.Column, ast.NewCast(a.Value, ast.Type(readable[at].Type.String())))
+			values[a.Column] = ast.NewCast(a.Value, ast.Type(table.Schema.Column(a.Column).Type.String()))
 		}
 		if c.Kind == ast.DeleteWhere || c.Kind == ast.DropPartition {
-			set(len(readable)+1, deletedColumn, ast.NewUint(1))
+			values[deletedColumn] = ast.NewUint(1)
 		}
+		for name, value := range values {
+			if len(commands) > 1 {
+				values[name] = ast.NewCall("if", each[i], value, ast.NewIdent(name))
+			}
+		}
+		rows = replaced(rows, all, values)
 	}
-	return over(names), nil
+	return replaced(rows, slices.Concat(names, all[len(readable):]), nil), nil
+}
+
+// replaced selects the named columns of rows, some with new values. Those get their names in a
+// second step, so that each is computed from the row as it was.
+func replaced(rows *ast.Select, names []string, values map[string]ast.Expr) *ast.Select {
+	computed := &ast.Select{From: &ast.DerivedTable{Query: ast.NewQuery(rows)}}
+	named := &ast.Select{From: &ast.DerivedTable{Query: ast.NewQuery(computed)}}
+	for _, name := range names {
+		interim := "\x00new " + name
+		computed.Columns = append(computed.Columns, &ast.Aliased{Expr: cmp.Or(values[name], ast.Expr(ast.NewIdent(name))), Name: interim})
+		named.Columns = append(named.Columns, &ast.Aliased{Expr: ast.NewIdent(interim), Name: name})
+	}
+	return named
 }

@@ -67,7 +67,7 @@ func (r *run) env() *binder.Env {
 		Settings: &r.settings,
 		Params:   r.session.paramsFor(r.Request),
 		User:     r.session.User,
-		Tables:   binder.Tables{Temporary: r.session.temporary},
+		Tables:   binder.Tables{Temporary: r.session.temporary, Serials: r.serials()},
 		System: func(table string) ([]types.Field, column.Block, error) {
 			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings, Processes: r.session.engine.processes.list})
 		},
@@ -78,6 +78,13 @@ func (r *run) env() *binder.Env {
 			return r.execution.Collect(q.Root)
 		},
 	}
+}
+
+func (r *run) serials() binder.Serials {
+	if r.settings.Readonly != 0 {
+		return nil
+	}
+	return r.db
 }
 
 // bind tries again with virtual columns if a name is unknown without them.

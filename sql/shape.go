@@ -78,7 +78,7 @@ func (r *run) newShaper(schema *engine.Schema, names []string, source []types.Fi
 			return nil, s.columnError(i, err, nil)
 		}
 	}
-	s.defaults, err = ddl.CompileDefaults(schema, r.session.Database, r.session.User)
+	s.defaults, err = ddl.CompileDefaults(schema, r.session.Database, r.session.User, r.db)
 	return s, err
 }
 

@@ -112,6 +112,8 @@ func (s *scope) specialForm(c *ast.Call) (plan.Expr, error) {
 	switch c.Name {
 	case "in", "globalIn":
 		return s.in(c, false)
+	case SerialFunction:
+		return s.serialID(c)
 	case "notIn", "globalNotIn":
 		return s.in(c, true)
 	case "exists":

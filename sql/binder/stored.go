@@ -25,6 +25,8 @@ type Tables struct {
 	Raw bool
 	// Inserted, if set, is what a materialized view reads in place of its source.
 	Inserted *Inserted
+	// Serials is nil where counters may not change.
+	Serials Serials
 }
 
 // Inserted is a block of all the columns of a table.

@@ -93,8 +93,8 @@ func (r *row) outsideInput(e ast.Expr, repeatable bool) string {
 		return "*"
 	case *ast.Call:
 		f, ok := builtin.Registry().Lookup(e.Name)
-		if ok && repeatable && (f.Volatile || slices.Contains(circumstantial, f.Name)) {
-			return "the function " + f.Name + ", whose value changes"
+		if repeatable && (e.Name == binder.SerialFunction || ok && (f.Volatile || slices.Contains(circumstantial, f.Name))) {
+			return "the function " + e.Name + ", whose value changes"
 		}
 		if (e.Name == "in" || e.Name == "notIn") && len(e.Args) == 2 {
 			set, _ := ast.Unalias(e.Args[1])
@@ -116,7 +116,7 @@ func complete(schema *engine.Schema) error {
 	if err := inferTypes(schema); err != nil {
 		return err
 	}
-	if _, err := CompileDefaults(schema, "", ""); err != nil {
+	if _, err := CompileDefaults(schema, "", "", nil); err != nil {
 		return err
 	}
 	if _, err := CompileConstraints(schema); err != nil {

@@ -23,13 +23,13 @@ type columnDefault struct {
 }
 
 // CompileDefaults prepares the defaults for one INSERT by this user in this database.
-func CompileDefaults(schema *engine.Schema, database, user string) (Defaults, error) {
+func CompileDefaults(schema *engine.Schema, database, user string, serials binder.Serials) (Defaults, error) {
 	order, err := defaultOrder(schema)
 	if err != nil || len(order) == 0 {
 		return nil, err
 	}
 	r := newRow(schema.Fields())
-	r.env.Database, r.env.User = database, user
+	r.env.Database, r.env.User, r.env.Serials = database, user, serials
 	defaults := make(Defaults, len(order))
 	for i, position := range order {
 		def := schema.Columns[position]
