@@ -41,6 +41,7 @@ type binding func(params parameters, args []*types.Type) (*types.Type, func() St
 type Bound struct {
 	Name     string // canonical, with its suffixes
 	Type     *types.Type
+	Params   []function.Arg
 	Distinct bool
 	// NewStates returns the states of no groups.
 	NewStates func() States
@@ -91,7 +92,7 @@ func (f *Function) Resolve(params []function.Arg, args []*types.Type, distinct b
 	if err != nil {
 		return nil, fmt.Errorf("aggregate function %s: %w", f.Name, err)
 	}
-	return &Bound{Name: f.Name, Type: result, Distinct: distinct, NewStates: newStates}, nil
+	return &Bound{Name: f.Name, Type: result, Params: params, Distinct: distinct, NewStates: newStates}, nil
 }
 
 // onDistinctValues returns f(DISTINCT ...), in which a condition is not one of the values.

@@ -10,40 +10,74 @@ import (
 func Aggregate(f *aggregate.Bound, args []*types.Type) *Bound {
 	compute := running(f, args)
 	if compute == nil {
-		compute = func(in Input) (column.Column, error) { return eachFrame(f, in, in.spans(in.Frame)) }
+		compute = func(in Input) (column.Column, error) { return anyAggregate(f, args, in) }
 	}
 	return &Bound{f.Name, f.Type, compute}
 }
 
-// batchRows is how many rows an aggregate function is given at once.
-const batchRows = 8192
+const (
+	// batchRows is about how many rows an aggregate function is given at once.
+	batchRows = 8192
+	// maxRevisits is how many frames a row may lie in, on average, before frames are put together from states.
+	maxRevisits = 64
+	fanout      = 4
+)
 
-// eachFrame makes a group of each distinct frame.
-func eachFrame(f *aggregate.Bound, in Input, all spans) (column.Column, error) {
-	frames, numbers := all.distinct()
+func anyAggregate(f *aggregate.Bound, args []*types.Type, in Input) (column.Column, error) {
+	frames, numbers := in.spans(in.Frame).distinct()
+	visits := 0
+	for i, from := range frames.from {
+		visits += int(frames.to[i] - from)
+	}
+	source, members := in.Args, appendRows
+	if visits > maxRevisits*in.rows() {
+		if t := newTree(f, args); t != nil {
+			if err := t.grow(in); err != nil {
+				return nil, err
+			}
+			f, source, members = t.finish, column.Block{Columns: []column.Column{t.states}, Rows: t.states.Len()}, t.appendCover
+		}
+	}
+	results, err := reduce(f, source, frames, members, in.Watch)
+	if err != nil {
+		return nil, err
+	}
+	return column.Pick(results, numbers), nil
+}
+
+// membership appends the rows of some source that stand for the rows from..to-1.
+type membership func(rows []uint32, from, to uint32) []uint32
+
+func appendRows(rows []uint32, from, to uint32) []uint32 {
+	for row := from; row < to; row++ {
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// reduce returns the result of f for each frame.
+func reduce(f *aggregate.Bound, source column.Block, frames spans, members membership, watch func(int) error) (column.Flat, error) {
 	results := column.New(f.Type)
-	for first := 0; first < len(frames.from); {
-		states, count := f.NewStates(), 0
+	for first, count, batch := 0, 0, 1; first < len(frames.from); first += count {
 		var rows, groups []uint32
-		for ; first+count < len(frames.from) && len(rows) < batchRows; count++ {
-			for row := frames.from[first+count]; row < frames.to[first+count]; row++ {
-				rows, groups = append(rows, row), append(groups, uint32(count))
+		for count = 0; first+count < len(frames.from) && len(rows) < batch; count++ {
+			for rows = members(rows, frames.from[first+count], frames.to[first+count]); len(groups) < len(rows); {
+				groups = append(groups, uint32(count))
 			}
 		}
-		if len(rows) > 0 {
-			states.Add(aggregate.Batch{Args: in.Args.Take(rows), Groups: groups, GroupCount: count})
-		}
-		values, err := aggregate.Merge{States: []aggregate.States{states}, Groups: count, Spread: inTurn}.Finish()
+		taken := source.Take(rows)
+		values, err := f.Reduce(taken, groups, count)
 		if err != nil {
 			return nil, err
 		}
 		results.Append(values)
-		if err := in.Watch(results.Size()); err != nil {
+		if err := watch(results.Size() + taken.Size()); err != nil {
 			return nil, err
 		}
-		first += count
+		const batchBytes = 1 << 20 // a state may be of any size
+		batch = 1 + min(batchRows, batchBytes*len(rows)/(taken.Size()+1))
 	}
-	return column.Pick(results, numbers), nil
+	return results, nil
 }
 
 // distinct returns the frames without repeats, and the place among them of each row's.
@@ -58,9 +92,61 @@ func (s spans) distinct() (frames spans, numbers []uint32) {
 	return frames, numbers
 }
 
-func inTurn(tasks int, do func(task int)) error {
-	for task := range tasks {
-		do(task)
+// tree holds the state of an aggregate for each row, then for each fanout of those, and so on, so
+// that a few states cover any frame.
+type tree struct {
+	start, combine, finish *aggregate.Bound
+	states                 column.Flat
+	levels                 []uint32 // where each begins in states
+}
+
+// newTree returns nil for a function whose states cannot stand in for its rows.
+func newTree(f *aggregate.Bound, args []*types.Type) *tree {
+	suffixed := func(suffix string, args ...*types.Type) *aggregate.Bound {
+		if function, ok := aggregate.Lookup(f.Name + suffix); ok && !f.Distinct {
+			bound, _ := function.Resolve(f.Params, args, false)
+			return bound
+		}
+		return nil
+	}
+	t := &tree{start: suffixed("State", args...)}
+	if t.start == nil {
+		return nil
+	}
+	t.combine, t.finish = suffixed("MergeState", t.start.Type), suffixed("Merge", t.start.Type)
+	if t.combine == nil || t.finish == nil || !t.finish.Type.Equal(f.Type) {
+		return nil
+	}
+	return t
+}
+
+func (t *tree) grow(in Input) error {
+	t.states = column.New(t.start.Type)
+	f, source, width := t.start, in.Args, 1
+	for source.Rows >= width {
+		var nodes spans
+		for from := 0; from+width <= source.Rows; from += width {
+			nodes.from, nodes.to = append(nodes.from, uint32(from)), append(nodes.to, uint32(from+width))
+		}
+		level, err := reduce(f, source, nodes, appendRows, func(bytes int) error { return in.Watch(bytes + t.states.Size()) })
+		if err != nil {
+			return err
+		}
+		t.levels = append(t.levels, uint32(t.states.Len()))
+		t.states.Append(level)
+		f, source, width = t.combine, column.Block{Columns: []column.Column{level}, Rows: level.Len()}, fanout
 	}
 	return nil
+}
+
+// appendCover is the membership of states: from left to right, the widest that fit.
+func (t *tree) appendCover(states []uint32, from, to uint32) []uint32 {
+	for at, end := uint64(from), uint64(to); at < end; {
+		level, width := 0, uint64(1)
+		for at%(width*fanout) == 0 && at+width*fanout <= end {
+			level, width = level+1, width*fanout
+		}
+		states, at = append(states, t.levels[level]+uint32(at/width)), at+width
+	}
+	return states
 }

@@ -104,6 +104,6 @@ func extreme(f *aggregate.Bound, conditional, greatest, bySecond bool) Compute {
 		for row, winner := range winners {
 			frames.to[row] = min(winner+1, uint32(len(winners)))
 		}
-		return eachFrame(f, in, frames)
+		return reduce(f, in.Args, frames, appendRows, in.Watch)
 	}
 }

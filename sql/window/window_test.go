@@ -73,21 +73,19 @@ func TestAggregatesSeeExactlyTheirFrames(t *testing.T) {
 	value := types.Nullable(types.Int64)
 	for name, args := range map[string][]*types.Type{
 		"sum": {value}, "avg": {value}, "count": {value}, "min": {value}, "max": {value}, "groupArray": {value}, "uniqExact": {value},
+		"any": {value}, "anyLast": {value}, "groupBitXor": {value}, "medianExact": {value},
 		"argMax": {value, value}, "sumIf": {value, types.Nullable(types.UInt8)}, "countIf": {types.Nullable(types.UInt8)},
 	} {
 		f, _ := aggregate.Lookup(name)
 		plain := must(f.Resolve(nil, args, false))
 		for trial := range 40 {
-			size := 12 + 300*(trial/36)
+			size := 12 + 500*(trial/36)
 			s, frame := newSample(r, size, trial%2 == 0), randomFrame(r, size/2)
 			in := Input{Layout: &s.Layout, Frame: frame, Args: randomArgs(r, args, len(s.keys)), Watch: func(int) error { return nil }}
 			got := column.Flatten(must(Aggregate(plain, args).Compute(in)))
 			for row := range s.keys {
-				rows, states := s.frameOf(frame, row), plain.NewStates()
-				if len(rows) > 0 {
-					states.Add(aggregate.Batch{Args: in.Args.Take(rows), Groups: make([]uint32, len(rows)), GroupCount: 1})
-				}
-				want := must(aggregate.Merge{States: []aggregate.States{states}, Groups: 1, Spread: inTurn}.Finish())
+				rows := s.frameOf(frame, row)
+				want := must(plain.Reduce(in.Args.Take(rows), make([]uint32, len(rows)), 1))
 				if column.Compare(got, want, column.SortKey{})(row, 0) != 0 {
 					t.Fatalf("%s over %+v differs in row %d", name, frame, row)
 				}
