@@ -177,12 +177,13 @@ func TestSearchesKeepTheirFastPathThroughOtherNames(t *testing.T) {
 	run(t, s, "CREATE TABLE t (id UInt32, v Array(Float32), twice ALIAS id * 2) ENGINE = ReplacingMergeTree ORDER BY id",
 		"INSERT INTO t SELECT number, [number, 0] FROM numbers(100)", "CREATE TABLE t2 AS t", "INSERT INTO t2 VALUES (500, [99, 9])",
 		"CREATE VIEW seen AS SELECT * FROM t WHERE id < 90", "CREATE TABLE other ENGINE = Alias(t)")
-	for _, from := range []string{"t FINAL", "seen", "other", "merge('^t$')"} {
+	for _, from := range []string{"t FINAL", "seen", "other", "merge('^t$')", "merge('^t')"} {
 		search := "SELECT id FROM " + from + " ORDER BY L2Distance(v, [3.1, 0]) LIMIT 2"
 		if expect(t, s, search, "3\n4"); !strings.Contains(run(t, s, "EXPLAIN "+search), "Search (") {
 			t.Errorf("%s is no search:\n%s", search, run(t, s, "EXPLAIN "+search))
 		}
 	}
+	expect(t, s, "SELECT _table, id FROM merge('^t') WHERE id != 98 ORDER BY L2Distance(v, [99, 6]), id LIMIT 2 OFFSET 1", "t\t99\nt\t97")
 }
 
 func TestKillQuery(t *testing.T) {

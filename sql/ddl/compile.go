@@ -9,6 +9,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/sql/aggregate"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/eval"
@@ -123,6 +124,11 @@ func complete(schema *engine.Schema) error {
 		return err
 	}
 	for _, c := range schema.Columns {
+		if c.Type.Function != "" {
+			if _, err := aggregate.Combiner(c.Type); err != nil {
+				return inColumn(c.Name, err)
+			}
+		}
 		if (c.Kind == engine.Alias || c.Kind == engine.Ephemeral) && (InKey(schema, c.Name) || slices.Contains(schema.UniqueKey, c.Name)) {
 			return errcode.UnknownIdentifier.Errorf("a key cannot use the %s column %s", c.Kind, ast.QuoteIdent(c.Name))
 		}

@@ -26,6 +26,7 @@ var rules = []rule{
 	{"derive pruning", func(s *settings.Settings) bool { return s.UsePrimaryKey }, everywhere(derivePruning)},
 	{"push limits", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(pushLimit)},
 	merging,
+	{"top of each branch", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(topOfEachBranch)},
 	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
 	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},

@@ -1,0 +1,47 @@
+package optimizer
+
+import (
+	"slices"
+
+	"searchd/sql/plan"
+)
+
+// topOfEachBranch has each table of a Union yield only its own first rows of ORDER BY f(...) LIMIT k,
+// which a search can then find.
+func topOfEachBranch(q *plan.Query, n plan.Node) plan.Node {
+	_, sort := smallTop(n)
+	if sort == nil || sort.WithTies {
+		return n
+	}
+	project, ok := sort.Input.(*plan.Project)
+	if !ok || hasVolatile(project) {
+		return n
+	}
+	union, ok := project.Input.(*plan.Union)
+	first := project.Assignments[placeOf(project.Outputs(), sort.Keys[0].ID)]
+	if _, computed := first.Expr.(*plan.Call); !ok || !computed {
+		return n
+	}
+	for i, branch := range union.Branches {
+		renamed, own := &plan.Project{}, &plan.Project{Input: branch}
+		for k, c := range branch.Outputs() {
+			renamed.Assignments = append(renamed.Assignments, plan.Assignment{Column: union.Columns[k], Expr: &plan.Ref{Column: c}})
+		}
+		rename := inlining(renamed)
+		for _, a := range project.Assignments {
+			own.Assignments = append(own.Assignments, plan.Assignment{Column: q.NewColumn(a.Name, a.Type), Expr: rename.Apply(a.Expr)})
+		}
+		columns, keys := own.Outputs(), slices.Clone(sort.Keys)
+		for k := range keys {
+			keys[k].ID = columns[placeOf(project.Outputs(), keys[k].ID)].ID
+		}
+		top := &plan.Sort{Unary: plan.Unary{Input: mergeProjections(q, own)}, Keys: keys, Top: sort.Top}
+		union.Branches[i] = passing(&plan.Limit{Unary: plan.Unary{Input: top}, Count: sort.Top}, columns)
+	}
+	union.Columns, sort.Input = project.Outputs(), union
+	return n
+}
+
+func placeOf(columns []plan.Column, id plan.ID) int {
+	return slices.IndexFunc(columns, func(c plan.Column) bool { return c.ID == id })
+}
