@@ -92,6 +92,7 @@ func (s *scope) scan(table *engine.TableView, alias string) (*plan.Scan, []sourc
 		columns[i] = s.query.NewColumn(defs[i].Name, defs[i].Type)
 		scan.Columns[i] = plan.StoredColumn{Column: columns[i], Source: defs[i].Ref()}
 	}
+	scan.BindKeys = storedKeys(table.Schema, columns, s.query)
 	return scan, s.withCodes(scan, sourceColumns(columns, qualifier{table.Name.Database, table.Name.Table, alias}))
 }
 

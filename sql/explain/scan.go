@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"searchd/engine"
@@ -39,10 +40,14 @@ func (s *step) indexes(n *plan.Scan) {
 		}
 		parts, granules = parts+min(len(ranges), 1), granules+granulesIn(n.Table.Parts[i].Rows())
 	}
+	columns := slices.Clone(n.FilterColumns)
+	for _, key := range n.Keys {
+		columns = append(columns, plan.StoredColumn{Column: plan.Column{Name: key.Text}, Source: key.Source})
+	}
 	s.detail("Indexes:")
 	s.detail("  PrimaryKey and MinMax")
 	s.list("    Keys", n.Table.Schema.OrderBy)
-	s.detail("    Condition: %s", condition(n.Pruning, n.FilterColumns))
+	s.detail("    Condition: %s", condition(n.Pruning, columns))
 	s.detail("    Parts: %d/%d", parts, len(n.Table.Parts))
 	s.detail("    Granules: %d/%d", kept, granules)
 }

@@ -103,21 +103,26 @@ func hasSame(list []plan.Expr, e plan.Expr) bool {
 	return slices.ContainsFunc(list, func(other plan.Expr) bool { return same(e, other) })
 }
 
-// same reports whether two expressions are one, or the same equality of columns and constants.
+// same reports whether two expressions, which are not volatile, are sure to have the same values.
 func same(a, b plan.Expr) bool {
+	if s, t := a.ResultType(), b.ResultType(); a == b || !s.Equal(t) || s.NotNull().Zone != t.NotNull().Zone && s.String() != t.String() {
+		return a == b
+	}
 	switch a := a.(type) {
 	case *plan.Ref:
 		b, ok := b.(*plan.Ref)
 		return ok && a.ID == b.ID
 	case *plan.Const:
 		b, ok := b.(*plan.Const)
-		return ok && a.Type.Equal(b.Type) && column.Compare(a.Value, b.Value, column.SortKey{})(0, 0) == 0
+		return ok && column.Compare(a.Value, b.Value, column.SortKey{})(0, 0) == 0
 	case *plan.Call:
 		b, ok := b.(*plan.Call)
-		return ok && (a == b || a.Function.Name == "equals" && b.Function.Name == "equals" &&
-			(slices.EqualFunc(a.Args, b.Args, same) || same(a.Args[0], b.Args[1]) && same(a.Args[1], b.Args[0])))
+		if !ok || a.Function.Name != b.Function.Name || a.Function.Set != b.Function.Set {
+			return false
+		}
+		return slices.EqualFunc(a.Args, b.Args, same) || a.Function.Name == "equals" && same(a.Args[0], b.Args[1]) && same(a.Args[1], b.Args[0])
 	}
-	return a == b
+	return false
 }
 
 // implied returns what each OR in a join's condition demands of one side, whichever branch holds.

@@ -24,6 +24,7 @@ var merging = rule{"merge projections", func(s *settings.Settings) bool { return
 var rules = []rule{
 	{"push filters", func(s *settings.Settings) bool { return s.FilterPushDown }, pushFilters},
 	{"derive pruning", func(s *settings.Settings) bool { return s.UsePrimaryKey }, everywhere(derivePruning)},
+	{"require the primary key", func(s *settings.Settings) bool { return s.ForcePrimaryKey }, requirePrimaryKey},
 	{"push limits", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(pushLimit)},
 	merging,
 	{"top of each branch", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(topOfEachBranch)},

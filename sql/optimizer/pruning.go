@@ -3,11 +3,13 @@ package optimizer
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/errcode"
 	"searchd/sql/eval"
 	"searchd/sql/plan"
 )
@@ -15,12 +17,44 @@ import (
 // derivePruning tells a Scan what its filter implies about the values of stored columns.
 func derivePruning(_ *plan.Query, n plan.Node) plan.Node {
 	if scan, ok := n.(*plan.Scan); ok && scan.Filter != nil {
-		scan.Pruning = filterColumns(scan.FilterColumns).implied(scan.Filter, true)
+		if scan.BindKeys != nil {
+			scan.Keys = scan.BindKeys()
+		}
+		scan.Pruning = filterColumns{scan}.implied(scan.Filter, true)
 	}
 	return n
 }
 
-type filterColumns []plan.StoredColumn
+// requirePrimaryKey refuses a scan that cannot skip rows by its table's key.
+func requirePrimaryKey(q *plan.Query) (err error) {
+	plan.AnyNode(q.Root, func(n plan.Node) bool {
+		scan, ok := n.(*plan.Scan)
+		if ok && len(scan.Table.Schema.OrderBy) > 0 && !restricts(scan.Pruning, scan.Table.Schema) {
+			err = errcode.IndexNotUsed.Errorf("force_primary_key is set, and no condition restricts the primary key of %s", scan.Table.Name)
+		}
+		return err != nil
+	})
+	return err
+}
+
+func restricts(c engine.Condition, schema *engine.Schema) bool {
+	switch c.Kind {
+	case engine.KeepAll:
+		return false
+	case engine.And:
+		return slices.ContainsFunc(c.Children, func(child engine.Condition) bool { return restricts(child, schema) })
+	case engine.Or:
+		return !slices.ContainsFunc(c.Children, func(child engine.Condition) bool { return !restricts(child, schema) })
+	}
+	for i := range schema.PrimaryKey {
+		if schema.SortKey(i).ID == c.Column.ID {
+			return true
+		}
+	}
+	return false
+}
+
+type filterColumns struct{ *plan.Scan }
 
 var keepAll, keepNone = engine.Condition{}, engine.Condition{Kind: engine.Or}
 
@@ -88,17 +122,18 @@ func (f filterColumns) combined(args []plan.Expr, truth, all bool) engine.Condit
 	return c
 }
 
-// stored returns the column that e is, if it holds plain values. A cast is not looked through, since
-// few keep the order.
+// stored returns the column or key that e is, if it holds plain values. A cast is not looked through,
+// since few keep the order.
 func (f filterColumns) stored(e plan.Expr) (engine.ColumnRef, bool) {
-	if ref, ok := e.(*plan.Ref); ok && (ref.Type.NotNull().Bytes() > 0 || ref.Type.NotNull().IsString()) {
-		for _, c := range f {
-			if c.ID == ref.ID {
-				return c.Source, true
-			}
+	if t := e.ResultType().NotNull(); t.Bytes() == 0 && !t.IsString() {
+		return engine.ColumnRef{}, false
+	}
+	for _, key := range f.Keys {
+		if same(key.Expr, e) {
+			return key.Source, true
 		}
 	}
-	return engine.ColumnRef{}, false
+	return f.Stored(e)
 }
 
 func (f filterColumns) compared(a, b plan.Expr, holds outcomes, truth bool) engine.Condition {

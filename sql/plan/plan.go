@@ -57,6 +57,13 @@ type StoredColumn struct {
 	Source engine.ColumnRef
 }
 
+// StoredExpr is an expression over a table's columns whose values the table keeps.
+type StoredExpr struct {
+	Text   string
+	Expr   Expr
+	Source engine.ColumnRef
+}
+
 // Scan reads the live rows of a table that pass Filter.
 type Scan struct {
 	leaf
@@ -69,6 +76,10 @@ type Scan struct {
 	Lookups       []Lookup         // that have narrowed Table
 	Pruning       engine.Condition // implied by Filter; rules out granules
 	Address       *Column          // if set, a last output: UInt64, part index << 32 | row
+	// BindKeys, if not nil, returns the expressions that the table is sorted or partitioned by.
+	// Pruning may speak of those in Keys.
+	BindKeys func() []StoredExpr
+	Keys     []StoredExpr
 	// Settings are those of the SELECT that names the table, which may be a subquery with its own.
 	Settings *settings.Settings
 }

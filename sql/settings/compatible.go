@@ -12,7 +12,7 @@ func fixedSettings() []Declaration {
 		additional_table_filters={} aggregate_functions_null_for_empty=0 allow_ddl=1
 		cast_keep_nullable=0
 		date_time_output_format=simple empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
-		extremes=0 force_index_by_date=0 force_primary_key=0
+		extremes=0 force_index_by_date=0
 		format_csv_null_representation=\N format_tsv_null_representation=\N group_by_use_nulls=0
 		http_write_exception_in_output_format=0 input_format_allow_errors_num=0 input_format_allow_errors_ratio=0
 		input_format_csv_skip_first_lines=0 input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1

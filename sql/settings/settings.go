@@ -47,6 +47,7 @@ type Optimizer struct {
 	RemoveUnusedColumns bool
 	NarrowQBitReads     bool
 	JoinSwapTable       string
+	ForcePrimaryKey     bool
 	TrivialCount        bool
 	LazyMaterialization bool
 }

@@ -9,6 +9,7 @@ import (
 	"searchd/sql/function"
 	"searchd/sql/function/builtin"
 	"searchd/sql/settings"
+	"searchd/sql/window"
 )
 
 // entry is a declaration under its name or one of its aliases.
@@ -52,6 +53,11 @@ func listFunctions(Context) (rows []functionRow, err error) {
 	}
 	for _, f := range aggregate.All() {
 		rows = appendEntries(rows, functionInfo{true, f.AnyCase, f.Doc, f.Example}, f.Name, f.Aliases)
+	}
+	for _, f := range window.All() {
+		if _, listed := aggregate.Lookup(f.Name); !listed {
+			rows = appendEntries(rows, functionInfo{true, true, f.Doc, f.Example}, f.Name, f.Aliases)
+		}
 	}
 	return rows, nil
 }
