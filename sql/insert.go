@@ -133,7 +133,7 @@ func (r *run) appendInput(ctx context.Context, w *sink, names []string, input lo
 		if next, err = input.Next(); err == nil {
 			next, err = shape.apply(next, input.Omitted())
 		}
-		if ended = err == io.EOF; ended {
+		if ended = err == io.EOF; ended { //nolint:errorlint // a wrapped one is input that was cut short
 			return nil
 		}
 		return err

@@ -126,7 +126,7 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 				return nil, err
 			}
 		case isSummed(table.Schema, c):
-			e = ast.NewCast(ast.NewCall("sum", e), ast.Type(c.Type.String()))
+			e = ast.NewCast(ast.NewCall("sum", e), ast.Type(c.Type.Plain().String()))
 			nonZero.Args = append(nonZero.Args, ast.NewCall("notEquals", e, ast.NewUint(0)))
 		default:
 			e = ast.NewCall("any", e)
@@ -141,7 +141,7 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 }
 
 func isSummed(schema *engine.Schema, c engine.ColumnDef) bool {
-	return schema.Engine.Name == engine.SummingEngine && c.Type.IsNumeric() && c.Type.Kind != types.KindBool &&
+	return schema.Engine.Name == engine.SummingEngine && c.Type.Plain().NotNull().IsNumeric() &&
 		(len(schema.Engine.Args) == 0 || slices.Contains(schema.Engine.Args, c.Name)) &&
 		!Reads(schema.OrderBy, c.Name) && !Reads(schema.PartitionBy, c.Name)
 }

@@ -92,12 +92,15 @@ func checkEngineColumns(schema *engine.Schema) error {
 	if strings.HasSuffix(name, Engine) && len(schema.OrderBy) == 0 {
 		return errcode.BadArguments.Errorf("a %s needs an ORDER BY, or all its rows would become one", name)
 	}
+	if name == engine.SummingEngine && slices.ContainsFunc(schema.Columns, isSummedMap) {
+		return errcode.NotImplemented.Errorf("summing a Nested column whose name ends in Map is not supported; use SimpleAggregateFunction(sumMap, ...)")
+	}
 	for i, arg := range schema.Engine.Args {
 		c := schema.Column(arg)
 		if c == nil || c.Kind == engine.Alias || c.Kind == engine.Ephemeral {
 			return noColumn(arg)
 		}
-		fits := c.Type.IsNumeric()
+		fits := c.Type.Plain().NotNull().IsNumeric()
 		if name == engine.ReplacingEngine && i == 0 {
 			fits = c.Type.IsInteger() || c.Type.IsWideInteger() || isTime(c.Type)
 		} else if name == engine.ReplacingEngine {
@@ -108,6 +111,11 @@ func checkEngineColumns(schema *engine.Schema) error {
 		}
 	}
 	return nil
+}
+
+func isSummedMap(c engine.ColumnDef) bool {
+	nested, _, dotted := strings.Cut(c.Name, ".")
+	return dotted && strings.HasSuffix(nested, "Map") && c.Type.Kind == types.KindArray
 }
 
 func isTime(t *types.Type) bool {

@@ -47,3 +47,10 @@ SELECT generateSerialID('s') FROM numbers(2);
 --> 1
 SELECT generateSerialID('s') SETTINGS readonly = 1;
 --! READONLY
+-- Numbers are summed inside Nullable and Bool too.
+CREATE TABLE sums (k UInt8, n Nullable(UInt8), b Bool) ENGINE = SummingMergeTree ORDER BY k;
+INSERT INTO sums VALUES (1, 2, false), (1, 2, true);
+SELECT * FROM sums FINAL;
+--> 1	4	true
+CREATE TABLE maps (k UInt8, hitMap Nested(id UInt8, n UInt8)) ENGINE = SummingMergeTree ORDER BY k;
+--! NOT_IMPLEMENTED
