@@ -24,7 +24,10 @@ _OUTSIDE = re.compile(
     r"(?:Cluster|Secure|BlobStorage|AllReplicas)?\s*\(",
     re.IGNORECASE,
 )
-_VARYING = re.compile(r"\b(rand|now|today|yesterday|generate|uptime|version|host)\w*\(", re.I)
+_VARYING = re.compile(
+    r"(\b(rand|now|today|yesterday|generate|uptime|version|host)\w*|Shuffle|Sample)\(",
+    re.IGNORECASE,
+)
 _DOCUMENTS = (
     "SELECT name, description FROM system.documentation "
     "WHERE type IN ('Function', 'Aggregate Function') ORDER BY name FORMAT JSONCompactEachRow"

@@ -85,6 +85,9 @@ def start() -> Iterator[Pair]:
         clickhouse.start(Path(second)) as theirs,
     ):
         theirs.execute("SET max_threads = 1, session_timezone = 'UTC', compile_expressions = 0")
+        # This rewrite turns sum(x / 4) into sum(x) / 4, which is another number for a Decimal.
+        theirs.execute("SET optimize_arithmetic_operations_in_aggregate_functions = 0")
+        theirs.execute("SET max_execution_time = 5")
         yield Pair(ours, theirs)
 
 

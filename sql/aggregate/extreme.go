@@ -18,7 +18,7 @@ func bindExtreme(greatest bool) binding {
 			}).newStates, nil
 		case t.IsUnsigned():
 			return t, extremeRules[uint64](greatest, wrap).newStates, nil
-		case t.Width() > 0:
+		case t.Width() > 0 && !t.IsEnum(): // the default of an Enum need not be 0
 			return t, extremeRules[int64](greatest, wrap).newStates, nil
 		}
 		return t, newChoice(t, t, choiceRule{greatest: greatest}), t.CheckComparable("min or max")

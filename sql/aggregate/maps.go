@@ -39,8 +39,9 @@ var mapped = []*Function{
 		Example: example("distinctDynamicTypes(number::Dynamic)", 2, "['UInt64']"),
 		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 			return types.Array(types.String), after(func(b Batch) (Batch, error) {
-				b.Args = blockOf(dynamic.TypeNames(column.Flatten(b.Args.Columns[0]).(*column.Strings)))
-				return b, nil
+				cells := column.Flatten(b.Args.Columns[0]).(*column.Strings)
+				b.Args = blockOf(dynamic.TypeNames(cells))
+				return b.take(column.RowsWith(dynamic.Nulls(cells), 0)), nil
 			}, sortedNames()), wantKind("Dynamic", types.KindDynamic, args...)
 		},
 	},
