@@ -1,4 +1,4 @@
-"""Puts random queries to searchd and to ClickHouse, and prints those that they answer differently."""
+"""Puts random queries to searchd and to ClickHouse, and prints those whose answers differ."""
 
 import argparse
 import sys

@@ -42,7 +42,7 @@ var events = []*Function{
 		bind:    bindSequence(types.UInt64, math.MaxInt),
 	},
 	{
-		Name: "deltaSum", minArgs: 1, maxArgs: 1,
+		Name: "deltaSum", minArgs: 1, maxArgs: 1, NeverNull: true,
 		Doc:     "deltaSum(x) adds up the rises from each value to the next.",
 		Example: example("deltaSum(number % 3)", 5, "3"),
 		bind:    bindDeltaSum,

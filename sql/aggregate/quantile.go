@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/viterin/partial"
 
@@ -121,7 +122,7 @@ func (m quantileMethod) bind(params parameters, args []*types.Type) (*types.Type
 	if err := wantNumbers(t); err != nil && !t.IsTemporal() {
 		return nil, nil, err
 	}
-	if m.float != nil && !t.IsTemporal() && !t.IsDecimal() {
+	if m.float != nil && !t.IsDecimal() && (!t.IsTemporal() || !m.keepsTimes()) {
 		result = m.float
 	}
 	return result, collecting(args, 0, func(all grouped) (column.Flat, error) {
@@ -134,6 +135,11 @@ func (m quantileMethod) bind(params parameters, args []*types.Type) (*types.Type
 		}
 		return m.values(all, t, levels), nil
 	}), want("an integer", (*types.Type).IsInteger, args[1:]...)
+}
+
+// keepsTimes reports whether the quantile of dates or times is one too, and not a float.
+func (m quantileMethod) keepsTimes() bool {
+	return !m.timing && !strings.HasSuffix(m.suffix, "clusive")
 }
 
 // locate calls found for each level of each group, with the rows on either side of its place and how far

@@ -36,10 +36,13 @@ var sums = []*Function{
 		Doc:     "sumKahan(x) is a sum that makes up for the rounding of floats.",
 		Example: example("sumKahan(0.1)", 10, "1"),
 		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
-			if !args[0].IsFloat() {
+			if args[0].IsDecimal() {
 				return bindSum(nil, args)
 			}
-			return types.Float64, compensatedSum.newStates, nil
+			return types.Float64, after(func(b Batch) (Batch, error) {
+				b.Args = blockOf(column.VectorOf(unscaled(b.Args.Columns[0], args[0])...))
+				return b, nil
+			}, compensatedSum.newStates), wantSummable(args[0])
 		},
 	},
 	{
@@ -95,6 +98,9 @@ func bindSum(_ parameters, args []*types.Type) (*types.Type, func() States, erro
 
 func bindSumWithOverflow(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 	t := args[0]
+	if t.IsEnum() {
+		t = t.Underlying()
+	}
 	sum, newStates, err := bindSum(nil, args)
 	return t, then(newStates, func(sums column.Flat) (column.Flat, error) {
 		if t.IsFloat() {
