@@ -17,6 +17,7 @@ from rawhttp import Connection, HTTPError
 _FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+|-?\d+)")
 _ERROR_NAME = re.compile(r"\(([A-Z][A-Z_0-9]+)\)")
 _REFUSALS = ("NOT_IMPLEMENTED", "UNKNOWN_FUNCTION", "UNKNOWN_SETTING", "UNKNOWN_STORAGE")
+SECONDS = 5  # for one statement
 TOLERANCE = 1e-6  # floats are added up in another order
 
 
@@ -55,12 +56,14 @@ class Pair:
     def compare(self, sql: str, ordered: bool) -> Outcome:
         """Runs a statement on both. Unless ordered, rows may come in any order."""
         try:
-            theirs = _answer(self.theirs, sql, ordered)
+            theirs = _rows(self.theirs.execute(sql), ordered)
         except RuntimeError as error:
             return Outcome(Verdict.INVALID, theirs=str(error))
+        path = f"/?max_execution_time={SECONDS}"
+        request = self.ours.connection.request("POST", path, sql, "text/plain")
         try:
-            ours = _answer(self.ours, sql, ordered)
-        except HTTPError as error:
+            ours = _rows(self.ours.connection.send(request).body, ordered)
+        except (HTTPError, ConnectionError) as error:
             self.ours.connection.close()  # an error ends the connection
             self.ours.connection = Connection(self.ours.port)
             refused = any(name in _REFUSALS for name in _ERROR_NAME.findall(str(error)))
@@ -87,12 +90,12 @@ def start() -> Iterator[Pair]:
         theirs.execute("SET max_threads = 1, session_timezone = 'UTC', compile_expressions = 0")
         # This rewrite turns sum(x / 4) into sum(x) / 4, which is another number for a Decimal.
         theirs.execute("SET optimize_arithmetic_operations_in_aggregate_functions = 0")
-        theirs.execute("SET max_execution_time = 5")
+        theirs.execute(f"SET max_execution_time = {SECONDS}")
         yield Pair(ours, theirs)
 
 
-def _answer(database: Database, sql: str, ordered: bool) -> str:
-    rows = database.execute(sql).decode(errors="backslashreplace").split("\n")[:-1]
+def _rows(answer: bytes, ordered: bool) -> str:
+    rows = answer.decode(errors="backslashreplace").split("\n")[:-1]
     return "".join(row + "\n" for row in (rows if ordered else sorted(rows)))
 
 
