@@ -65,6 +65,7 @@ var (
 	CorruptedData                          = Code{246, "CORRUPTED_DATA"}
 	InvalidPartitionValue                  = Code{248, "INVALID_PARTITION_VALUE"}
 	TooManyParts                           = Code{252, "TOO_MANY_PARTS"}
+	UnionAllResultStructuresMismatch       = Code{258, "UNION_ALL_RESULT_STRUCTURES_MISMATCH"}
 	IndexNotUsed                           = Code{277, "INDEX_NOT_USED"}
 	UnknownFormatVersion                   = Code{287, "UNKNOWN_FORMAT_VERSION"}
 	LimitExceeded                          = Code{290, "LIMIT_EXCEEDED"}
@@ -93,6 +94,7 @@ var (
 	ViolatedConstraint                     = Code{469, "VIOLATED_CONSTRAINT"}
 	AccessDenied                           = Code{497, "ACCESS_DENIED"}
 	AuthenticationFailed                   = Code{516, "AUTHENTICATION_FAILED"}
+	ExpectedAllOrDistinct                  = Code{558, "EXPECTED_ALL_OR_DISTINCT"}
 	AlterOfColumnIsForbidden               = Code{524, "ALTER_OF_COLUMN_IS_FORBIDDEN"}
 	DataTypeCannotBeUsedInKey              = Code{549, "DATA_TYPE_CANNOT_BE_USED_IN_KEY"}
 	CannotExtractTableStructure            = Code{636, "CANNOT_EXTRACT_TABLE_STRUCTURE"}

@@ -59,6 +59,9 @@ type Call struct {
 	Params   []Expr // the 0.9 of quantile(0.9)(x)
 	Args     []Expr // count(*) has one *Star
 	Distinct bool
+	// RespectNulls makes first_value and its kin take a NULL like any other value.
+	RespectNulls bool
+	Over         *Window // of a window function
 }
 
 // Lambda is (x, y) -> body.
@@ -81,12 +84,6 @@ type Param struct {
 
 // Subquery is a query in parentheses. EXISTS (q) is the call exists with one Subquery.
 type Subquery struct{ Query *Query }
-
-// Star is * or t.*, less the columns named by EXCEPT.
-type Star struct {
-	Qualifier []string
-	Except    []string
-}
 
 func (*Ident) isExpr()       {}
 func (*Literal) isExpr()     {}
@@ -155,6 +152,9 @@ func Walk(e Expr, visit func(Expr) bool) {
 		}
 		for _, arg := range e.Args {
 			Walk(arg, visit)
+		}
+		for _, key := range e.Over.Exprs() {
+			Walk(key, visit)
 		}
 	case *Lambda:
 		Walk(e.Body, visit)

@@ -125,18 +125,6 @@ func (s *Subquery) print(p *printer) {
 	p.naming = naming
 }
 
-func (s *Star) print(p *printer) {
-	for _, part := range s.Qualifier {
-		p.name(part)
-		p.text(".")
-	}
-	p.text("*")
-	if len(s.Except) > 0 {
-		p.text(" EXCEPT ")
-		p.names(s.Except)
-	}
-}
-
 var infix = map[string]string{
 	"plus": " + ", "minus": " - ", "multiply": " * ", "divide": " / ", "modulo": " % ",
 	"equals": " = ", "notEquals": " != ", "less": " < ", "greater": " > ",
@@ -145,9 +133,14 @@ var infix = map[string]string{
 	"in": " IN ", "notIn": " NOT IN ",
 }
 
+// IsPlain reports whether c has only a name and arguments.
+func (c *Call) IsPlain() bool {
+	return !c.Distinct && len(c.Params) == 0 && !c.RespectNulls && c.Over == nil
+}
+
 // isOperator reports whether c is printed as a prefix, infix or postfix operator.
 func (c *Call) isOperator() bool {
-	if c.Distinct || len(c.Params) > 0 {
+	if !c.IsPlain() {
 		return false
 	}
 	switch c.Name {
@@ -173,7 +166,7 @@ func (p *printer) operand(e Expr) {
 }
 
 func (c *Call) print(p *printer) {
-	plain := !c.Distinct && len(c.Params) == 0
+	plain := c.IsPlain()
 	switch {
 	case !p.naming && c.isOperator():
 		c.printOperator(p)
@@ -234,11 +227,11 @@ func (c *Call) printCall(p *printer) {
 		p.text(c.Name)
 		p.textIf(c.Distinct, "Distinct")
 		if len(args) == 1 && strings.EqualFold(c.Name, "count") {
-			if _, star := args[0].(*Star); star {
+			if IsPlainStar(args[0]) {
 				args = nil
 			}
 		}
-	case c.Name == "if", c.Name == "array", c.Name == "CAST" && len(args) == 2 && len(c.Params) == 0 && !c.Distinct:
+	case c.Name == "if", c.Name == "array", c.Name == "range", c.Name == "grouping", c.Name == "CAST" && len(args) == 2 && c.IsPlain():
 		p.text(c.Name)
 	default:
 		p.name(c.Name)
@@ -249,4 +242,9 @@ func (c *Call) printCall(p *printer) {
 	p.text("(")
 	p.textIf(c.Distinct && !p.naming, "DISTINCT ")
 	p.enclosed("", args, ")")
+	p.textIf(c.RespectNulls, " RESPECT NULLS")
+	if c.Over != nil {
+		p.text(" OVER ")
+		p.over(c.Over)
+	}
 }

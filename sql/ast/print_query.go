@@ -2,7 +2,9 @@ package ast
 
 func (q *Query) print(p *printer) {
 	for i, s := range q.Selects {
-		p.textIf(i > 0, " UNION ALL ")
+		if i > 0 {
+			p.text(" ", string(q.Operator(i-1)), " ")
+		}
 		s.print(p)
 	}
 	q.printTo(p)
@@ -11,6 +13,7 @@ func (q *Query) print(p *printer) {
 func (s *Select) print(p *printer) {
 	if len(s.With) > 0 {
 		p.text("WITH ")
+		p.textIf(s.Recursive, "RECURSIVE ")
 		list(p, s.With, p.with)
 		p.text(" ")
 	}
@@ -20,24 +23,55 @@ func (s *Select) print(p *printer) {
 	p.clause(" FROM ", s.From)
 	p.clause(" PREWHERE ", s.Prewhere)
 	p.clause(" WHERE ", s.Where)
+	s.printGrouping(p)
+	p.textIf(len(s.Windows) > 0, " WINDOW ")
+	list(p, s.Windows, func(w NamedWindow) {
+		p.name(w.Name)
+		p.text(" AS ")
+		p.window(w.Window)
+	})
+	p.clause(" QUALIFY ", s.Qualify)
+	s.printOrder(p)
+	if s.LimitBy != nil {
+		p.clause(" LIMIT ", s.LimitBy.Limit)
+		p.clause(" OFFSET ", s.LimitBy.Offset)
+		p.exprs(" BY ", s.LimitBy.By)
+		p.textIf(s.LimitBy.By == nil, " BY ALL")
+	}
+	p.clause(" LIMIT ", s.Limit)
+	p.clause(" OFFSET ", s.Offset)
+	p.textIf(s.WithTies, " WITH TIES")
+	p.settings(" SETTINGS ", s.Settings)
+}
+
+func (s *Select) printGrouping(p *printer) {
 	p.textIf(s.GroupByAll, " GROUP BY ALL")
 	p.exprs(" GROUP BY ", s.GroupBy)
+	if s.GroupingSets != nil {
+		p.text(" GROUP BY GROUPING SETS (")
+		list(p, s.GroupingSets, func(set []Expr) { p.enclosed("(", set, ")") })
+		p.text(")")
+	}
+	p.textIf(s.Subtotals != "", " WITH "+string(s.Subtotals))
+	p.textIf(s.Totals, " WITH TOTALS")
 	p.clause(" HAVING ", s.Having)
+}
+
+func (s *Select) printOrder(p *printer) {
 	if s.OrderByAll != nil {
 		p.text(" ORDER BY ALL")
 		p.order(*s.OrderByAll)
 	}
 	p.textIf(len(s.OrderBy) > 0, " ORDER BY ")
 	list(p, s.OrderBy, p.order)
-	if s.LimitBy != nil {
-		p.clause(" LIMIT ", s.LimitBy.Limit)
-		p.clause(" OFFSET ", s.LimitBy.Offset)
-		p.exprs(" BY ", s.LimitBy.By)
+	if s.Interpolate != nil {
+		p.text(" INTERPOLATE (")
+		list(p, s.Interpolate.Columns, func(c Interpolated) {
+			p.name(c.Name)
+			p.clause(" AS ", c.Expr)
+		})
+		p.text(")")
 	}
-	p.clause(" LIMIT ", s.Limit)
-	p.clause(" OFFSET ", s.Offset)
-	p.textIf(s.WithTies, " WITH TIES")
-	p.settings(" SETTINGS ", s.Settings)
 }
 
 // clause prints n after its keyword, unless n is absent.
@@ -60,6 +94,9 @@ func (p *printer) with(w With) {
 		return
 	}
 	p.name(w.Name)
+	if w.Columns != nil {
+		p.names(w.Columns)
+	}
 	p.clause(" AS ", &Subquery{Query: w.Query})
 }
 
@@ -70,6 +107,13 @@ func (p *printer) order(o Order) {
 	p.textIf(o.Desc, " DESC")
 	p.textIf(!o.Desc, " ASC")
 	p.textIf(o.NullsFirst, " NULLS FIRST")
+	if o.Fill != nil {
+		p.text(" WITH FILL")
+		p.clause(" FROM ", o.Fill.From)
+		p.clause(" TO ", o.Fill.To)
+		p.clause(" STEP ", o.Fill.Step)
+		p.clause(" STALENESS ", o.Fill.Staleness)
+	}
 }
 
 func (p *printer) settings(keyword string, settings []Setting) {
@@ -117,14 +161,29 @@ func (t *TableFunction) print(p *printer) {
 func (t *DerivedTable) print(p *printer) {
 	p.clause("", &Subquery{Query: t.Query})
 	p.alias(t.Alias)
+	if t.Columns != nil {
+		p.names(t.Columns)
+	}
 }
 
 func (j *Join) print(p *printer) {
 	j.Left.print(p)
-	p.clause([...]string{InnerJoin: " INNER JOIN ", LeftJoin: " LEFT JOIN ", CrossJoin: " CROSS JOIN "}[j.Kind], j.Right)
+	p.textIf(j.Natural, " NATURAL")
+	p.textIf(j.Strictness != "", " "+string(j.Strictness))
+	p.clause(" "+j.Kind.String()+" JOIN ", j.Right)
 	p.clause(" ON ", j.On)
 	if len(j.Using) > 0 {
 		p.text(" USING ")
 		p.names(j.Using)
 	}
+}
+
+func (k JoinKind) String() string {
+	return [...]string{InnerJoin: "INNER", LeftJoin: "LEFT", CrossJoin: "CROSS", RightJoin: "RIGHT", FullJoin: "FULL", PasteJoin: "PASTE"}[k]
+}
+
+func (j *ArrayJoin) print(p *printer) {
+	j.Left.print(p)
+	p.textIf(j.KeepEmpty, " LEFT")
+	p.exprs(" ARRAY JOIN ", j.Arrays)
 }

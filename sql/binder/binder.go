@@ -89,6 +89,9 @@ func Exprs(env *Env, exprs []ast.Expr, columns []plan.Column, q *plan.Query) ([]
 		if err == nil {
 			bound[i], err = s.rowExpr(e, "this expression")
 		}
+		if err == nil {
+			err = s.refuseDeferred(bound[i], "this expression")
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"searchd/sql/function"
 	"searchd/sql/function/builtin"
 	"searchd/sql/plan"
+	"searchd/sql/window"
 )
 
 // expr binds e. An aggregate becomes a Ref to the column that will hold its result.
@@ -53,16 +54,12 @@ func (s *scope) expr(e ast.Expr) (plan.Expr, error) {
 func (s *scope) args(list []ast.Expr) ([]plan.Expr, error) {
 	args := make([]plan.Expr, 0, len(list))
 	for _, e := range list {
-		star, ok := e.(*ast.Star)
+		items, ok, err := s.several(e)
 		if !ok {
-			arg, err := s.expr(e)
-			if err != nil {
-				return nil, err
-			}
+			var arg plan.Expr
+			arg, err = s.expr(e)
 			args = append(args, arg)
-			continue
 		}
-		items, err := s.appendStar(nil, star)
 		if err != nil {
 			return nil, err
 		}
@@ -74,24 +71,25 @@ func (s *scope) args(list []ast.Expr) ([]plan.Expr, error) {
 }
 
 func (s *scope) call(c *ast.Call) (plan.Expr, error) {
+	if c.Over != nil {
+		return s.windowCall(c)
+	}
 	f, scalar := builtin.Registry().Lookup(c.Name)
 	if !scalar {
-		if f, ok := aggregate.Lookup(c.Name); ok {
+		if f, ok := aggregate.Lookup(aggregateName(c)); ok {
 			return s.aggregateCall(f, c)
 		}
 	}
-	if scalar && (c.Distinct || len(c.Params) > 0) {
-		return nil, errcode.BadArguments.Errorf("function %s is not an aggregate, and takes neither DISTINCT nor parameters", c.Name)
+	if scalar && !c.IsPlain() {
+		return nil, errcode.BadArguments.Errorf("function %s is not an aggregate, and takes no DISTINCT, parameters or RESPECT NULLS", c.Name)
 	}
 	if e, err := s.specialForm(c); e != nil || err != nil {
 		return e, err
 	}
 	switch {
-	case !scalar && s.lambdaOf(ast.NewIdent(c.Name)) != nil:
-		return nil, errcode.NotImplemented.Errorf("calling the lambda %s by name is not supported; pass it to a function such as arrayMap", c.Name)
 	case !scalar:
-		return nil, unknownFunction(c.Name)
-	case f.TakesLambda && len(c.Args) > 0 && s.lambdaOf(c.Args[0]) != nil:
+		return s.namedLambda(c)
+	case f.TakesLambda && s.lambdaArgument(c) != nil:
 		mapped, err := s.mapped(c)
 		if err != nil {
 			return nil, err
@@ -103,6 +101,9 @@ func (s *scope) call(c *ast.Call) (plan.Expr, error) {
 	args, err := s.args(c.Args)
 	if s.guarded = guarded; err != nil {
 		return nil, err
+	}
+	if f.Name == "tupleElement" && len(args) == 2 && hasPaths(args[0].ResultType()) {
+		return s.apply("getSubcolumn", args...)
 	}
 	return s.resolve(f, args)
 }
@@ -116,6 +117,16 @@ func (s *scope) specialForm(c *ast.Call) (plan.Expr, error) {
 		return s.serialID(c)
 	case "notIn", "globalNotIn":
 		return s.in(c, true)
+	case "arrayJoin":
+		return s.arrayJoinCall(c)
+	case "arrayFold":
+		return s.arrayFold(c)
+	case "getSetting":
+		return s.getSetting(c)
+	case "grouping", "GROUPING":
+		return s.groupingCall(c)
+	case "untuple":
+		return nil, errcode.BadArguments.Errorf("untuple may only stand in a select list or among a function's arguments")
 	case "exists":
 		if len(c.Args) == 1 {
 			if sub, ok := c.Args[0].(*ast.Subquery); ok {
@@ -177,7 +188,10 @@ func (s *scope) cast(e plan.Expr, to *types.Type) (plan.Expr, error) {
 }
 
 func unknownFunction(name string) error {
-	known := []string{"arrayMap", "currentDatabase", "currentUser"}
+	if _, ok := window.Lookup(name); ok {
+		return errcode.BadArguments.Errorf("the window function %s needs OVER", name)
+	}
+	known := []string{"arrayMap", "arrayFold", "arrayJoin", "getSetting", "grouping", "untuple", "currentDatabase", "currentUser"}
 	for _, f := range builtin.Registry().All() {
 		known = append(append(known, f.Name), f.Aliases...)
 	}

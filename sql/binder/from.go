@@ -3,8 +3,6 @@ package binder
 import (
 	"cmp"
 	"math"
-	"slices"
-	"strings"
 
 	"searchd/engine"
 	"searchd/engine/column"
@@ -30,10 +28,12 @@ func (s *scope) from(source ast.Source) (relation, error) {
 		}
 		return s.tableFunction(source)
 	case *ast.DerivedTable:
-		result, err := s.union(source.Query, s.query)
+		result, err := s.renamedQuery(source.Query, source.Columns, s.query)
 		return result.called(qualifier{alias: source.Alias}), err
 	case *ast.Join:
 		return s.join(source)
+	case *ast.ArrayJoin:
+ return s.arrayJoin(source)
 	}
 	return s.systemTable("one", "")
 }
@@ -72,10 +72,7 @@ func (s *scope) hasTable(name ast.TableName) bool {
 
 func (s *scope) table(t *ast.Table) (relation, error) {
 	if with, owner := s.findWithQuery(t.TableName); with != nil {
-		columns := owner.columns // which a WITH query cannot see
-		with.busy, owner.columns = true, nil
-		result, err := owner.union(with.Query, s.query)
-		with.busy, owner.columns = false, columns
+		result, err := owner.withTable(with, s.query)
 		return result.called(qualifier{table: t.Name, alias: t.Alias}), err
 	}
 	if cmp.Or(t.Database, s.env.Database) == "system" {
@@ -124,31 +121,10 @@ func (s *scope) numbers(start, count uint64, source qualifier) relation {
 	return relation{node, sourceColumns(node.Outputs(), source)}
 }
 
-// foreignTableFunctions are ClickHouse's, and are refused as unsupported rather than unknown.
-var foreignTableFunctions = strings.Fields(`azureBlobStorage cluster deltaLake file format gcs generateRandom generateSeries
-	generate_series iceberg input mysql postgresql remote remoteSecure s3 url values view zeros`)
-
 func (s *scope) tableFunction(f *ast.TableFunction) (relation, error) {
-	name, args := f.Call.Name, f.Call.Args
-	switch {
-	case name == "rrf":
+	if f.Call.Name == "rrf" {
 		return s.rrf(f)
-	case slices.ContainsFunc(foreignTableFunctions, func(known string) bool { return strings.EqualFold(known, name) }):
-		return relation{}, errcode.NotImplemented.Errorf("the table function %s is not supported", name)
-	case !strings.EqualFold(name, "numbers") && name != "numbers_mt":
-		return relation{}, errcode.UnknownFunction.Errorf("unknown table function %s", name)
-	case len(args) > 2:
-		return relation{}, errcode.NotImplemented.Errorf("numbers takes a count, or a start and a count; a step is not supported")
 	}
-	bounds := [2]uint64{0, math.MaxUint64}
-	for i, arg := range args {
-		err := s.declareAliases(arg)
-		if err == nil {
-			bounds[2-len(args)+i], err = s.rowCount(arg, "an argument of numbers")
-		}
-		if err != nil {
-			return relation{}, err
-		}
-	}
-	return s.numbers(bounds[0], bounds[1], qualifier{alias: f.Alias}), nil
+	result, err := s.generated(f.Call)
+	return result.called(qualifier{alias: f.Alias}), err
 }

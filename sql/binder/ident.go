@@ -58,14 +58,15 @@ func (s *scope) ident(id *ast.Ident) (plan.Expr, error) {
 func (s *scope) lookup(parts []string) (plan.Expr, error) {
 	for n := len(parts); n > 0; n-- {
 		e, err := s.lookupWhole(parts[:n])
-		for _, name := range parts[n:] {
-			if e != nil && err == nil {
-				e, err = s.subcolumn(e, name)
-			}
+		if e != nil && err == nil {
+			e, err = s.subcolumn(e, parts[n:])
 		}
 		if e != nil || err != nil {
 			return e, err
 		}
+	}
+	if s.correlation != nil {
+		return s.correlation.lookupOuter(parts)
 	}
 	return nil, nil
 }
@@ -78,6 +79,9 @@ func (s *scope) lookupWhole(parts []string) (plan.Expr, error) {
 	for f := s.frame; f != &s.top; f = f.outer {
 		if i := slices.IndexFunc(f.params, func(p plan.Ref) bool { return p.Name == name }); i >= 0 {
 			return &f.params[i], nil
+		}
+		if value := f.values[name]; value != nil {
+			return value, s.countUses(value, 1)
 		}
 		if a := f.aliases[name]; s.usable(a) {
 			return s.expand(a)
@@ -106,6 +110,9 @@ func (s *scope) outerAlias(name string) (plan.Expr, error) {
 	}
 	e, err := owner.expand(a)
 	if err == nil && !isConst(e) {
+		if s.correlation != nil && owner == s.parent {
+			return nil, nil // lookup asks the correlation next
+		}
 		return nil, correlated(name)
 	}
 	return e, err
@@ -147,22 +154,36 @@ func (s *scope) dottedColumn(parts []string) plan.Expr {
 	return nil
 }
 
-// subcolumn returns the part of e that has a name, or nil.
-func (s *scope) subcolumn(e plan.Expr, name string) (plan.Expr, error) {
-	t := e.ResultType()
-	switch {
-	case slices.ContainsFunc(t.NotNull().Fields, func(f types.Field) bool { return f.Name == name }):
-		return s.apply("tupleElement", e, s.literal(ast.NewString(name)))
-	case t.Kind == types.KindArray && name == "size0":
-		return s.apply("length", e)
-	case t.IsNullable() && name == "null":
-		return s.apply("isNull", e)
+// subcolumn returns the part of e that a path of names leads to, or nil.
+func (s *scope) subcolumn(e plan.Expr, path []string) (_ plan.Expr, err error) {
+	if len(path) == 0 {
+		return e, nil
 	}
-	return nil, nil
+	switch t, name := e.ResultType(), path[0]; {
+	case t.NotNull().Kind == types.KindTuple && slices.ContainsFunc(t.NotNull().Fields, func(f types.Field) bool { return f.Name == name }):
+		e, err = s.apply("tupleElement", e, s.literal(ast.NewString(name)))
+	case t.Kind == types.KindArray && name == "size0":
+		e, err = s.apply("length", e)
+	case t.IsNullable() && name == "null":
+		e, err = s.apply("isNull", e)
+	default:
+		if e, err = s.apply("getSubcolumn", e, s.literal(ast.NewString(strings.Join(path, ".")))); err != nil && !hasPaths(t) {
+			return nil, nil
+		}
+		return e, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.subcolumn(e, path[1:])
 }
 
-func correlated(name string) error {
-	return errcode.NotImplemented.Errorf("correlated subqueries are not supported: %s belongs to an outer query", name)
+// hasPaths reports whether the subcolumns of t are paths or types, rather than declared names.
+func hasPaths(t *types.Type) bool {
+	if t = t.NotNull(); t.Kind == types.KindArray {
+		return hasPaths(t.Elem)
+	}
+	return t.Kind == types.KindJSON || t.IsDynamic()
 }
 
 func (s *scope) unknownIdentifier(parts []string) error {
@@ -171,7 +192,7 @@ func (s *scope) unknownIdentifier(parts []string) error {
 		return errcode.UnknownIdentifier.Errorf("unknown column %s: the alias of that name is defined in terms of itself", name)
 	}
 	for outer := s.parent; outer != nil; outer = outer.parent {
-		if e, err := outer.column(name); e != nil || err != nil || outer.dottedColumn(parts) != nil {
+		if e, err := outer.column(parts[0]); e != nil || err != nil || outer.dottedColumn(parts) != nil || outer.dottedColumn(parts[:min(2, len(parts))]) != nil {
 			return correlated(name)
 		}
 	}

@@ -25,17 +25,55 @@ func (s *scope) in(c *ast.Call, negate bool) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.inArray(left, set, negate)
+		return s.inNullable(left, set, negate)
 	}
 	list, err := s.inList(left.ResultType(), c.Args[1])
 	switch {
 	case err != nil:
 		return nil, err
 	case len(list) == 1 && nesting(list[0].ResultType(), types.KindArray) > nesting(left.ResultType(), types.KindArray):
-		return s.inArray(left, list[0], negate)
+		return s.inNullable(left, list[0], negate)
 	}
 	sig := signature{form: inForm, text: c.Name, operands: append(list, left)}
-	return s.once(sig, func() (plan.Expr, error) { return s.inValues(left, list, negate) })
+	result, err := s.once(sig, func() (plan.Expr, error) { return s.inValues(left, list, negate) })
+	if err != nil || !s.settings.TransformNullIn {
+		return result, err
+	}
+	nulls := make([]plan.Expr, len(list), len(list)+2)
+	for i, value := range list {
+		if nulls[i], err = s.apply("isNull", value); err != nil {
+			return nil, err
+		}
+	}
+	zero := s.literal(ast.NewUint(0))
+	return s.matchNull(left, result, negate, "or", append(nulls, zero, zero)...)
+}
+
+// inNullable is inArray under the setting transform_null_in.
+func (s *scope) inNullable(left, array plan.Expr, negate bool) (plan.Expr, error) {
+	result, err := s.inArray(left, array, negate)
+	if err != nil || !s.settings.TransformNullIn {
+		return result, err
+	}
+	return s.matchNull(left, result, negate, "has", array, s.literal(ast.NewNull()))
+}
+
+// matchNull answers for a NULL on the left of IN by a test of whether the right side has one.
+func (s *scope) matchNull(left, result plan.Expr, negate bool, test string, args ...plan.Expr) (plan.Expr, error) {
+	if t := left.ResultType(); t.Kind == types.KindTuple && t.Contains(types.KindNullable) {
+		return nil, errcode.NotImplemented.Errorf("transform_null_in is not supported for a tuple that can hold NULL")
+	}
+	if !result.ResultType().IsNullable() {
+		return result, nil
+	}
+	found, err := s.apply(test, args...)
+	if negate && err == nil {
+		found, err = s.apply("not", found)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.apply("ifNull", result, found)
 }
 
 // setQuery returns the query that the right side of IN is or names, or nil.

@@ -23,6 +23,7 @@ type form uint8
 const (
 	callForm form = iota
 	aggregateForm
+	windowForm
 	castForm
 	inForm
 	lambdaForm

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"searchd/internal/errcode"
@@ -19,9 +18,9 @@ type item struct {
 func (s *scope) selectList(list []ast.Expr) ([]item, error) {
 	items := make([]item, 0, len(list))
 	for _, e := range list {
-		var err error
-		if star, ok := e.(*ast.Star); ok {
-			items, err = s.appendStar(items, star)
+		spread, ok, err := s.several(e)
+		if ok {
+			items = append(items, spread...)
 		} else {
 			var bound plan.Expr
 			if bound, err = s.expr(e); err == nil {
@@ -36,31 +35,9 @@ func (s *scope) selectList(list []ast.Expr) ([]item, error) {
 		}
 	}
 	if len(items) == 0 {
-		return nil, errcode.IncorrectQuery.Errorf("EXCEPT leaves no column to select")
+		return nil, errcode.IncorrectQuery.Errorf("no column is left to select")
 	}
 	return items, nil
-}
-
-func (s *scope) appendStar(items []item, star *ast.Star) ([]item, error) {
-	matched := false
-	for i := range s.columns {
-		c := &s.columns[i]
-		if c.hidden || len(star.Qualifier) == 0 && c.merged || len(star.Qualifier) > 0 && !c.source.matches(star.Qualifier) {
-			continue
-		}
-		if matched = true; slices.Contains(star.Except, c.name) {
-			continue
-		}
-		name := c.name
-		if s.joins > 0 && !s.isPlainName(c.name, c.expr) {
-			name = c.qualifiedName()
-		}
-		items = append(items, item{name, c.expr})
-	}
-	if !matched {
-		return nil, errcode.UnknownIdentifier.Errorf("%s matches no table in FROM", ast.Format(star))
-	}
-	return items, s.count(len(s.columns))
 }
 
 func (c *sourceColumn) qualifiedName() string {
@@ -78,7 +55,7 @@ func (s *scope) isPlainName(name string, e plan.Expr) bool {
 
 // columnName names a result column. Qualifiers are left out wherever they add nothing.
 func (s *scope) columnName(e ast.Expr) string {
-	switch e := s.unqualified(e).(type) {
+	switch e := renamed(e, s.unqualified).(type) {
 	case *ast.Aliased:
 		return e.Name
 	case *ast.Ident:
@@ -88,24 +65,38 @@ func (s *scope) columnName(e ast.Expr) string {
 	}
 }
 
-func (s *scope) unqualified(e ast.Expr) ast.Expr {
+func (s *scope) unqualified(id *ast.Ident) *ast.Ident {
+	for n := 1; n < len(id.Parts) && n <= 2; n++ {
+		name, c := id.Parts[n], s.dottedColumn(id.Parts[:n+1])
+		if c != nil && s.top.aliases[name] == nil && s.isPlainName(name, c) {
+			return ast.NewIdent(id.Parts[n:]...)
+		}
+	}
+	return id
+}
+
+// renamed returns a copy of e with other identifiers.
+func renamed(e ast.Expr, rename func(*ast.Ident) *ast.Ident) ast.Expr {
 	switch e := e.(type) {
 	case *ast.Ident:
-		for n := 1; n < len(e.Parts) && n <= 2; n++ {
-			name, c := e.Parts[n], s.dottedColumn(e.Parts[:n+1])
-			if c != nil && s.top.aliases[name] == nil && s.isPlainName(name, c) {
-				return ast.NewIdent(e.Parts[n:]...)
-			}
-		}
+		return rename(e)
 	case *ast.Lambda:
-		return &ast.Lambda{Params: e.Params, Body: s.unqualified(e.Body)}
+		return &ast.Lambda{Params: e.Params, Body: renamed(e.Body, rename)}
 	case *ast.Call:
 		call := *e
 		call.Args = make([]ast.Expr, len(e.Args))
 		for i, arg := range e.Args {
-			call.Args[i] = s.unqualified(arg)
+			call.Args[i] = renamed(arg, rename)
 		}
 		return &call
 	}
 	return e
+}
+
+func exprsOf(items []item) []plan.Expr {
+	exprs := make([]plan.Expr, len(items))
+	for i, item := range items {
+		exprs[i] = item.expr
+	}
+	return exprs
 }

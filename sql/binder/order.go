@@ -3,19 +3,33 @@ package binder
 import (
 	"slices"
 
+	"searchd/engine/column"
+	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/plan"
 )
 
-// arrange computes the select list and applies DISTINCT, ORDER BY, LIMIT BY and LIMIT to it. It leaves
-// the items reading the result.
-func (s *scope) arrange(input plan.Node, sel *ast.Select, c *clauses) (plan.Node, error) {
+func direction(order ast.Order) column.SortKey {
+	return column.SortKey{Descending: order.Desc, NullsFirst: order.NullsFirst}
+}
+
+func checkSortable(keys []plan.Expr) error {
+	if slices.ContainsFunc(keys, func(key plan.Expr) bool { return key.ResultType().Contains(types.KindQBit) }) {
+		return errcode.IllegalColumn.Errorf("a QBit has no order; sort by a distance to it")
+	}
+	return nil
+}
+
+// arrange computes the select list and applies DISTINCT, ORDER BY, LIMIT BY, WITH FILL and LIMIT to it.
+// It leaves the items reading the result.
+func (s *scope) arrange(input plan.Node, sel *ast.Select, c *clauses) (_ plan.Node, err error) {
 	project := &plan.Project{Input: input, Assignments: make([]plan.Assignment, 0, len(c.items)+len(c.orderBy))}
 	var node plan.Node = project
 	var distinct []plan.ID
+	filled := slices.ContainsFunc(sel.OrderBy, isFilled)
 	for i, item := range c.items {
-		if isConst(item.expr) && !sel.Distinct {
+		if isConst(item.expr) && !sel.Distinct && !(filled && slices.Contains(c.orderBy, item.expr)) {
 			continue
 		}
 		column := project.Yield(s.query, item.name, item.expr)
@@ -26,45 +40,95 @@ func (s *scope) arrange(input plan.Node, sel *ast.Select, c *clauses) (plan.Node
 	if sel.Distinct {
 		node = &plan.LimitBy{Unary: plan.Unary{Input: node}, Keys: distinct, Count: 1}
 	}
-	var keys []plan.SortKey
+	node, keys := s.sort(node, project, c)
+	if sel.LimitBy != nil {
+		by := &plan.LimitBy{Unary: plan.Unary{Input: node}, Keys: s.yieldEach(project, c.limitBy)}
+		if by.Offset, by.Count, err = s.window(sel.LimitBy.Offset, sel.LimitBy.Limit); err != nil {
+			return nil, err
+		}
+		node = by
+	}
+	if filled || sel.Interpolate != nil {
+		if node, err = s.fill(node, sel, c.items, s.yieldEach(project, c.orderBy)); err != nil {
+			return nil, err
+		}
+	}
+	return s.limit(node, sel, keys)
+}
+
+// sort orders input by keys that project, which lies at or under it, is made to yield.
+func (s *scope) sort(input plan.Node, project *plan.Project, c *clauses) (_ plan.Node, keys []plan.SortKey) {
 	for i, key := range c.orderBy {
 		id := project.Yield(s.query, "", key).ID
 		if !slices.ContainsFunc(keys, func(k plan.SortKey) bool { return k.ID == id }) {
 			keys = append(keys, plan.SortKey{ID: id, SortKey: c.orders[i]})
 		}
 	}
-	if len(keys) > 0 {
-		node = &plan.Sort{Unary: plan.Unary{Input: node}, Keys: keys}
+	if len(keys) == 0 {
+		return input, nil
 	}
-	if sel.LimitBy != nil {
-		by := &plan.LimitBy{Unary: plan.Unary{Input: node}}
-		for _, key := range c.limitBy {
-			by.Keys = append(by.Keys, project.Yield(s.query, "", key).ID)
-		}
-		var err error
-		if by.Offset, by.Count, err = s.window(sel.LimitBy.Offset, sel.LimitBy.Limit); err != nil {
-			return nil, err
-		}
-		node = by
-	}
-	return s.limit(node, sel, keys)
+	return &plan.Sort{Unary: plan.Unary{Input: input}, Keys: keys}, keys
 }
 
+// limit applies OFFSET and LIMIT, each of which counts from the end if it is negative.
 func (s *scope) limit(input plan.Node, sel *ast.Select, order []plan.SortKey) (_ plan.Node, err error) {
 	if sel.Limit == nil && sel.Offset == nil {
 		return input, nil
 	}
-	limit := &plan.Limit{Unary: plan.Unary{Input: input}}
-	if sel.WithTies {
-		if limit.Ties = order; len(order) == 0 {
-			return nil, errcode.BadArguments.Errorf("LIMIT WITH TIES needs an ORDER BY")
-		}
+	skip, count := cut{}, cut{rows: plan.NoLimit}
+	if sel.Offset != nil {
+		skip, err = s.cut(sel.Offset, "OFFSET")
 	}
-	limit.Offset, limit.Count, err = s.window(sel.Offset, sel.Limit)
-	return limit, err
+	if count.fromEnd = skip.fromEnd; sel.Limit != nil && err == nil {
+		count, err = s.cut(sel.Limit, "LIMIT")
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case !sel.WithTies:
+		order = nil
+	case len(order) == 0:
+		return nil, errcode.BadArguments.Errorf("LIMIT WITH TIES needs an ORDER BY")
+	case count.fromEnd:
+		return nil, errcode.NotImplemented.Errorf("a negative LIMIT WITH TIES is not supported")
+	}
+	if skip.rows > 0 && skip.fromEnd != count.fromEnd {
+		input, skip.rows = cut{plan.NoLimit, skip.fromEnd}.after(skip.rows, input, nil), 0
+	}
+	return count.after(skip.rows, input, order), nil
 }
 
-// window returns the values of OFFSET and LIMIT, either of which may be nil.
+// cut is a number of rows at one end.
+type cut struct {
+	rows    uint64
+	fromEnd bool
+}
+
+// after keeps the rows of c that are left once skip rows are dropped at the same end.
+func (c cut) after(skip uint64, input plan.Node, ties []plan.SortKey) plan.Node {
+	if c.fromEnd {
+		return &plan.Tail{Unary: plan.Unary{Input: input}, Offset: skip, Count: c.rows}
+	}
+	return &plan.Limit{Unary: plan.Unary{Input: input}, Offset: skip, Count: c.rows, Ties: ties}
+}
+
+func (s *scope) cut(e ast.Expr, what string) (cut, error) {
+	if l, ok := e.(*ast.Literal); ok && l.Kind == ast.UintLiteral {
+		return cut{rows: l.Uint}, nil
+	}
+	c, err := s.constant(e, what)
+	if err != nil {
+		return cut{}, err
+	}
+	fromEnd := numberOf(c) < 0
+	if fromEnd {
+		e = ast.NewCall("abs", e)
+	}
+	rows, err := s.rowCount(e, what)
+	return cut{rows, fromEnd}, err
+}
+
+// window returns the values of an OFFSET and a LIMIT that count from the start. Either may be nil.
 func (s *scope) window(offset, limit ast.Expr) (skip, count uint64, err error) {
 	if count = plan.NoLimit; limit != nil {
 		count, err = s.rowCount(limit, "LIMIT")

@@ -29,15 +29,22 @@ type scope struct {
 	cycles    int  // how often a name skipped an alias that another alias had led back to
 	guarded   bool // within an argument that may go uncomputed, like a branch of if
 
-	known       memo
-	aggregates  []aggregateCall
-	aggregateOf map[plan.Expr]*aggregate.Bound // by the Ref to its result
+	known         memo
+	aggregates    []aggregateCall
+	aggregateOf   map[plan.Expr]*aggregate.Bound // by the Ref to its result
+	deferred      []*deferred
+	deferredOf    map[plan.ID]*deferred // by each of its results
+	groupingCalls []aggregateCall
+	namedWindows  []ast.NamedWindow
+	windows       []*windowStep
+	correlation   *correlation // while a correlated subquery may read the SELECT around it
 }
 
 // frame holds the names of a SELECT or of a lambda.
 type frame struct {
 	outer   *frame
 	params  []plan.Ref
+	values  map[string]plan.Expr // of the parameters of a lambda that is called on them
 	aliases map[string]*alias
 }
 
@@ -50,12 +57,6 @@ type alias struct {
 	busy  bool   // being expanded
 	bound plan.Expr
 	size  int
-}
-
-// withQuery is a table declared by WITH.
-type withQuery struct {
-	ast.With
-	busy bool // being bound: its own name then means the table that it hides
 }
 
 func newRoot(env *Env, q *plan.Query) *scope {
@@ -104,13 +105,13 @@ func (f *frame) add(name string, a *alias) *alias {
 	return a
 }
 
-func (s *scope) declareWith(list []ast.With) error {
+func (s *scope) declareWith(list []ast.With, recursive bool) error {
 	for _, with := range list {
 		if with.Query != nil {
 			if s.withQuery(with.Name) != nil {
 				return errcode.MultipleExpressionsForAlias.Errorf("WITH declares the query %s twice", with.Name)
 			}
-			s.tables = append(s.tables, &withQuery{With: with})
+			s.tables = append(s.tables, &withQuery{With: with, recursive: recursive})
 			continue
 		}
 		if err := s.declare(with.Name, with.Expr, true); err != nil {
@@ -159,6 +160,13 @@ func (s *scope) expandIn(a *alias, f *frame) (plan.Expr, error) {
 	bound, err := s.expr(a.expr)
 	s.frame, s.home, s.expanding, a.busy = frame, home, s.expanding[:len(s.expanding)-1], false
 	return bound, err
+}
+
+// forgetAliases drops what the aliases were bound to, once a join has changed the columns that they read.
+func (s *scope) forgetAliases() {
+	for _, a := range s.top.aliases {
+		a.bound = nil
+	}
 }
 
 // usable reports whether a name may mean a, which may be nil.

@@ -14,6 +14,7 @@ import (
 type clauses struct {
 	items   []item
 	having  plan.Expr
+	qualify plan.Expr
 	orderBy []plan.Expr
 	orders  []column.SortKey
 	limitBy []plan.Expr
@@ -31,6 +32,9 @@ func (c *clauses) places() (places []*plan.Expr) {
 	if c.having != nil {
 		places = append(places, &c.having)
 	}
+	if c.qualify != nil {
+		places = append(places, &c.qualify)
+	}
 	return places
 }
 
@@ -43,18 +47,31 @@ func (s *scope) declareSelectAliases(sel *ast.Select) (err error) {
 		}
 	}
 	declare(sel.Columns...)
-	declare(sel.Prewhere, sel.Where, sel.Having, sel.Limit, sel.Offset)
+	declare(sel.Prewhere, sel.Where, sel.Having, sel.Qualify, sel.Limit, sel.Offset)
 	declare(sel.GroupBy...)
+	for _, set := range sel.GroupingSets {
+		declare(set...)
+	}
+	for _, named := range sel.Windows {
+		declare(named.Window.Exprs()...)
+	}
 	for _, order := range sel.OrderBy {
 		declare(order.Expr)
 	}
 	if sel.LimitBy != nil {
 		declare(sel.LimitBy.By...)
 	}
-	for j, ok := sel.From.(*ast.Join); ok; j, ok = j.Left.(*ast.Join) {
-		declare(j.On)
+	for source := sel.From; ; {
+		switch j := source.(type) {
+		case *ast.Join:
+			declare(j.On)
+			source = j.Left
+		case *ast.ArrayJoin:
+			source = j.Left
+		default:
+			return err
+		}
 	}
-	return err
 }
 
 func (s *scope) selectQuery(sel *ast.Select) (*plan.Project, error) {
@@ -74,15 +91,11 @@ func (s *scope) selectQuery(sel *ast.Select) (*plan.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, err := s.groupKeys(sel, c.items)
-	if err == nil && len(keys)+len(s.aggregates) > 0 {
-		node, err = s.group(node, keys, c.places())
+	if node, err = s.aggregation(node, sel, &c); err == nil {
+		node, err = s.afterAggregation(node, c.qualify)
 	}
 	if err != nil {
 		return nil, err
-	}
-	if c.having != nil {
-		node = &plan.Filter{Unary: plan.Unary{Input: node}, Condition: c.having}
 	}
 	if sel.Distinct || len(c.orderBy) > 0 || sel.LimitBy != nil {
 		node, err = s.arrange(node, sel, &c)
@@ -96,11 +109,61 @@ func (s *scope) selectQuery(sel *ast.Select) (*plan.Project, error) {
 	return result, err
 }
 
+// aggregation applies GROUP BY, HAVING and WITH TOTALS.
+func (s *scope) aggregation(input plan.Node, sel *ast.Select, c *clauses) (plan.Node, error) {
+	g, err := s.grouping(sel, c.items)
+	if err != nil {
+		return nil, err
+	}
+	if len(g.keys)+len(g.sets)+len(s.aggregateOf) == 0 {
+		if sel.Totals {
+			return nil, errcode.NotImplemented.Errorf("WITH TOTALS needs GROUP BY or an aggregate")
+		}
+		return s.keep(input, c.having)
+	}
+	node, err := s.group(input, g, c.places())
+	if err != nil {
+		return nil, err
+	}
+	if sel.Totals {
+		return plan.WithTotals(s.query, node, c.having), s.refuseDeferred(c.having, "the HAVING of a query WITH TOTALS")
+	}
+	return s.keep(node, c.having)
+}
+
+// afterAggregation computes the windows, applies QUALIFY, and places the steps that only the result needs.
+func (s *scope) afterAggregation(node plan.Node, qualify plan.Expr) (_ plan.Node, err error) {
+	for _, step := range s.windows {
+		if len(step.calls) > 0 && err == nil {
+			node, err = s.placeEach(node, []*deferred{&step.deferred})
+		}
+	}
+	if err == nil {
+		node, err = s.keep(node, qualify)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.placeEach(node, s.deferred)
+}
+
 func (s *scope) filter(input plan.Node, e ast.Expr, clause string) (plan.Node, error) {
 	if e == nil {
 		return input, nil
 	}
 	condition, err := s.condition(e, clause)
+	if err != nil {
+		return nil, err
+	}
+	return s.keep(input, condition)
+}
+
+// keep returns the rows of input that pass a condition, which may be nil.
+func (s *scope) keep(input plan.Node, condition plan.Expr) (plan.Node, error) {
+	if condition == nil {
+		return input, nil
+	}
+	input, err := s.provide(input, condition)
 	return &plan.Filter{Unary: plan.Unary{Input: input}, Condition: condition}, err
 }
 
@@ -123,13 +186,16 @@ func (s *scope) clauses(sel *ast.Select) (c clauses, err error) {
 	if c.items, err = s.selectList(sel.Columns); err != nil {
 		return c, err
 	}
-	if sel.Having != nil {
-		if c.having, err = s.expr(sel.Having); err == nil {
-			err = checkCondition(c.having, "HAVING")
-		}
+	if c.having, err = s.lateCondition(sel.Having, "HAVING"); err == nil {
+		err = s.refuseWindows(c.having, "HAVING")
+	}
+	if err == nil {
+		c.qualify, err = s.lateCondition(sel.Qualify, "QUALIFY")
 	}
 	if err == nil && sel.LimitBy != nil {
-		c.limitBy, err = s.keys(sel.LimitBy.By, c.items, "LIMIT BY")
+		if c.limitBy, err = s.keys(sel.LimitBy.By, c.items, "LIMIT BY"); sel.LimitBy.By == nil {
+			c.limitBy = s.unaggregated(c.items)
+		}
 	}
 	if err == nil {
 		err = s.orderBy(sel, &c)
@@ -137,10 +203,22 @@ func (s *scope) clauses(sel *ast.Select) (c clauses, err error) {
 	return c, err
 }
 
+// lateCondition binds a condition that may read aggregates, and may be nil.
+func (s *scope) lateCondition(e ast.Expr, clause string) (plan.Expr, error) {
+	if e == nil {
+		return nil, nil
+	}
+	bound, err := s.expr(e)
+	if err != nil {
+		return nil, err
+	}
+	return bound, checkCondition(bound, clause)
+}
+
 func (s *scope) orderBy(sel *ast.Select, c *clauses) error {
 	add := func(key plan.Expr, order ast.Order) {
 		c.orderBy = append(c.orderBy, key)
-		c.orders = append(c.orders, column.SortKey{Descending: order.Desc, NullsFirst: order.NullsFirst})
+		c.orders = append(c.orders, direction(order))
 	}
 	if sel.OrderByAll != nil {
 		for _, item := range c.items {
@@ -148,23 +226,35 @@ func (s *scope) orderBy(sel *ast.Select, c *clauses) error {
 		}
 	}
 	for _, order := range sel.OrderBy {
+		if star, ok := order.Expr.(*ast.Star); ok && !slices.ContainsFunc(sel.OrderBy, isFilled) {
+			items, err := s.star(star)
+			if err != nil {
+				return err
+			}
+			for _, item := range items {
+				add(item.expr, order)
+			}
+			continue
+		}
 		key, err := s.key(order.Expr, c.items, "ORDER BY")
 		if err != nil {
 			return err
 		}
 		add(key, order)
 	}
-	if slices.ContainsFunc(c.orderBy, func(key plan.Expr) bool { return key.ResultType().Contains(types.KindQBit) }) {
-		return errcode.IllegalColumn.Errorf("a QBit has no order; sort by a distance to it")
-	}
-	return nil
+	return checkSortable(c.orderBy)
 }
 
 func (s *scope) keys(list []ast.Expr, items []item, clause string) ([]plan.Expr, error) {
-	keys := make([]plan.Expr, len(list))
-	for i, e := range list {
-		var err error
-		if keys[i], err = s.key(e, items, clause); err != nil {
+	var keys []plan.Expr
+	for _, e := range list {
+		spread, ok, err := s.several(e)
+		if keys = append(keys, exprsOf(spread)...); !ok {
+			var key plan.Expr
+			key, err = s.key(e, items, clause)
+			keys = append(keys, key)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

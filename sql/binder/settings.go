@@ -1,11 +1,13 @@
 package binder
 
 import (
+	"strconv"
 	"strings"
 
 	"searchd/engine/text"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
+	"searchd/sql/plan"
 	"searchd/sql/settings"
 )
 
@@ -60,4 +62,30 @@ func (s *scope) applySettings(list []ast.Setting) error {
 			"cannot be set for a subquery; set them for the outermost query")
 	}
 	return nil
+}
+
+// getSetting binds the value of a setting, as a literal.
+func (s *scope) getSetting(c *ast.Call) (plan.Expr, error) {
+	if len(c.Args) != 1 {
+		return nil, errcode.NumberOfArgumentsDoesntMatch.Errorf("function getSetting takes 1 argument, not %d", len(c.Args))
+	}
+	name, err := s.constantText(c.Args[0], "the name of a setting")
+	if err != nil {
+		return nil, err
+	}
+	declared, err := settings.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	value := declared.Get(s.settings)
+	if n, err := strconv.ParseUint(value, 10, 64); err == nil {
+		if declared.Type == "Bool" {
+			return s.literal(ast.NewBool(n != 0)), nil
+		}
+		return s.literal(ast.NewUint(n)), nil
+	}
+	if f, err := strconv.ParseFloat(value, 64); err == nil && declared.Type != "String" {
+		return s.literal(ast.NewFloat(f)), nil
+	}
+	return s.literal(ast.NewString(value)), nil
 }

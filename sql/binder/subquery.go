@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"errors"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
@@ -50,6 +51,9 @@ func (s *scope) subquery(q *ast.Query, as role) (plan.Expr, error) {
 			return c, nil
 		}
 		c, err := outer.run(q, as)
+		if errors.Is(err, errCorrelated) && as != asSet && outer == s {
+			return s.correlatedSubquery(q, as)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +123,7 @@ func asOneColumn(header []types.Field, block column.Block) (*types.Type, column.
 func scalar(t *types.Type, rows column.Flat) (*plan.Const, error) {
 	switch {
 	case rows.Len() > 1:
-		return nil, errcode.IncorrectResultOfScalarSubquery.Errorf("a subquery used as a value returned more than one row")
+		return nil, severalRows()
 	case rows.Len() == 0 && t.Kind == types.KindTuple:
 		return null(types.Null), nil
 	case rows.Len() == 0 && !t.NotNull().CanBeNullable():
@@ -130,4 +134,8 @@ func scalar(t *types.Type, rows column.Flat) (*plan.Const, error) {
 		return &plan.Const{Type: t, Value: rows}, nil
 	}
 	return &plan.Const{Type: types.Nullable(t), Value: &column.Nullable{Nulls: []uint8{0}, Values: rows}}, nil
+}
+
+func severalRows() error {
+	return errcode.IncorrectResultOfScalarSubquery.Errorf("a subquery used as a value returned more than one row")
 }

@@ -2,7 +2,6 @@ package parser
 
 import (
 	"slices"
-	"strings"
 
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
@@ -87,7 +86,7 @@ func higherThan(e ast.Expr, limit int) bool {
 	higher := func(child ast.Expr) bool { return higherThan(child, limit-1) }
 	switch e := e.(type) {
 	case *ast.Call:
-		return slices.ContainsFunc(e.Args, higher) || slices.ContainsFunc(e.Params, higher)
+		return slices.ContainsFunc(e.Args, higher) || slices.ContainsFunc(e.Params, higher) || slices.ContainsFunc(e.Over.Exprs(), higher)
 	case *ast.Lambda:
 		return higher(e.Body)
 	case *ast.Aliased:
@@ -187,33 +186,26 @@ func (p *parser) applyOperator(op *operator, left ast.Expr) ast.Expr {
 	if (op.phrase == "IS" || op.phrase == "IS NOT") && !p.at("TRUE", "FALSE") {
 		p.expected("NULL, TRUE, FALSE or DISTINCT FROM")
 	}
-	return ast.NewCall(p.quantified(op), left, p.binary(op.level))
+	if op.level == compareLevel && p.at("ANY ( SELECT", "ALL ( SELECT", "SOME ( SELECT", "ANY ( WITH", "ALL ( WITH") {
+		return p.quantified(op, left)
+	}
+	return ast.NewCall(op.function, left, p.binary(op.level))
 }
 
-// quantified returns the function of op, which changes if ANY or ALL of a subquery follows.
-func (p *parser) quantified(op *operator) string {
-	if op.level != compareLevel || !p.at("ANY ( SELECT", "ALL ( SELECT") {
-		return op.function
-	}
-	switch {
-	case op.function == "equals" && p.accept("ANY"):
-		return "in"
-	case op.function == "notEquals" && p.accept("ALL"):
-		return "notIn"
-	}
-	p.unsupported(op.phrase + " " + strings.ToUpper(p.tok.text) + " (subquery)")
-	return op.function
-}
-
-func (p *parser) lambdaParams(left ast.Expr) (names []string) {
+func (p *parser) lambdaParams(left ast.Expr) []string {
 	params := []ast.Expr{left}
 	if tuple, ok := left.(*ast.Call); ok && tuple.Name == "tuple" {
 		params = tuple.Args
 	}
-	for _, param := range params {
-		id, ok := param.(*ast.Ident)
+	return p.plainNames(params, "the parameters of a lambda")
+}
+
+// plainNames returns the names that were read as expressions before it was known what they are.
+func (p *parser) plainNames(list []ast.Expr, what string) (names []string) {
+	for _, e := range list {
+		id, ok := e.(*ast.Ident)
 		if !ok || len(id.Parts) != 1 {
-			p.syntaxError("the parameters of a lambda must be plain names")
+			p.syntaxError(what + " must be plain names")
 			return nil
 		}
 		names = append(names, id.Parts[0])
@@ -238,8 +230,6 @@ func (p *parser) unary() ast.Expr {
 func (p *parser) postfix(e ast.Expr) ast.Expr {
 	for p.tok.kind == symbolToken {
 		switch {
-		case p.at("[ ]"):
-			p.unsupported("the JSON subcolumn operator []")
 		case p.accept("["):
 			e = ast.NewCall("arrayElement", e, p.inner())
 			p.expect("]")
@@ -248,8 +238,9 @@ func (p *parser) postfix(e ast.Expr) ast.Expr {
 		case p.accept("."):
 			if p.tok.kind == numberToken {
 				e = ast.NewCall("tupleElement", e, p.number())
+			} else if p.at(":", "^") {
+				e = ast.NewCall("getSubcolumn", e, ast.NewString(p.subcolumnName()))
 			} else {
-				p.refuse("the JSON subcolumn operator .", ":", "^")
 				e = ast.NewCall("tupleElement", e, ast.NewString(p.name("the number or name of an element")))
 			}
 		default:

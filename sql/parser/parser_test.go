@@ -193,10 +193,8 @@ func TestErrors(t *testing.T) {
 	refused("SELECT * FROM a JOIN b", errcode.SyntaxError, "ON or USING")
 	refused("SELECT * FROM {t:Identifier}", errcode.UnknownQueryParameter, "t is not set")
 
-	refused("SELECT sum(a) OVER ()", errcode.NotImplemented, "window function")
-	refused("SELECT 1 FROM t LEFT ARRAY JOIN a", errcode.NotImplemented, "LEFT ARRAY JOIN")
-	refused("SELECT 1 FROM a FULL OUTER JOIN b ON 1", errcode.NotImplemented, "FULL JOIN")
-	refused("SELECT 1 GROUP BY ROLLUP(a)", errcode.NotImplemented, "GROUP BY ROLLUP")
+	refused("SELECT 1 FROM a FULL SEMI JOIN b ON 1", errcode.SyntaxError, "LEFT or RIGHT")
+	refused("SELECT 1 FROM t SAMPLE 0.1", errcode.NotImplemented, "SAMPLE")
 
 	for _, nesting := range []string{"(", "[", "f(", "-", "NOT ", "x -> ", "(SELECT ", "1 + ", "a[1]+", "* FROM (SELECT ", "1 ? 1 : "} {
 		refused("SELECT "+strings.Repeat(nesting+" ", 10_000)+"1", errcode.TooDeepAST, "nested")

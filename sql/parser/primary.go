@@ -21,10 +21,12 @@ func (p *parser) primary() ast.Expr {
 		return p.array()
 	case p.accept("("):
 		return p.parenthesized()
-	case p.at("{"):
+	case p.at("{") && p.peek().isName() && !p.at("{ TRUE", "{ FALSE") && lex(p.src, p.peek()).is(":"):
 		return p.param()
+	case p.accept("{"):
+		return p.mapLiteral()
 	case p.accept("*"):
-		return p.star(nil)
+		return p.transformers(&ast.Star{})
 	}
 	p.expected("an expression")
 	return ast.NewNull()
@@ -41,6 +43,8 @@ func (p *parser) keywordForm() ast.Expr {
 		return ast.NewBool(false)
 	case p.accept("CASE"):
 		return p.caseExpr()
+	case p.accept("COLUMNS ("):
+		return p.columns(nil)
 	case p.accept("CAST ("):
 		return p.cast()
 	case p.at("INTERVAL") && p.beginsInterval(p.peek()):
@@ -72,32 +76,48 @@ func (p *parser) identOrCall() ast.Expr {
 	parts := []string{name}
 	for p.tok.isSymbol(".") {
 		if p.accept(". *") {
-			return p.star(parts)
+			return p.transformers(&ast.Star{Qualifier: parts})
 		}
-		if next := p.peek(); !next.isName() && !next.isSymbol("{") {
+		if p.accept(". COLUMNS (") {
+			return p.columns(parts)
+		}
+		if next := p.peek(); !next.isName() && !next.isSymbol("{") && !next.isSymbol(":") && !next.isSymbol("^") {
 			break
 		}
 		p.next()
-		parts = append(parts, p.name("a name"))
+		parts = append(parts, p.subcolumnName())
 	}
 	return &ast.Ident{Parts: parts}
 }
 
-func (p *parser) star(qualifier []string) ast.Expr {
-	star := &ast.Star{Qualifier: qualifier}
-	if !p.at("EXCEPT SELECT", "EXCEPT ( SELECT", "EXCEPT ALL", "EXCEPT DISTINCT") && p.accept("EXCEPT") {
-		p.refuse("* EXCEPT ", "STRICT")
-		if p.tok.kind == stringToken || p.peek().kind == stringToken {
-			p.unsupported("* EXCEPT with a pattern")
+// subcolumnName reads a name after a dot, or one of JSON's forms: :Type, ^object and array[].
+func (p *parser) subcolumnName() string {
+	switch {
+	case p.accept(":"):
+		if p.tok.kind == quotedToken {
+			return ":`" + p.name("a data type") + "`"
 		}
-		if p.at("(") {
-			star.Except = p.columnNames()
-		} else {
-			star.Except = []string{p.columnName()}
-		}
+		return ":`" + string(p.dataType()) + "`"
+	case p.accept("^"):
+		return "^`" + p.name("a name") + "`"
 	}
-	p.refuse("the column transformer ", "APPLY", "REPLACE", "LIKE", "ILIKE")
-	return star
+	name, levels := p.name("a name"), 0
+	for p.accept("[ ]") {
+		levels++
+	}
+	return name + strings.Repeat("[]", levels)
+}
+
+// mapLiteral reads the rest of {key: value, ...}.
+func (p *parser) mapLiteral() ast.Expr {
+	call := ast.NewCall("map")
+	for !p.accept("}") && p.err == nil {
+		key := p.binary(anyOperator)
+		p.expect(":")
+		call.Args = append(call.Args, key, p.binary(anyOperator))
+		p.separator("}")
+	}
+	return call
 }
 
 func (p *parser) param() ast.Expr {
@@ -125,12 +145,12 @@ func (p *parser) parenthesized() ast.Expr {
 // innerOrQuery reads what follows an opening parenthesis, where a query needs none of its own.
 func (p *parser) innerOrQuery() ast.Expr {
 	p.refuse("a subquery with ", "EXPLAIN SELECT")
-	if p.at("SELECT", "WITH") {
+	if p.at("SELECT", "WITH", "FROM") {
 		return &ast.Subquery{Query: p.query()}
 	}
 	e := p.inner()
 	if first, ok := e.(*ast.Subquery); ok {
-		p.unions(first.Query)
+		first.Query = p.setOperations(first.Query)
 	}
 	return e
 }
@@ -164,30 +184,43 @@ func (p *parser) call(name string) ast.Expr {
 	if strings.EqualFold(name, "exists") {
 		call.Name = "exists"
 	}
-	if name == "COLUMNS" {
-		p.unsupported("COLUMNS(...)")
-	}
 	if p.accept("FILTER ( WHERE") {
-		if len(call.Args) == 1 {
-			if _, star := call.Args[0].(*ast.Star); star {
-				call.Args = nil
-			}
+		if len(call.Args) == 1 && ast.IsPlainStar(call.Args[0]) {
+			call.Args = nil
 		}
 		call.Name, call.Args = call.Name+"If", append(call.Args, p.inner())
 		p.expect(")")
 	}
-	p.refuse("", "RESPECT NULLS", "IGNORE NULLS")
-	if p.at("OVER") {
-		p.unsupported("a window function (OVER)")
+	call.RespectNulls = !p.accept("IGNORE NULLS") && p.accept("RESPECT NULLS")
+	if p.accept("OVER") {
+		call.Over = p.over()
 	}
-	return call
+	return withUnit(call)
 }
 
 func (p *parser) arguments(call *ast.Call) {
 	if !p.at("DISTINCT )", "DISTINCT ,", "ALL )", "ALL ,") {
 		call.Distinct = !p.accept("ALL") && p.accept("DISTINCT")
 	}
-	call.Args = p.items(nil, ")")
+	call.Args = withLambdaParams(p.items(nil, ")"))
+}
+
+// withLambdaParams reads f(x, y -> body, ...) as f((x, y) -> body, ...).
+func withLambdaParams(args []ast.Expr) []ast.Expr {
+	for i, arg := range args {
+		if lambda, ok := arg.(*ast.Lambda); ok && i > 0 {
+			names := make([]string, i)
+			for k := range names {
+				names[k] = args[k].(*ast.Ident).Parts[0]
+			}
+			lambda.Params = append(names, lambda.Params...)
+			return args[i:]
+		}
+		if id, ok := arg.(*ast.Ident); !ok || len(id.Parts) > 1 {
+			break
+		}
+	}
+	return args
 }
 
 func (p *parser) caseExpr() ast.Expr {

@@ -6,52 +6,31 @@ import (
 	"searchd/sql/ast"
 )
 
-func (p *parser) query() *ast.Query {
-	q := &ast.Query{Selects: p.unionBranch()}
-	p.unions(q)
-	return q
-}
-
-func (p *parser) unions(q *ast.Query) {
-	for p.accept("UNION ALL") {
-		q.Selects = append(q.Selects, p.unionBranch()...)
-	}
-	p.refuse("", "UNION DISTINCT", "INTERSECT", "EXCEPT")
-	if p.at("UNION") {
-		p.unsupported("UNION without ALL")
-	}
-}
-
-func (p *parser) unionBranch() (selects []*ast.Select) {
-	p.queryDepth++
-	p.checkDepth(p.queryDepth, maxQueryDepth, "subqueries are")
-	if p.accept("(") {
-		selects = p.query().Selects
-		p.expect(")")
-	} else {
-		selects = []*ast.Select{p.selectQuery()}
-	}
-	p.queryDepth--
-	return selects
-}
-
 func (p *parser) selectQuery() *ast.Select {
 	s := &ast.Select{}
-	p.refuse("", "WITH RECURSIVE")
 	if p.accept("WITH") {
+		s.Recursive = !p.at("RECURSIVE AS") && p.accept("RECURSIVE")
 		s.With = commaList(p, p.with)
 	}
-	p.refuse("SELECT after ", "FROM")
-	p.expect("SELECT")
-	p.selectList(s)
 	if p.accept("FROM") {
 		s.From = p.from()
+	}
+	p.expect("SELECT")
+	p.selectList(s)
+	if s.From == nil && p.accept("FROM") {
+		s.From = p.from()
+	}
+	if s.From == nil && p.at("ARRAY JOIN", "LEFT ARRAY JOIN") {
+		s.From = p.joins(&ast.Table{TableName: ast.TableName{Database: "system", Name: "one"}})
 	}
 	s.Prewhere = p.clause("PREWHERE")
 	s.Where = p.clause("WHERE")
 	p.groupBy(s)
 	s.Having = p.clause("HAVING")
-	p.refuse("", "WINDOW", "QUALIFY")
+	if p.accept("WINDOW") {
+		s.Windows = commaList(p, p.namedWindow)
+	}
+	s.Qualify = p.clause("QUALIFY")
 	p.orderBy(s)
 	p.limits(s)
 	s.Settings = p.settingsClause()
@@ -67,23 +46,23 @@ func (p *parser) clause(keyword string) ast.Expr {
 }
 
 func (p *parser) with() ast.With {
-	if p.tok.isName() && p.peek().is("AS") {
-		if after := lex(p.src, p.peek()); after.is("(") || after.is("MATERIALIZED") && lex(p.src, after).is("(") {
-			name := p.name("a name")
-			p.refuse("WITH ... ", "AS MATERIALIZED")
-			p.expect("AS")
-			return ast.With{Name: name, Query: p.enclosedQuery()}
-		}
-	}
 	e := p.expr()
-	if p.at("AS (") {
-		p.unsupported("a column list in WITH")
+	if !p.accept("AS MATERIALIZED (", "AS (") {
+		e, name := ast.Unalias(p.withAlias(e, false))
+		if name == "" {
+			p.expected("AS")
+		}
+		return ast.With{Name: name, Expr: e}
 	}
-	e, name := ast.Unalias(p.withAlias(e, false))
-	if name == "" {
-		p.expected("AS")
+	var with ast.With
+	if call, ok := e.(*ast.Call); ok && call.IsPlain() {
+		with.Name, with.Columns = call.Name, p.plainNames(call.Args, "the columns of a WITH query")
+	} else if names := p.plainNames([]ast.Expr{e}, "the names of WITH queries"); names != nil {
+		with.Name = names[0]
 	}
-	return ast.With{Name: name, Expr: e}
+	with.Query = p.query()
+	p.expect(")")
+	return with
 }
 
 func (p *parser) enclosedQuery() *ast.Query {
@@ -111,28 +90,73 @@ func (p *parser) selectList(s *ast.Select) {
 }
 
 func (p *parser) groupBy(s *ast.Select) {
-	if p.accept("GROUP BY") {
-		p.refuse("GROUP BY ", "ROLLUP (", "CUBE (", "GROUPING SETS")
-		if s.GroupByAll = p.accept("ALL"); !s.GroupByAll {
-			s.GroupBy = commaList(p, p.aliasedExpr)
-		}
+	switch {
+	case !p.accept("GROUP BY"):
+	case p.accept("ALL"):
+		s.GroupByAll = true
+	case p.at("ROLLUP (", "CUBE ("):
+		s.Subtotals = ast.Subtotals(strings.ToUpper(p.name("ROLLUP or CUBE")))
+		p.expect("(")
+		s.GroupBy = commaList(p, p.aliasedExpr)
+		p.expect(")")
+	case p.accept("GROUPING SETS ("):
+		s.GroupingSets = commaList(p, p.groupingSet)
+		p.expect(")")
+	default:
+		s.GroupBy = commaList(p, p.aliasedExpr)
 	}
-	p.refuse("", "WITH ROLLUP", "WITH CUBE", "WITH TOTALS")
+	s.Totals = p.accept("WITH TOTALS")
+	if p.accept("WITH ROLLUP") {
+		s.Subtotals = ast.Rollup
+	} else if p.accept("WITH CUBE") {
+		s.Subtotals = ast.Cube
+	}
+	s.Totals = s.Totals || p.accept("WITH TOTALS")
+}
+
+func (p *parser) groupingSet() (set []ast.Expr) {
+	if !p.accept("(") {
+		return []ast.Expr{p.aliasedExpr()}
+	}
+	if !p.at(")") {
+		set = commaList(p, p.aliasedExpr)
+	}
+	p.expect(")")
+	return set
 }
 
 func (p *parser) orderBy(s *ast.Select) {
 	if p.accept("ORDER BY ALL") {
 		s.OrderByAll = new(p.direction(nil))
 	} else if p.accept("ORDER BY") {
-		s.OrderBy = commaList(p, func() ast.Order { return p.direction(p.aliasedExpr()) })
+		s.OrderBy = commaList(p, func() ast.Order { return p.withFill(p.direction(p.aliasedExpr())) })
+		if p.accept("INTERPOLATE") {
+			s.Interpolate = p.interpolate()
+		}
 	}
+}
+
+func (p *parser) withFill(order ast.Order) ast.Order {
+	if p.accept("WITH FILL") {
+		order.Fill = &ast.Fill{From: p.clause("FROM"), To: p.clause("TO"), Step: p.clause("STEP"), Staleness: p.clause("STALENESS")}
+	}
+	return order
+}
+
+func (p *parser) interpolate() *ast.Interpolate {
+	interpolate := &ast.Interpolate{}
+	if !p.accept("( )") && p.accept("(") {
+		interpolate.Columns = commaList(p, func() ast.Interpolated { return ast.Interpolated{Name: p.columnName(), Expr: p.clause("AS")} })
+		p.expect(")")
+	}
+	return interpolate
 }
 
 func (p *parser) direction(e ast.Expr) ast.Order {
 	order := ast.Order{Expr: e}
 	order.Desc = !p.accept("ASC", "ASCENDING") && p.accept("DESC", "DESCENDING")
 	order.NullsFirst = !p.accept("NULLS LAST") && p.accept("NULLS FIRST")
-	p.refuse("ORDER BY ... ", "COLLATE", "WITH FILL")
+	p.refuse("ORDER BY ... ", "COLLATE")
 	return order
 }
 
@@ -144,9 +168,11 @@ func (p *parser) limits(s *ast.Select) {
 		} else {
 			s.Offset = p.clause("OFFSET")
 		}
-		p.refuse("LIMIT ", "BY ALL")
 		if s.LimitBy == nil && p.accept("BY") {
-			s.LimitBy = &ast.LimitBy{Limit: s.Limit, Offset: s.Offset, By: commaList(p, p.aliasedExpr)}
+			s.LimitBy = &ast.LimitBy{Limit: s.Limit, Offset: s.Offset}
+			if !p.accept("ALL") {
+				s.LimitBy.By = commaList(p, p.aliasedExpr)
+			}
 			s.Limit, s.Offset = nil, nil
 		} else {
 			s.WithTies = p.accept("WITH TIES")
@@ -171,65 +197,13 @@ func (p *parser) offsetFetch(s *ast.Select) {
 	}
 }
 
-func (p *parser) from() ast.Source {
-	source := p.source()
-	for tables := 2; ; tables++ {
-		kind, ok := p.joinKind()
-		if !ok {
-			return source
-		}
-		p.checkDepth(tables, maxHeight, "joins are")
-		join := &ast.Join{Kind: kind, Left: source, Right: p.source()}
-		switch {
-		case kind == ast.CrossJoin:
-		case p.accept("ON"):
-			join.On = p.aliasedExpr()
-		case p.accept("USING"):
-			join.Using = p.columnNames()
-		default:
-			p.expected("ON or USING")
-		}
-		source = join
-	}
-}
-
-func (p *parser) joinKind() (kind ast.JoinKind, ok bool) {
-	if p.accept(",") {
-		return ast.CrossJoin, true
-	}
-	var words []string
-	for p.at("INNER", "LEFT", "CROSS", "RIGHT", "FULL", "OUTER", "GLOBAL", "ALL", "ANY", "ASOF", "SEMI", "ANTI",
-		"ARRAY", "PASTE", "NATURAL") {
-		if !p.accept("GLOBAL", "ALL", "OUTER") { // these change nothing on one machine
-			words = append(words, strings.ToUpper(p.name("a kind of join")))
-		} else if p.at("JOIN") && len(words) == 0 {
-			words = append(words, "INNER")
-		}
-	}
-	if len(words) == 0 && !p.at("JOIN") {
-		return kind, false
-	}
-	p.expect("JOIN")
-	switch name := strings.Join(words, " "); name {
-	case "", "INNER":
-		return ast.InnerJoin, true
-	case "LEFT":
-		return ast.LeftJoin, true
-	case "CROSS":
-		return ast.CrossJoin, true
-	default:
-		p.unsupported(name + " JOIN")
-		return kind, false
-	}
-}
-
 func (p *parser) source() ast.Source {
 	var source ast.Source
 	switch {
 	case p.at("("):
-		source = &ast.DerivedTable{Query: p.enclosedQuery(), Alias: p.alias(true)}
-		if p.at("(") {
-			p.unsupported("a column list after a subquery's alias")
+		table := &ast.DerivedTable{Query: p.enclosedQuery(), Alias: p.alias(true)}
+		if source = table; table.Alias != "" && p.at("(") {
+			table.Columns = p.columnNames()
 		}
 	case p.tok.isName() && p.peek().is("("):
 		source = &ast.TableFunction{Call: p.word("a table function"), Alias: p.alias(true)}

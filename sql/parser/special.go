@@ -55,17 +55,50 @@ func (p *parser) trim() *ast.Call {
 	return call
 }
 
-type timeUnit struct{ name, extractor string }
+type timeUnit struct{ name, extractor, abbreviations string }
 
 var timeUnits = []timeUnit{
-	{"Nanosecond", "toNanosecond"}, {"Microsecond", "toMicrosecond"}, {"Millisecond", "toMillisecond"},
-	{"Second", "toSecond"}, {"Minute", "toMinute"}, {"Hour", "toHour"}, {"Day", "toDayOfMonth"},
-	{"Week", "toISOWeek"}, {"Month", "toMonth"}, {"Quarter", "toQuarter"}, {"Year", "toYear"},
+	{"Nanosecond", "toNanosecond", "ns"}, {"Microsecond", "toMicrosecond", "mcs"}, {"Millisecond", "toMillisecond", "ms"},
+	{"Second", "toSecond", "ss s"}, {"Minute", "toMinute", "mi n"}, {"Hour", "toHour", "hh h"}, {"Day", "toDayOfMonth", "dd d"},
+	{"Week", "toISOWeek", "wk ww"}, {"Month", "toMonth", "mm m"}, {"Quarter", "toQuarter", "qq q"}, {"Year", "toYear", "yyyy yy"},
 }
 
 func findTimeUnit(word string) int {
-	singular := strings.TrimSuffix(strings.ToLower(word), "s")
-	return slices.IndexFunc(timeUnits, func(u timeUnit) bool { return strings.EqualFold(u.name, singular) })
+	word = strings.TrimPrefix(strings.ToLower(word), "sql_tsi_")
+	return slices.IndexFunc(timeUnits, func(u timeUnit) bool {
+		return strings.EqualFold(u.name, strings.TrimSuffix(word, "s")) || slices.Contains(strings.Fields(u.abbreviations), word)
+	})
+}
+
+// withUnit rewrites the calls whose first argument is a unit of time, as in dateAdd(DAY, 1, d).
+func withUnit(call *ast.Call) *ast.Call {
+	if len(call.Args) < 3 || !call.IsPlain() {
+		return call
+	}
+	operator := ""
+	switch strings.ToLower(call.Name) {
+	case "dateadd", "date_add", "timestampadd", "timestamp_add":
+		operator = "plus"
+	case "datesub", "date_sub", "timestampsub", "timestamp_sub":
+		operator = "minus"
+	case "datediff", "date_diff", "timestampdiff", "timestamp_diff":
+	default:
+		return call
+	}
+	unit := -1
+	if id, ok := call.Args[0].(*ast.Ident); ok && len(id.Parts) == 1 {
+		unit = findTimeUnit(id.Parts[0])
+	} else if l, ok := call.Args[0].(*ast.Literal); ok && operator != "" {
+		unit = findTimeUnit(l.Str)
+	}
+	switch {
+	case unit < 0:
+	case operator == "":
+		call.Name, call.Args[0] = "dateDiff", ast.NewString(strings.ToLower(timeUnits[unit].name))
+	case len(call.Args) == 3:
+		return ast.NewCall(operator, call.Args[2], ast.NewCall("toInterval"+timeUnits[unit].name, call.Args[1]))
+	}
+	return call
 }
 
 func (p *parser) timeUnit(word string) timeUnit {
@@ -92,20 +125,28 @@ func (p *parser) beginsInterval(next token) bool {
 // interval reads the rest of INTERVAL n DAY or INTERVAL 'n day'.
 func (p *parser) interval() ast.Expr {
 	if fields := strings.Fields(p.tok.text); p.tok.kind == stringToken && len(fields) > 1 {
-		if len(fields) > 2 {
-			p.unsupported("an INTERVAL of several units")
-		}
-		digits, negative := strings.CutPrefix(fields[0], "-")
-		amount := numberLiteral(digits, negative)
-		if amount == nil {
-			p.expected("a number and a unit of time")
-		}
-		unit := p.timeUnit(fields[1])
-		p.next()
-		return ast.NewCall("toInterval"+unit.name, amount)
+		return p.intervalText(fields)
 	}
 	amount := p.binary(anyOperator)
 	unit := p.timeUnit(p.tok.text)
 	p.next()
 	return ast.NewCall("toInterval"+unit.name, amount)
+}
+
+// intervalText reads a string whose fields are amounts and their units. Several make a tuple.
+func (p *parser) intervalText(fields []string) ast.Expr {
+	var intervals []ast.Expr
+	for pair := range slices.Chunk(fields, 2) {
+		digits, negative := strings.CutPrefix(pair[0], "-")
+		amount := numberLiteral(digits, negative)
+		if amount == nil || len(pair) < 2 {
+			p.expected("a number and a unit of time")
+			return ast.NewNull()
+		}
+		intervals = append(intervals, ast.NewCall("toInterval"+p.timeUnit(pair[1]).name, amount))
+	}
+	if p.next(); len(intervals) == 1 {
+		return intervals[0]
+	}
+	return ast.NewCall("tuple", intervals...)
 }

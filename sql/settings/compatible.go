@@ -9,18 +9,18 @@ import (
 // fixedSettings would guard or change results, and work at their default alone.
 func fixedSettings() []Declaration {
 	return declareEach(fixed, `
-		additional_table_filters={} aggregate_functions_null_for_empty=0 allow_ddl=1
+		additional_table_filters={} allow_ddl=1
 		cast_keep_nullable=0
 		date_time_output_format=simple empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
 		extremes=0 force_index_by_date=0
-		format_csv_null_representation=\N format_tsv_null_representation=\N group_by_use_nulls=0
+		format_csv_null_representation=\N format_tsv_null_representation=\N
 		http_write_exception_in_output_format=0 input_format_allow_errors_num=0 input_format_allow_errors_ratio=0
 		input_format_csv_skip_first_lines=0 input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1
-		join_default_strictness=ALL limit=0 max_bytes_to_read=0 max_result_bytes=0 max_rows_in_join=0
+		limit=0 max_bytes_to_read=0 max_result_bytes=0 max_rows_in_join=0
 		max_rows_in_set=0 max_rows_to_group_by=0 max_rows_to_sort=0 offset=0
 		output_format_json_array_of_rows=0 output_format_json_escape_forward_slashes=1
 		output_format_json_quote_denormals=0 read_overflow_mode=throw result_overflow_mode=throw session_timezone=
-		timeout_overflow_mode=throw transform_null_in=0 union_default_mode=`)
+		timeout_overflow_mode=throw`)
 }
 
 // ignoredSettings tune what searchd does another way, or unlock what it never locks.
@@ -34,14 +34,14 @@ func ignoredSettings() []Declaration {
 		compile_expressions=0 compile_regular_expressions=0 date_time_input_format=best_effort enable_analyzer=1
 		enable_http_compression=1 enable_join_runtime_filters=0 enable_join_runtime_filters_index_analysis=0
 		enable_lazy_columns_replication=1 http_headers_progress_interval_ms=100 http_zlib_compression_level=3
-		input_format_parallel_parsing=1 insert_deduplicate=0 join_algorithm=hash join_runtime_filter_exact_values_limit=0
+		input_format_parallel_parsing=1 insert_deduplicate=0 join_runtime_filter_exact_values_limit=0
 		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1 allow_experimental_alias_table_engine=1
 		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
 		min_insert_block_size_rows=0 network_compression_method=LZ4 optimize_aggregation_in_order=0
 		optimize_aggregation_in_order_limit=0 optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
 		optimize_read_in_order=0 output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
-		query_plan_optimize_join_order_algorithm=greedy
+		allow_special_serialization_kinds_in_output_formats=1
 		query_plan_optimize_join_order_limit=0 send_logs_level=fatal send_progress_in_http_headers=0
 		use_join_disjunctions_push_down=0 use_query_cache=0 use_query_condition_cache=0
 		use_skip_indexes_on_data_read=0 use_statistics=0 use_uncompressed_cache=0 wait_for_async_insert=1`)

@@ -31,6 +31,7 @@ type Settings struct {
 	MutationsSync           int
 
 	Tables
+	Query
 	Optimizer
 	Vector
 	Format
@@ -87,7 +88,7 @@ type Declaration struct {
 }
 
 var (
-	declarations = slices.Concat(limits, semantics, tables, optimizer, vector, formats, fixedSettings(), ignoredSettings())
+	declarations = slices.Concat(limits, semantics, query, tables, optimizer, vector, formats, fixedSettings(), ignoredSettings())
 	byName       = index(declarations)
 	defaults     = func() (s Settings) {
 		for _, d := range declarations {
