@@ -51,7 +51,7 @@ func (s *scope) interpolate(list []ast.Interpolated, items []item, keys []plan.I
 	for _, c := range list {
 		target, ok := previous.values[c.Name].(*plan.Ref)
 		if !ok || slices.Contains(keys, target.ID) {
-			return nil, errcode.InvalidWithFillExpression.Errorf("INTERPOLATE takes selected columns that are neither constants nor keys of ORDER BY, which %s is not", c.Name)
+			return nil, errcode.InvalidWithFillExpression.Errorf("INTERPOLATE takes selected columns that are not keys of ORDER BY, which %s is not", c.Name)
 		}
 		a := plan.Pass(target.Column)
 		if c.Expr != nil {

@@ -29,7 +29,7 @@ func (s *scope) arrange(input plan.Node, sel *ast.Select, c *clauses) (_ plan.No
 	var distinct []plan.ID
 	filled := slices.ContainsFunc(sel.OrderBy, isFilled)
 	for i, item := range c.items {
-		if isConst(item.expr) && !sel.Distinct && !(filled && slices.Contains(c.orderBy, item.expr)) {
+		if isConst(item.expr) && !sel.Distinct && !filled {
 			continue
 		}
 		column := project.Yield(s.query, item.name, item.expr)

@@ -161,7 +161,7 @@ func (s *scope) compute(r relation, list []ast.With) (relation, error) {
 	}
 	row, project := s.apart(), &plan.Project{Input: r.node}
 	row.columns = r.columns
-	if err := row.declareWith(list); err != nil {
+	if err := row.declareWith(list, false); err != nil {
 		return relation{}, err
 	}
 	for _, c := range r.node.Outputs() {
