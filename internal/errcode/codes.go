@@ -83,6 +83,7 @@ var (
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
 	InvalidWithFillExpression              = Code{475, "INVALID_WITH_FILL_EXPRESSION"}
 	DecimalOverflow                        = Code{407, "DECIMAL_OVERFLOW"}
+	UnknownJoin                            = Code{418, "UNKNOWN_JOIN"}
 	CannotUpdateColumn                     = Code{420, "CANNOT_UPDATE_COLUMN"}
 	UnknownCodec                           = Code{432, "UNKNOWN_CODEC"}
 	IllegalCodecParameter                  = Code{433, "ILLEGAL_CODEC_PARAMETER"}

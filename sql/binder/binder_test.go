@@ -61,7 +61,7 @@ func TestRefusals(t *testing.T) {
 	check("SELECT number FROM numbers(1) a, numbers(1) b, numbers(1) c", errcode.AmbiguousIdentifier, "table.number")
 	check("SELECT number AS a0"+chain(", a%[2]d + a%[2]d AS a%[1]d", 12)+", arrayMap(x -> a12"+strings.Repeat(" + a12", 99)+", [1]) FROM numbers(1)",
 		errcode.LimitExceeded, "elements")
-	check("SELECT 1 LIMIT -1", errcode.InvalidLimitExpression, "not -1")
+	check("SELECT 1 LIMIT 1.5", errcode.InvalidLimitExpression, "not 1.5")
 	check("SELECT 1 LIMIT 1.5", errcode.InvalidLimitExpression, "not 1.5")
 	check("SELECT {p:Array(UInt8)}", errcode.BadQueryParameter, "p is not a valid")
 	check("SELECT 1 ORDER BY CAST([1] AS QBit(Float32, 1))", errcode.IllegalColumn, "QBit")

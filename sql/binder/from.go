@@ -33,7 +33,7 @@ func (s *scope) from(source ast.Source) (relation, error) {
 	case *ast.Join:
 		return s.join(source)
 	case *ast.ArrayJoin:
- return s.arrayJoin(source)
+		return s.arrayJoin(source)
 	}
 	return s.systemTable("one", "")
 }

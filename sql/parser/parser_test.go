@@ -71,6 +71,16 @@ func TestExpressions(t *testing.T) {
 
 // statements pairs each statement with its canonical form, or with "" if it is canonical already.
 var statements = [][2]string{
+	{"WITH RECURSIVE r(a, b) AS (SELECT 1, 2) SELECT a FROM r INTERSECT SELECT 1 EXCEPT DISTINCT SELECT 2 UNION SELECT 3", ""},
+	{"(SELECT 1 UNION ALL SELECT 2) EXCEPT SELECT 2", "SELECT * FROM (SELECT 1 UNION ALL SELECT 2) EXCEPT SELECT 2"},
+	{"SELECT any(a) RESPECT NULLS OVER w, sum(a) OVER (w ORDER BY b ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 FOLLOWING) " +
+		"FROM t WINDOW w AS (PARTITION BY c) QUALIFY d LIMIT -1 BY ALL", ""},
+	{"SELECT a GROUP BY GROUPING SETS ((a, b), ()) WITH TOTALS ORDER BY a ASC WITH FILL FROM 1 TO 9 STEP 2 INTERPOLATE (b, c AS c + 1)", ""},
+	{"from t select 1 group by cube(a, b)", "SELECT 1 FROM t GROUP BY a, b WITH CUBE"},
+	{"SELECT 1 FROM a LEFT ARRAY JOIN x AS y, z ANTI RIGHT JOIN b USING (k) NATURAL FULL JOIN (SELECT 1) AS c(d) PASTE JOIN e", ""},
+	{"SELECT t.COLUMNS('^a') EXCEPT STRICT (b) REPLACE (c + 1 AS c) APPLY (quantile(0.5)) APPLY (x -> x) APPLY (max)", ""},
+	{"SELECT {'a': 1}, j.a.:Int64, j.^b.c, j.d[].e", "SELECT map('a', 1), j.a.`:\\`Int64\\``, j.`^\\`b\\``.c, j.`d[]`.e"},
+	{"SELECT dateAdd(DAY, 1, d), date_diff(hh, a, b), f(x, y -> x, a)", "SELECT d + toIntervalDay(1), dateDiff('hour', a, b), f((x, y) -> x, a)"},
 	{"WITH 1 AS a, q AS (SELECT 2) SELECT DISTINCT a AS b, t.*, * EXCEPT (c) FROM db.t AS u FINAL PREWHERE c WHERE d " +
 		"GROUP BY e, f HAVING g ORDER BY f(x) AS d DESC NULLS FIRST, y ASC LIMIT 1 OFFSET 2 BY z LIMIT 3 WITH TIES " +
 		"SETTINGS s = -1 UNION ALL SELECT 1 GROUP BY ALL ORDER BY ALL DESC FORMAT CSV SETTINGS r = 'x'", ""},
