@@ -66,10 +66,7 @@ func (s *scope) arraysOf(entry ast.Expr) (arrays []unfolded, _ error) {
 		return nil, err
 	}
 	array, err := s.rowExpr(e, "ARRAY JOIN")
-	if inPlace && s.top.aliases[name] != nil { // from now on the alias means the element
-		s.top.add(name, &alias{expr: ast.NewIdent(name)})
-		inPlace = false
-	}
+	inPlace = inPlace && s.top.aliases[name] == nil // an alias goes on meaning the whole array
 	return []unfolded{{item{cmp.Or(as, name), array}, inPlace}}, err
 }
 

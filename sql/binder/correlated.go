@@ -161,7 +161,7 @@ func (c *correlation) value(list clauses, distinct bool, limit uint64) (plan.Exp
 	if !aggregated && err == nil {
 		c.keepFirst(keys, list, limit)
 		found = &plan.Call{Function: atMostOne(), Args: []plan.Expr{found}}
-		value, err = c.aggregateOver("any", value)
+		value, err = c.ofOnlyRow(value)
 	}
 	if err == nil && value.ResultType().NotNull().CanBeNullable() {
 		value, err = c.apply("if", found, value, c.literal(ast.NewNull()))
@@ -172,7 +172,7 @@ func (c *correlation) value(list clauses, distinct bool, limit uint64) (plan.Exp
 		return nil, err
 	}
 	if slices.ContainsFunc(c.aggregates, func(a aggregateCall) bool { return slices.ContainsFunc(a.args, c.readsOuter) }) {
-		return nil, errcode.NotImplemented.Errorf("the select list of a correlated subquery may read outer columns only beside an aggregate")
+		return nil, errcode.NotImplemented.Errorf("an aggregate in a correlated subquery cannot read outer columns")
 	}
 	var g grouping
 	g.add(keys)
@@ -182,6 +182,23 @@ func (c *correlation) value(list clauses, distinct bool, limit uint64) (plan.Exp
 	}
 	c.node, err = c.group(c.node, g, places)
 	return value, err
+}
+
+// ofOnlyRow rewrites e, which may also read outer columns, to read the one row of each group.
+func (c *correlation) ofOnlyRow(e plan.Expr) (_ plan.Expr, err error) {
+	only := map[plan.Expr]plan.Expr{}
+	plan.EachRef(e, func(r *plan.Ref) {
+		if !c.outer[r.ID] && only[r] == nil && err == nil {
+			if only[r], err = c.aggregateOver("any", r); err == nil {
+				only[r], err = c.cast(only[r], r.Type)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	substitution := plan.Substitution{Replace: func(e plan.Expr) plan.Expr { return only[e] }}
+	return substitution.Apply(e), nil
 }
 
 // keepFirst applies ORDER BY and LIMIT within each value of the keys.

@@ -46,9 +46,15 @@ func sourceColumns(columns []plan.Column, source qualifier) []sourceColumn {
 	return offered
 }
 
+// niladic are the functions that need no parentheses, where nothing else has their name.
+var niladic = []string{"now", "today", "current_user", "current_database"}
+
 func (s *scope) ident(id *ast.Ident) (plan.Expr, error) {
 	e, err := s.lookup(id.Parts)
 	if e == nil && err == nil {
+		if len(id.Parts) == 1 && slices.Contains(niladic, strings.ToLower(id.Parts[0])) && !s.isOuterColumn(id.Parts) {
+			return s.call(ast.NewCall(strings.ToLower(id.Parts[0])))
+		}
 		return nil, s.unknownIdentifier(id.Parts)
 	}
 	return e, err
@@ -191,10 +197,8 @@ func (s *scope) unknownIdentifier(parts []string) error {
 	if a := s.top.aliases[name]; a != nil && a.busy {
 		return errcode.UnknownIdentifier.Errorf("unknown column %s: the alias of that name is defined in terms of itself", name)
 	}
-	for outer := s.parent; outer != nil; outer = outer.parent {
-		if e, err := outer.column(parts[0]); e != nil || err != nil || outer.dottedColumn(parts) != nil || outer.dottedColumn(parts[:min(2, len(parts))]) != nil {
-			return correlated(name)
-		}
+	if s.isOuterColumn(parts) {
+		return correlated(name)
 	}
 	known := slices.Sorted(maps.Keys(s.top.aliases))
 	for _, c := range s.columns {
@@ -203,4 +207,19 @@ func (s *scope) unknownIdentifier(parts []string) error {
 		}
 	}
 	return errcode.UnknownIdentifier.Errorf("unknown column %s%s", name, suggest.Hint(name, known))
+}
+
+// isOuterColumn reports whether a name begins with that of a column of an enclosing SELECT.
+func (s *scope) isOuterColumn(parts []string) bool {
+	for outer := s.parent; outer != nil; outer = outer.parent {
+		if e, err := outer.column(parts[0]); e != nil || err != nil {
+			return true
+		}
+		for n := len(parts); n > 1; n-- {
+			if outer.dottedColumn(parts[:n]) != nil {
+				return true
+			}
+		}
+	}
+	return false
 }

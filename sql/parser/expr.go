@@ -2,6 +2,7 @@ package parser
 
 import (
 	"slices"
+	"strings"
 
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
@@ -189,7 +190,29 @@ func (p *parser) applyOperator(op *operator, left ast.Expr) ast.Expr {
 	if op.level == compareLevel && p.at("ANY ( SELECT", "ALL ( SELECT", "SOME ( SELECT", "ANY ( WITH", "ALL ( WITH") {
 		return p.quantified(op, left)
 	}
-	return ast.NewCall(op.function, left, p.binary(op.level))
+	right := p.binary(op.level)
+	if strings.HasSuffix(op.phrase, "LIKE") && p.at("ESCAPE") && p.peek().kind == stringToken {
+		p.next()
+		right = p.escapedPattern(right)
+	}
+	return ast.NewCall(op.function, left, right)
+}
+
+// escapedPattern reads the character of ESCAPE, and returns the pattern that has a backslash in its place.
+func (p *parser) escapedPattern(e ast.Expr) ast.Expr {
+	pattern, ok := e.(*ast.Literal)
+	if !ok || pattern.Kind != ast.StringLiteral {
+		p.unsupported("ESCAPE after a pattern that is not a string literal")
+		return e
+	}
+	if len(p.tok.text) != 1 {
+		p.expected("one character")
+	}
+	escape := p.stringLiteral()
+	if escape == `\` {
+		return e
+	}
+	return ast.NewString(strings.NewReplacer(escape+"%", `\%`, escape+"_", `\_`, escape+escape, escape, `\`, `\\`).Replace(pattern.Str))
 }
 
 func (p *parser) lambdaParams(left ast.Expr) []string {

@@ -20,9 +20,6 @@ func (p *parser) selectQuery() *ast.Select {
 	if s.From == nil && p.accept("FROM") {
 		s.From = p.from()
 	}
-	if s.From == nil && p.at("ARRAY JOIN", "LEFT ARRAY JOIN") {
-		s.From = p.joins(&ast.Table{TableName: ast.TableName{Database: "system", Name: "one"}})
-	}
 	s.Prewhere = p.clause("PREWHERE")
 	s.Where = p.clause("WHERE")
 	p.groupBy(s)
