@@ -68,6 +68,7 @@ func TestFacets(t *testing.T) {
 	s := shop(t)
 	s.Expect(200, `"facets":{"tenant":[{"value":1,"count":3},{"value":2,"count":1}]}`, search, `{"facets": ["tenant"], "limit": 0}`)
 	s.Expect(200, `"facets":{"tenant":[{"value":1,"count":2}],"title":[{"value":"Hat","count":1}]}`, search, `{"text": "hat", "facets": ["tenant", "title"], "facet_limit": 1}`)
+	s.Expect(200, `"facets":{"tags":[{"value":"b","count":2},{"value":"a","count":1}]}`, search, `{"vector": [0, 0], "limit": 1, "facets": ["tags"]}`)
 }
 
 func TestFusion(t *testing.T) {
