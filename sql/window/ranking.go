@@ -13,7 +13,7 @@ var rankings = []*Function{
 		Name:    "row_number",
 		Doc:     "The number of the row within its partition, from 1.",
 		Example: function.Example{SQL: "SELECT row_number() OVER (ORDER BY number DESC) FROM numbers(3) ORDER BY number LIMIT 1", Want: "3"},
-		bind: ranking(types.UInt64, func(p partition, values []uint64) {
+		bind: ranking(types.UInt64, func(_ partition, values []uint64) {
 			for i := range values {
 				values[i] = uint64(i + 1)
 			}
