@@ -19,6 +19,7 @@ import (
 	"searchd/sql/function/builtin"
 	"searchd/sql/parser"
 	"searchd/sql/sqltest"
+	"searchd/sql/window"
 )
 
 func open(t testing.TB, fs vfs.FS, o sql.Options) *sql.Engine {
@@ -92,6 +93,9 @@ func TestFunctionExamples(t *testing.T) {
 		})
 	}
 	for _, f := range builtin.Registry().All() {
+		check(f.Name, f.Doc, f.Example)
+	}
+	for _, f := range window.All() {
 		check(f.Name, f.Doc, f.Example)
 	}
 	for _, f := range aggregate.All() {

@@ -74,6 +74,7 @@ func (f *filler) prepare() (err error) {
 	if f.prefix, err = newOrdering(f.columns, prefix); err != nil || len(f.Interpolate) == 0 {
 		return err
 	}
+	f.previous = defaultsOf(f.columns, 1)
 	f.interpolate, err = eval.Compile(expressionsOf(f.Interpolate), f.columns)
 	return err
 }
@@ -218,9 +219,6 @@ func (f *filler) interpolated(added column.Block) (column.Block, error) {
 	for i, place := range f.added {
 		rows[i] = added.Slice(i, i+1)
 		before := f.sent + int(place) - i // rows of the input
-		if before <= int(f.groups[i]) {
-			continue
-		}
 		if f.previousAt != before {
 			f.previous = f.input.Slice(before-1, before)
 		}

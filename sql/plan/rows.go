@@ -64,8 +64,8 @@ type Tail struct {
 type Fill struct {
 	Unary
 	Keys []FillKey
-	// Interpolate computes columns of an added row from the row before it, once there has been a row
-	// of the input. Each Column is one of the input's, and Expr has its type.
+	// Interpolate computes columns of an added row from the row before it, or at the start from
+	// defaults. Each Column is one of the input's, and Expr has its type.
 	Interpolate []Assignment
 }
 
