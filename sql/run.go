@@ -57,6 +57,9 @@ func (r *run) execute(ctx context.Context) error {
 	if r.settings.Readonly != 0 {
 		return errcode.Readonly.Errorf("cannot change data or tables in readonly mode, which HTTP GET implies")
 	}
+	if r.settings.SessionTimezone != nil {
+		return errcode.NotImplemented.Errorf("changing data or tables under session_timezone is not supported; name the zone in the column's type")
+	}
 	return r.write(ctx)
 }
 

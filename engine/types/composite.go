@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"searchd/internal/errcode"
 )
@@ -145,4 +146,22 @@ func (t *Type) CheckComparable(role string) error {
 		return t.Elem.CheckComparable(role)
 	}
 	return nil
+}
+
+// InZone returns t with the given zone on every time in it that names none, outside any Variant or JSON.
+func (t *Type) InZone(zone *time.Location) *Type {
+	zoned := *t
+	if t.Zone == nil && (t.Kind == KindDateTime || t.Kind == KindDateTime64) {
+		zoned.Zone = zone
+	}
+	if t.Elem != nil {
+		zoned.Elem = t.Elem.InZone(zone)
+	}
+	if t.Kind == KindTuple {
+		zoned.Fields = slices.Clone(t.Fields)
+		for i, field := range t.Fields {
+			zoned.Fields[i].Type = field.Type.InZone(zone)
+		}
+	}
+	return &zoned
 }

@@ -76,7 +76,8 @@ func (st *statement) ascend() { st.depth-- }
 
 // Query binds a SELECT.
 func Query(env *Env, q *ast.Query) (*plan.Query, error) {
-	return newRoot(env, nil).standalone(q)
+	root := newRoot(env, nil)
+	return root.zoneHeader(root.standalone(q))
 }
 
 // Exprs binds expressions over one row of columns, which q made.

@@ -22,7 +22,7 @@ func (s *scope) expr(e ast.Expr) (plan.Expr, error) {
 	}
 	switch e := e.(type) {
 	case *ast.Ident:
-		return s.ident(e)
+		return s.zoned(s.ident(e))
 	case *ast.Literal:
 		return s.literal(e), nil
 	case *ast.NumberArray:
@@ -35,13 +35,13 @@ func (s *scope) expr(e ast.Expr) (plan.Expr, error) {
 		}
 		return s.expr(e.Expr)
 	case *ast.Param:
-		return s.once(signature{form: paramForm, text: e.Name + ":" + string(e.Type)}, func() (plan.Expr, error) {
+		return s.requireZone(s.once(signature{form: paramForm, text: e.Name + ":" + string(e.Type)}, func() (plan.Expr, error) {
 			c, err := parameter(e, s.env.Params)
 			if err != nil {
 				return nil, err
 			}
 			return c, s.hold(c)
-		})
+		}))
 	case *ast.Subquery:
 		return s.subquery(e.Query, asScalar)
 	case *ast.Lambda:
@@ -162,6 +162,13 @@ func (s *scope) apply(name string, args ...plan.Expr) (plan.Expr, error) {
 }
 
 func (s *scope) resolve(f *function.Scalar, args []plan.Expr) (plan.Expr, error) {
+	if s.settings.SessionTimezone != nil {
+		return s.resolveInZone(f, args)
+	}
+	return s.resolveCall(f, args)
+}
+
+func (s *scope) resolveCall(f *function.Scalar, args []plan.Expr) (plan.Expr, error) {
 	return s.once(signature{form: callForm, text: f.Name, operands: args}, func() (plan.Expr, error) {
 		bound, err := f.Resolve(plan.Args(args))
 		if err != nil {

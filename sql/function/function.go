@@ -44,6 +44,8 @@ type Scalar struct {
 	Example          Example
 	MinArgs, MaxArgs int
 	Bind             Bind
+	// ZoneArg is the place, from 1, of the argument that names a time zone; or 0.
+	ZoneArg int
 
 	// AnyCase matches the name and aliases in any letter case.
 	AnyCase bool

@@ -19,7 +19,7 @@ func fixedSettings() []Declaration {
 		limit=0 max_bytes_to_read=0 max_result_bytes=0 max_rows_in_join=0
 		max_rows_in_set=0 max_rows_to_group_by=0 max_rows_to_sort=0 offset=0
 		output_format_json_array_of_rows=0 output_format_json_escape_forward_slashes=1
-		output_format_json_quote_denormals=0 read_overflow_mode=throw result_overflow_mode=throw session_timezone=
+		output_format_json_quote_denormals=0 read_overflow_mode=throw result_overflow_mode=throw
 		timeout_overflow_mode=throw`)
 }
 

@@ -32,6 +32,8 @@ var semantics = []Declaration{
 		"Fills the missing side of an outer join with NULL instead of each type's default."),
 	declare("prefer_column_name_to_alias", "0", boolean, func(s *Settings) *bool { return &s.PreferColumnNameToAlias },
 		"Lets a column win over an alias of the same name."),
+	declare("session_timezone", "", zone, func(s *Settings) **time.Location { return &s.SessionTimezone },
+		"The zone in which a query reads and shows times whose type names none. Writes are refused under any but UTC."),
 	declare("mutations_sync", "0", integer(0, 3), func(s *Settings) *int { return &s.MutationsSync },
 		"Whether to wait for a mutation. At every value, a mutation is complete when its statement returns."),
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"searchd/engine/types"
 	"searchd/internal/errcode"
 )
 
@@ -126,6 +127,23 @@ func oneOf(choices ...string) kind[string] {
 		},
 		print: func(v string) string { return v },
 	}
+}
+
+// zone reads UTC, which is the default, as nil.
+var zone = kind[*time.Location]{
+	name: "Timezone",
+	parse: func(text string) (*time.Location, error) {
+		if text == "" || text == "UTC" {
+			return nil, nil
+		}
+		return types.LoadZone(text)
+	},
+	print: func(v *time.Location) string {
+		if v == nil {
+			return ""
+		}
+		return v.String()
+	},
 }
 
 var character = kind[byte]{

@@ -28,6 +28,7 @@ type Settings struct {
 
 	JoinUseNulls            bool
 	PreferColumnNameToAlias bool
+	SessionTimezone         *time.Location // nil for UTC
 	MutationsSync           int
 
 	Tables

@@ -66,6 +66,8 @@ func bindEmpty(flip uint8) function.Bind {
 				s := textsOf(in[0])
 				return eachRow(rows, func(row int) uint8 { return flag(len(unpad(s.at(row))) == 0) ^ flip }), nil
 			}, nil
+		case types.KindJSON:
+			return composed(func(x []term) term { return apply([]string{"empty", "notEmpty"}[flip], apply("JSONAllPaths", x[0])) })(args)
 		case types.KindUUID, types.KindIPv4, types.KindIPv6:
 			return composed(func(x []term) term {
 				return apply([]string{"equals", "notEquals"}[flip], x[0], constant(x[0].Type, column.Defaults(x[0].Type, 1)))
