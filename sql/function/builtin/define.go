@@ -29,7 +29,7 @@ func define(signature string, bind function.Bind, doc string) definition {
 	parameters := parseParameters(required)
 	f.MinArgs = len(parameters)
 	parameters = append(parameters, parseParameters(optional)...)
-	f.ZoneArg = 1 + slices.IndexFunc(parameters, func(p parameter) bool { return p.name == "zone" })
+	f.ZoneArg = 1 + slices.IndexFunc(parameters, func(p parameter) bool { return p.name == "zone" || p.name == "digitsOrZone" })
 	switch f.MaxArgs = len(parameters); {
 	case strings.Contains(list, "..."):
 		f.MaxArgs = function.Variadic
