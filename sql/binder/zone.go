@@ -39,13 +39,14 @@ func (s *scope) requireZone(e plan.Expr, err error) (plan.Expr, error) {
 // resolveInZone is resolve under session_timezone.
 func (s *scope) resolveInZone(f *function.Scalar, args []plan.Expr) (e plan.Expr, err error) {
 	zone := s.settings.SessionTimezone
-	name, hasClock := s.literal(ast.NewString(zone.String())), false
+	name, hasOther := s.literal(ast.NewString(zone.String())), false
 	args = slices.Clone(args)
 	for i := range args {
 		if args[i], err = s.zoned(args[i], nil); err != nil {
 			return nil, err
 		}
-		hasClock = hasClock || args[i].ResultType().NotNull().Zone != nil
+		own := args[i].ResultType().NotNull().Zone
+		hasOther = hasOther || own != nil && own.String() != zone.String()
 	}
 	switch {
 	case f.Name == "timezone":
@@ -58,7 +59,7 @@ func (s *scope) resolveInZone(f *function.Scalar, args []plan.Expr) (e plan.Expr
 		if t := args[0].ResultType().NotNull(); t.IsNumeric() && t.Bytes() > 2 { // days or seconds, by its size
 			return nil, errcode.NotImplemented.Errorf("session_timezone does not reach %s of a number: apply toDateTime first", f.Name)
 		}
-	case f.ZoneArg == len(args)+1 && !hasClock && f.Name != "toString":
+	case f.ZoneArg == len(args)+1 && len(args) >= f.MinArgs && !hasOther && f.Name != "toString":
 		args = append(args, name)
 	}
 	if e, err = s.resolveCall(f, args); slices.Contains(instants, f.Name) {
