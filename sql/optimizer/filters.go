@@ -42,6 +42,9 @@ func (p *filterPusher) push(place *plan.Node, conjuncts []plan.Expr) {
 			conjuncts, held = split(conjuncts, func(e plan.Expr) bool { return plan.ReadsOnly(e, n.Outputs()[:len(n.Columns)]) })
 		}
 		p.intoScan(n, conjuncts)
+	case *plan.Numbers:
+		boundNumbers(n, p.and(conjuncts))
+		held = conjuncts
 	case *plan.Project:
 		held = p.throughProject(n, conjuncts)
 	case *plan.Sort:
