@@ -31,7 +31,7 @@ func (e *Execution) spillThreshold(setting int64, input plan.Node) int64 {
 func isEndless(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Numbers:
-		return n.Count == plan.NoLimit
+		return n.Count > plan.NoLimit/2
 	case *plan.Limit:
 		return n.Count == plan.NoLimit && isEndless(n.Input)
 	}
