@@ -109,11 +109,7 @@ func (s *scope) systemTable(name, alias string) (relation, error) {
 			return relation{}, err
 		}
 	}
-	columns := make([]plan.Column, len(header))
-	for i, field := range header {
-		columns[i] = s.query.NewColumn(field.Name, field.Type)
-	}
-	return relation{plan.NewSource("system."+name, columns, block), sourceColumns(columns, source)}, nil
+	return s.prepared("system."+name, header, block).called(source), nil
 }
 
 func (s *scope) numbers(start, count uint64, source qualifier) relation {

@@ -121,8 +121,9 @@ func (s *scope) aggregation(input plan.Node, sel *ast.Select, c *clauses) (plan.
 		}
 		return s.keep(input, c.having)
 	}
-	node, err := s.group(input, g, c.places())
-	if err != nil {
+	rewritten := *c // a copy, so that a SELECT without groups keeps its clauses off the heap
+	node, err := s.group(input, g, rewritten.places())
+	if *c = rewritten; err != nil {
 		return nil, err
 	}
 	if sel.Totals {
