@@ -77,7 +77,7 @@ func valueSupertype(ts []*Type) *Type {
 	switch {
 	case len(ts) == 0:
 		return Nothing
-	case len(ts) == 1:
+	case len(ts) == 1, all(func(t *Type) bool { return t.Kind == KindBool || t.Kind == KindUInt8 }):
 		return ts[0]
 	case all(func(t *Type) bool { return (t.IsNumeric() || t.IsEnum()) && t.Unit == "" }):
 		if slices.ContainsFunc(ts, (*Type).IsDecimal) {

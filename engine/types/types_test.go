@@ -104,7 +104,7 @@ func TestCommon(t *testing.T) {
 		"Int16, BFloat16":                       "Float32",
 		"Int32, Float32":                        "Float64",
 		"Int64, Float64":                        "",
-		"Bool, UInt8":                           "UInt8",
+		"Bool, UInt8":                           "Bool",
 		"String, UInt8":                         "",
 		"FixedString(1), FixedString(2)":        "String",
 		"Date, DateTime64(2), DateTime":         "DateTime64(2)",

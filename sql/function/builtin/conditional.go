@@ -183,6 +183,10 @@ func clamp(x []term) term {
 // a common type meet in Float64 or Int128.
 func bindExtreme(key column.SortKey) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		if len(args) == 2 && args[0].Type.Kind == types.KindBool && args[1].Type.Layout() == types.KindUInt8 {
+			// As in ClickHouse, a pair is arithmetic, which knows no Bool.
+			return converting(func(int, *types.Type) *types.Type { return types.UInt8 }, bindFirstInOrder(key))(args)
+		}
 		_, err := commonType(args)
 		if err == nil || slices.ContainsFunc(args, func(arg function.Arg) bool { return !arg.Type.NotNull().IsNumeric() }) {
 			return bindFirstInOrder(key)(args)
