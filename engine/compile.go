@@ -131,7 +131,7 @@ func (db *DB) compileSortKey(s *Schema) error {
 		if ref.Type.Contains(types.KindNullable) && !s.setting("allow_nullable_key", false) {
 			return errcode.IllegalColumn.Errorf("the sorting key's %s may be NULL, which needs SETTINGS allow_nullable_key = 1", key[i])
 		}
-		if ref.Type.Contains(types.KindQBit) {
+		if ref.Type.Contains(types.KindQBit) || ref.Type.Contains(types.KindDynamic) || ref.Type.Contains(types.KindVariant) {
 			return errcode.DataTypeCannotBeUsedInKey.Errorf("the sorting key's %s has type %s, which cannot be in a key", key[i], ref.Type)
 		}
 	}

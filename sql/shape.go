@@ -95,6 +95,9 @@ func (s *shaper) apply(source column.Block, omitted [][]uint8) (column.Block, er
 			missing[position] = column.EitherNull(missing[position], omitted[i])
 		}
 	}
+	if err := s.alignNested(block, missing); err != nil {
+		return column.Block{}, err
+	}
 	for position, def := range s.schema.Columns {
 		if block.Columns[position] == nil {
 			block.Columns[position] = column.Defaults(def.Type, block.Rows)

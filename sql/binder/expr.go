@@ -162,6 +162,9 @@ func (s *scope) apply(name string, args ...plan.Expr) (plan.Expr, error) {
 }
 
 func (s *scope) resolve(f *function.Scalar, args []plan.Expr) (plan.Expr, error) {
+	if err := s.checkCompared(f.Name, args); err != nil {
+		return nil, err
+	}
 	if s.settings.SessionTimezone != nil {
 		return s.resolveInZone(f, args)
 	}

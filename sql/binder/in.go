@@ -168,6 +168,9 @@ type valueSet struct {
 }
 
 func (s *scope) inSet(left plan.Expr, set valueSet, negate bool) (plan.Expr, error) {
+	if err := s.checkMembers(left.ResultType(), set.values, set.elem); err != nil {
+		return nil, err
+	}
 	in, err := function.In(left.ResultType(), set.elem, set.values, negate)
 	if err != nil {
 		return nil, err

@@ -18,6 +18,11 @@ func checkSortable(keys []plan.Expr) error {
 	if slices.ContainsFunc(keys, func(key plan.Expr) bool { return key.ResultType().Contains(types.KindQBit) }) {
 		return errcode.IllegalColumn.Errorf("a QBit has no order; sort by a distance to it")
 	}
+	for _, key := range keys {
+		if err := key.ResultType().CheckComparable("ORDER BY"); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

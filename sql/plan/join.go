@@ -191,6 +191,8 @@ func (j *Join) takeClosest(q *Query, conjuncts []Expr) (rest []Expr, err error) 
 func keyType(a, b *types.Type) (_ *types.Type, exact bool) {
 	t, err := types.Common(a.Plain(), b.Plain())
 	switch {
+	case err == nil && t.CheckComparable("JOIN") != nil:
+		return nil, false
 	case err == nil:
 		return t, true
 	case a.NotNull().IsInteger() && b.NotNull().IsInteger():

@@ -34,6 +34,8 @@ var semantics = []Declaration{
 		"Lets a column win over an alias of the same name."),
 	declare("session_timezone", "", zone, func(s *Settings) **time.Location { return &s.SessionTimezone },
 		"The zone in which a query reads and shows times whose type names none. Writes are refused under any but UTC."),
+	declare("validate_enum_literals_in_operators", "0", boolean, func(s *Settings) *bool { return &s.ValidateEnumLiterals },
+		"Refuses a name that an Enum lacks in =, != and IN, where it would otherwise match nothing."),
 	declare("mutations_sync", "0", integer(0, 3), func(s *Settings) *int { return &s.MutationsSync },
 		"Whether to wait for a mutation. At every value, a mutation is complete when its statement returns."),
 }

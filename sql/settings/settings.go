@@ -29,6 +29,7 @@ type Settings struct {
 	JoinUseNulls            bool
 	PreferColumnNameToAlias bool
 	SessionTimezone         *time.Location // nil for UTC
+	ValidateEnumLiterals    bool
 	MutationsSync           int
 
 	Tables
