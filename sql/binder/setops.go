@@ -123,7 +123,7 @@ func align(branches []*plan.Project) error {
 		for j, branch := range branches {
 			each[j] = branch.Assignments[i].Type
 		}
-		common, err := types.Common(each...)
+		common, err := types.CommonOrVariant(each...)
 		if err != nil {
 			return errcode.Of(err).Errorf("column %d of a set operation: %w", i+1, err)
 		}

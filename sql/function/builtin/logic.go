@@ -50,6 +50,9 @@ func rowsAre(truth uint8, c column.Column) (flags, nulls []uint8) {
 func bindConnective(decisive uint8) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		t := logicType(args)
+		if t.IsNullable() && !slices.ContainsFunc(args, func(arg function.Arg) bool { return arg.Type.Kind == types.KindBool }) {
+			t = types.Nullable(types.UInt8) // as in ClickHouse, a Nullable(Bool) does not make the result a Bool
+		}
 		return t, func(in []column.Column, rows int) (column.Column, error) {
 			decided, anyNull := rowsAre(decisive, in[0])
 			for _, arg := range in[1:] {
