@@ -45,7 +45,7 @@ func (t recallTable) need(fewest, most int, recall float64) (slack float32, rank
 
 // measure fills the recall table, from sample rows that look for their neighbours without the help of their own links.
 func (g *Graph) measure(ctx context.Context, threads int) error {
-	const rowsPerQuery, minQueries, maxQueries, confidence = 20, 200, 1500, 3
+	const rowsPerQuery, minQueries, maxQueries, confidence = 20, 200, 1500, 2
 	const costedShare = 8 // of the queries walk on after finding everything, to show what that costs
 	queries := quant.SampleRows(g.rows(), min(max(g.rows()/rowsPerQuery, minQueries), maxQueries))
 	samples := make([]recallTable, len(queries))
@@ -68,7 +68,7 @@ func (g *Graph) measure(ctx context.Context, threads int) error {
 		}
 		if mean := sum / n; costed > 0 {
 			// Even a sample without a miss allows that the next query fails.
-			g.recall[cell] = measurement{float32(mean - confidence*math.Sqrt(max(squares/n-mean*mean, 0)/n) - 1/n), float32(ranked / costed)}
+			g.recall[cell] = measurement{float32(mean - confidence*math.Sqrt(max(squares/n-mean*mean, 0)/n) - 0.5/n), float32(ranked / costed)}
 		}
 	}
 	return err

@@ -91,23 +91,36 @@ func (w *walker) descend(layers []layer) {
 }
 
 // finish walks until the goal is met, or reports that this would rank more than budget rows.
+//
+// Waiting for memory is most of a step. So the records of one row's links are asked for, and while they
+// come, those of the row before are ranked. That costs a few steps which a strict order would not take.
 func (w *walker) finish(budget int) bool {
-	for w.next < len(w.beam) {
+	var waiting []uint32
+	for w.next < len(w.beam) || len(waiting) > 0 {
 		if w.ranked() > budget {
 			return false
 		}
-		w.step()
+		var asked []uint32
+		if w.next < len(w.beam) {
+			asked = w.expand()
+			w.ranker.Prefetch(asked)
+		}
+		w.admit(waiting)
+		waiting = asked
 	}
 	return true
 }
 
 // step follows the links of the nearest row that has yet to be expanded.
-func (w *walker) step() {
-	w.beam[w.next] |= expanded
-	w.admit(w.unseen(w.layer.linksOf(w.beam[w.next].row())))
-	for w.next < len(w.beam) && w.beam[w.next]&expanded != 0 {
+func (w *walker) step() { w.admit(w.expand()) }
+
+// expand returns the unseen links of that row.
+func (w *walker) expand() []uint32 {
+	row := w.beam[w.next].row()
+	for w.beam[w.next] |= expanded; w.next < len(w.beam) && w.beam[w.next]&expanded != 0; {
 		w.next++
 	}
+	return w.unseen(w.layer.linksOf(row))
 }
 
 // unseen marks rows as seen, and returns those that were not. It does so without a branch, which would be a coin toss.
@@ -150,7 +163,7 @@ func (w *walker) admit(rows []uint32) {
 	for end > w.width && w.beam[end-1] > w.horizon {
 		end--
 	}
-	w.beam = w.beam[:end]
+	w.beam, w.next = w.beam[:end], min(w.next, end)
 }
 
 // insert puts e into its place among ascending entries. The search has no branch to mispredict.

@@ -62,6 +62,9 @@ func (r *Ranker) sums(sums []float32, rows []uint32) {
 	}
 }
 
+// Prefetch asks for what ranking the rows will read.
+func (r *Ranker) Prefetch(rows []uint32) { simd.PrefetchRecords(r.codes.records, r.codes.pitch, rows) }
+
 // Rank sets the distance of each of the rows.
 func (r *Ranker) Rank(distances []float32, rows []uint32) {
 	distances = distances[:len(rows)]

@@ -115,3 +115,6 @@ func siftAVX512(kept []uint16, rows *Estimates, s *Sieve)
 
 //go:noescape
 func prefetchLines(b []byte)
+
+//go:noescape
+func prefetchRecords(records []byte, pitch int, rows []uint32)

@@ -6035,14 +6035,14 @@ TEXT ·nibbleDotsAVX2(SB), $0-104
 	MOVQ    pitch+48(FP), DX
 	MOVQ    query_len+88(FP), BX
 	SHRQ    $0x01, BX
-	MOVQ    rows_base+56(FP), SI
-	MOVQ    rows_len+64(FP), DI
-	MOVQ    $0x00000020, R8
-	CMPQ    DI, R8
-	CMOVQGT R8, DI
+	MOVQ    rows_len+64(FP), SI
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+56(FP), DI
 
 loop23:
-	MOVL       (SI), R8
+	MOVL       (DI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 -1(R8)(DX*1)
@@ -6053,8 +6053,8 @@ loop24:
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000040, R9
 	JG         loop24
-	ADDQ       $0x00000004, SI
-	SUBQ       $0x00000001, DI
+	ADDQ       $0x00000004, DI
+	SUBQ       $0x00000001, SI
 	JG         loop23
 	MOVQ       rows_base+56(FP), SI
 	MOVQ       rows_len+64(FP), DI
@@ -6124,14 +6124,14 @@ TEXT ·byteDotsAVX2(SB), $0-104
 	MOVQ    pitch+48(FP), DX
 	MOVQ    query_len+88(FP), BX
 	SHRQ    $0x00, BX
-	MOVQ    rows_base+56(FP), SI
-	MOVQ    rows_len+64(FP), DI
-	MOVQ    $0x00000020, R8
-	CMPQ    DI, R8
-	CMOVQGT R8, DI
+	MOVQ    rows_len+64(FP), SI
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+56(FP), DI
 
 loop28:
-	MOVL       (SI), R8
+	MOVL       (DI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 -1(R8)(DX*1)
@@ -6142,8 +6142,8 @@ loop29:
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000040, R9
 	JG         loop29
-	ADDQ       $0x00000004, SI
-	SUBQ       $0x00000001, DI
+	ADDQ       $0x00000004, DI
+	SUBQ       $0x00000001, SI
 	JG         loop28
 	MOVQ       rows_base+56(FP), SI
 	MOVQ       rows_len+64(FP), DI
@@ -10303,14 +10303,14 @@ TEXT ·nibbleDotsAVX512(SB), $0-104
 	MOVQ    pitch+48(FP), DX
 	MOVQ    query_len+88(FP), BX
 	SHRQ    $0x01, BX
-	MOVQ    rows_base+56(FP), SI
-	MOVQ    rows_len+64(FP), DI
-	MOVQ    $0x00000020, R8
-	CMPQ    DI, R8
-	CMOVQGT R8, DI
+	MOVQ    rows_len+64(FP), SI
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+56(FP), DI
 
 loop66:
-	MOVL       (SI), R8
+	MOVL       (DI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 -1(R8)(DX*1)
@@ -10321,8 +10321,8 @@ loop67:
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000040, R9
 	JG         loop67
-	ADDQ       $0x00000004, SI
-	SUBQ       $0x00000001, DI
+	ADDQ       $0x00000004, DI
+	SUBQ       $0x00000001, SI
 	JG         loop66
 	MOVQ       rows_base+56(FP), SI
 	MOVQ       rows_len+64(FP), DI
@@ -10388,14 +10388,14 @@ TEXT ·byteDotsAVX512(SB), $0-104
 	MOVQ    pitch+48(FP), DX
 	MOVQ    query_len+88(FP), BX
 	SHRQ    $0x00, BX
-	MOVQ    rows_base+56(FP), SI
-	MOVQ    rows_len+64(FP), DI
-	MOVQ    $0x00000020, R8
-	CMPQ    DI, R8
-	CMOVQGT R8, DI
+	MOVQ    rows_len+64(FP), SI
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+56(FP), DI
 
 loop71:
-	MOVL       (SI), R8
+	MOVL       (DI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 -1(R8)(DX*1)
@@ -10406,8 +10406,8 @@ loop72:
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000040, R9
 	JG         loop72
-	ADDQ       $0x00000004, SI
-	SUBQ       $0x00000001, DI
+	ADDQ       $0x00000004, DI
+	SUBQ       $0x00000001, SI
 	JG         loop71
 	MOVQ       rows_base+56(FP), SI
 	MOVQ       rows_len+64(FP), DI
@@ -10527,4 +10527,29 @@ loop77:
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000040, CX
 	JG         loop77
+	RET
+
+// func prefetchRecords(records []byte, pitch int, rows []uint32)
+// Requires: MMX+
+TEXT ·prefetchRecords(SB), NOSPLIT, $0-56
+	MOVQ records_base+0(FP), AX
+	MOVQ pitch+24(FP), CX
+	MOVQ rows_len+40(FP), DX
+	MOVQ rows_base+32(FP), BX
+
+loop78:
+	MOVL       (BX), SI
+	IMULQ      CX, SI
+	ADDQ       AX, SI
+	PREFETCHT0 -1(SI)(CX*1)
+	MOVQ       CX, DI
+
+loop79:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	SUBQ       $0x00000040, DI
+	JG         loop79
+	ADDQ       $0x00000004, BX
+	SUBQ       $0x00000001, DX
+	JG         loop78
 	RET

@@ -48,3 +48,14 @@ func byteDotsGeneric(dots []float32, records []byte, pitch int, rows []uint32, q
 		dots[i] = float32(dot)
 	}
 }
+
+// PrefetchRecords asks for some records to be brought into the cache.
+func PrefetchRecords(records []byte, pitch int, rows []uint32) {
+	if active.prefetchRecords != nil && len(rows) > 0 {
+		active.prefetchRecords(records, pitch, rows)
+		return
+	}
+	for _, row := range rows {
+		active.prefetch(records[int(row)*pitch:][:pitch])
+	}
+}

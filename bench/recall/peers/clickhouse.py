@@ -29,7 +29,7 @@ class ClickHouse(Database):
 
     def load(self, table: str, parquet: Path) -> None:
         quoted = str(parquet).replace("\\", "\\\\").replace("'", "\\'")
-        self.execute(f"INSERT INTO {table} SELECT id, v FROM file('{quoted}')")
+        self.execute(f"INSERT INTO {table} SELECT * FROM file('{quoted}')")
 
     def searches(self, statements: list[str]) -> Searches[Any]:
         calls = [partial(self._query, sql, "TabSeparated") for sql in statements]

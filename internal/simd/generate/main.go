@@ -36,6 +36,7 @@ func main() {
 		}
 	}
 	prefetchLines()
+	prefetchRecords()
 	Generate()
 }
 

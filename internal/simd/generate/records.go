@@ -15,22 +15,13 @@ func (u *unit) recordDots(name string, perByte int, add addProducts) {
 	u.function(name, "func(dots []float32, records []byte, pitch int, rows []uint32, query []int8)", func() {
 		out, records, pitch, span := base("dots"), base("records"), scalar("pitch"), length("query")
 		SHRQ(U8(perByte-1), span)
-		locate := func(row Mem) reg.Register {
-			record := GP64()
-			MOVL(row, record.As32())
-			IMULQ(pitch, record)
-			ADDQ(records, record)
-			return record
-		}
+		locate := func(row Mem) reg.Register { return locateRecord(records, pitch, row) }
 
-		rows, ahead, limit := base("rows"), length("rows"), GP64()
+		ahead, limit := length("rows"), GP64()
 		MOVQ(U32(window), limit)
 		CMPQ(ahead, limit)
 		CMOVQGT(limit, ahead)
-		countDown(ahead, 1, func() {
-			prefetchRange(locate(at(rows, 0)), pitch)
-			advance(rows, 4)
-		})
+		askFor(records, pitch, ahead)
 
 		rows, left := base("rows"), length("rows")
 		countDown(left, 1, func() {
@@ -88,4 +79,28 @@ func (u *unit) addByteProducts(sums []vector, codes Mem, query, _ reg.Register) 
 		VPMADDWD(q, x, x)
 		VPADDD(x, sum, sum)
 	}
+}
+
+func locateRecord(records, pitch reg.Register, row Mem) reg.Register {
+	record := GP64()
+	MOVL(row, record.As32())
+	IMULQ(pitch, record)
+	ADDQ(records, record)
+	return record
+}
+
+// askFor prefetches the records of the first count rows.
+func askFor(records, pitch, count reg.Register) {
+	rows := base("rows")
+	countDown(count, 1, func() {
+		prefetchRange(locateRecord(records, pitch, at(rows, 0)), pitch)
+		advance(rows, 4)
+	})
+}
+
+func prefetchRecords() {
+	TEXT("prefetchRecords", NOSPLIT, "func(records []byte, pitch int, rows []uint32)")
+	Pragma("noescape")
+	askFor(base("records"), scalar("pitch"), length("rows"))
+	RET()
 }
