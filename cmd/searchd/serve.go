@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 
 	"searchd/api"
 	"searchd/api/access"
@@ -17,12 +18,17 @@ import (
 	"searchd/sql"
 )
 
+// heapFloor is allocated and never touched, so it takes no memory. Data is mapped and the heap tiny, and without
+// it the collector, which paces itself by the heap, would run every hundred searches.
+const heapFloor = 64 << 20
+
 type serveCommand struct {
 	Flags  config.Config `embed:""`
 	Config string        `env:"SEARCHD_CONFIG" placeholder:"FILE" help:"A YAML file of these options and of users."`
 }
 
 func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	s.Flags.Password = os.Getenv(passwordVariable)
 	c, err := s.Flags.Complete(s.Config)
 	if err != nil {

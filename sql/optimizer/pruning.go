@@ -29,7 +29,7 @@ func derivePruning(_ *plan.Query, n plan.Node) plan.Node {
 func requirePrimaryKey(q *plan.Query) (err error) {
 	plan.AnyNode(q.Root, func(n plan.Node) bool {
 		scan, ok := n.(*plan.Scan)
-		if ok && len(scan.Table.Schema.OrderBy) > 0 && !restricts(scan.Pruning, scan.Table.Schema) {
+		if ok && scan.Settings.ForcePrimaryKey && len(scan.Table.Schema.OrderBy) > 0 && !restricts(scan.Pruning, scan.Table.Schema) {
 			err = errcode.IndexNotUsed.Errorf("force_primary_key is set, and no condition restricts the primary key of %s", scan.Table.Name)
 		}
 		return err != nil
