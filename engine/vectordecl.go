@@ -128,6 +128,9 @@ func (s *Schema) declareVector(c *ColumnDef, dims int) (*VectorColumn, error) {
 	if c.Type.Kind != types.KindArray || !c.Type.Elem.IsFloat() {
 		return nil, errcode.IllegalColumn.Errorf("column %s is %s, not an array of Float32, Float64 or BFloat16", c.Name, c.Type)
 	}
+	if c.Kind == Alias || c.Kind == Ephemeral {
+		return nil, errcode.IllegalColumn.Errorf("column %s is %s, so it has no stored vectors to search", c.Name, c.Kind)
+	}
 	v := s.Vector(c.ID)
 	if v == nil {
 		v = &VectorColumn{ref: c.Ref(), Dims: dims}

@@ -43,6 +43,41 @@ func TestPredicateMeansTheSameEverywhere(t *testing.T) {
 	expect(t, s, "SELECT count() FROM notes", "38")
 }
 
+func TestPredicateKeepsItsMeaningInCopiesOfTheText(t *testing.T) {
+	s := newNotes(t, "tokenizer = words", "Quick", "quick", "slow")
+	run(t, s, "CREATE TABLE notes2 AS notes", "INSERT INTO notes2 VALUES (1, 'QUICK')",
+		"CREATE TABLE sums (id UInt32, n UInt32, s String, INDEX i s TYPE text(tokenizer = words)) ENGINE = SummingMergeTree ORDER BY id",
+		"INSERT INTO sums SELECT id, 1, s FROM notes",
+		"CREATE TABLE tops (id UInt32, s SimpleAggregateFunction(max, String), INDEX i s TYPE text(tokenizer = words)) ENGINE = AggregatingMergeTree ORDER BY id",
+		"INSERT INTO tops SELECT * FROM notes")
+	for from, want := range map[string]string{
+		"numbers(100) AS n LEFT JOIN notes ON n.number = notes.id": "2",
+		"(SELECT s FROM notes GROUP BY s WITH ROLLUP)":             "2",
+		"(SELECT s FROM notes GROUP BY GROUPING SETS ((s), (id)))": "2",
+		"sums FINAL":      "2",
+		"tops FINAL":      "2",
+		"merge('^notes')": "3",
+		"(SELECT s FROM notes UNION ALL SELECT 'QUICK')": "1",
+	} {
+		for _, nulls := range []string{"0", "1"} {
+			expect(t, s, "SELECT count() FROM "+from+" WHERE hasToken(s, 'QUICK') SETTINGS join_use_nulls = "+nulls+", group_by_use_nulls = "+nulls, want)
+		}
+	}
+	expect(t, s, "SELECT id FROM sums FINAL ORDER BY bm25(s, 'slow') DESC LIMIT 1", "3")
+}
+
+func TestIndexOfAnAlias(t *testing.T) {
+	s := newSession(t)
+	run(t, s, "CREATE TABLE notes (id UInt32, title String, s String ALIAS concat(head, ' Old'), head String ALIAS trim(title), INDEX i s TYPE text(tokenizer = words)) ORDER BY id",
+		"INSERT INTO notes SELECT number, if(number = 7, 'Quick', 'slow') FROM numbers(40)", "OPTIMIZE TABLE notes FINAL")
+	expectMatches(t, s, "hasAllTokens(s, 'QUICK old')", "[7]")
+	run(t, s, "ALTER TABLE notes MODIFY COLUMN s String ALIAS concat(head, ' New')")
+	expectMatches(t, s, "hasAllTokens(s, 'QUICK new')", "[7]")
+	run(t, s, "OPTIMIZE TABLE notes FINAL")
+	expectMatches(t, s, "hasAllTokens(s, 'QUICK new')", "[7]")
+	expectMatches(t, s, "hasToken(s, 'old')", "[]")
+}
+
 func TestNegatedPredicateLeavesOutNull(t *testing.T) {
 	s := newSession(t)
 	run(t, s, "CREATE TABLE notes (id UInt32, s Nullable(String), INDEX i s TYPE text(tokenizer = words)) ORDER BY id",

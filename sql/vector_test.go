@@ -119,6 +119,13 @@ func TestBadVectorsAreRefusedByRowAndColumn(t *testing.T) {
 	expect(t, s, "SELECT count() FROM line", "1")
 }
 
+func TestVectorIndexOfAnAliasIsRefused(t *testing.T) {
+	create := "CREATE TABLE t (v Array(Float32), a Array(Float32) ALIAS v, INDEX i a TYPE vector_similarity('hnsw', 'L2Distance', 2)) ORDER BY ()"
+	if err := newSession(t).Run(t.Context(), create, new(strings.Builder)); err == nil || !strings.Contains(err.Error(), "column a is ALIAS") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEachMethodGivesTheSameDistances(t *testing.T) {
 	fs := vfs.NewMem()
 	e := open(t, fs, sql.Options{})

@@ -52,6 +52,7 @@ type index struct {
 	name      string
 	file      string // empty if the text has no index
 	positions bool
+	options   []string // as declared
 }
 
 func indexesOf(s *engine.Schema) (indexes []*index) {
@@ -64,13 +65,22 @@ func indexesOf(s *engine.Schema) (indexes []*index) {
 }
 
 func declare(s *engine.Schema, def engine.IndexDef) (_ *index, err error) {
-	ix := &index{analyzer: &fulltext.Analyzer{}, name: def.Name, file: fmt.Sprint("text/", def.ID), positions: true}
+	ix := &index{analyzer: &fulltext.Analyzer{}, name: def.Name, file: fmt.Sprint("text/", def.ID), positions: true, options: def.Type.Args}
 	var q plan.Query
 	var stored []plan.StoredColumn
 	for _, c := range s.Columns {
-		stored = append(stored, plan.StoredColumn{Column: q.NewColumn(c.Name, c.Type), Source: c.Ref()})
+		if c.Kind != engine.Alias {
+			stored = append(stored, plan.StoredColumn{Column: q.NewColumn(c.Name, c.Type), Source: c.Ref()})
+		}
 	}
-	expr, err := bind(def.Expr, columnsOf(stored), &q)
+	aliases, err := aliasesRead(s, def.Expr)
+	if err != nil {
+		return nil, err
+	}
+	for _, alias := range aliases {
+		ix.file += "/" + ast.Format(alias) // a file that was built under another definition is not this one
+	}
+	expr, err := bind(def.Expr, columnsOf(stored), &q, aliases...)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +100,24 @@ func declare(s *engine.Schema, def engine.IndexDef) (_ *index, err error) {
 	}
 	ix.positions = ix.positions && ix.analyzer.Tokenizer.HasPhrases()
 	return ix, nil
+}
+
+// aliasesRead returns the definitions of the ALIAS columns that an expression reads, directly or through each other.
+func aliasesRead(s *engine.Schema, expression string) (aliases []ast.Expr, _ error) {
+	readers, unread := []string{expression}, slices.Clone(s.Columns)
+	for {
+		at := slices.IndexFunc(unread, func(c engine.ColumnDef) bool { return c.Kind == engine.Alias && binder.Reads(readers, c.Name) })
+		if at < 0 {
+			return aliases, nil
+		}
+		c := unread[at]
+		e, err := parser.ParseExpr(c.Default)
+		if err != nil {
+			return nil, err
+		}
+		aliases = append(aliases, &ast.Aliased{Name: c.Name, Expr: ast.NewCast(e, ast.Type(c.Type.String()))})
+		readers, unread = append(readers, c.Default), slices.Delete(unread, at, at+1)
+	}
 }
 
 func (ix *index) setOption(arg, indexed string) error {
@@ -145,16 +173,20 @@ func isName(e ast.Expr) bool {
 	return ok
 }
 
-func bind(sql string, columns []plan.Column, q *plan.Query) (plan.Expr, error) {
+func bind(sql string, columns []plan.Column, q *plan.Query, aliases ...ast.Expr) (plan.Expr, error) {
 	parsed, err := parser.ParseExpr(sql)
 	if err != nil {
 		return nil, err
 	}
-	bound, err := binder.Exprs(&binder.Env{}, []ast.Expr{parsed}, columns, q)
+	exprs := []ast.Expr{parsed}
+	if len(aliases) > 0 { // in one expression, they may use each other in any order
+		exprs = []ast.Expr{ast.NewCall("tuple", aliases...), parsed}
+	}
+	bound, err := binder.Exprs(&binder.Env{}, exprs, columns, q)
 	if err != nil {
 		return nil, err
 	}
-	return bound[0], nil
+	return bound[len(bound)-1], nil
 }
 
 func columnsOf(stored []plan.StoredColumn) (columns []plan.Column) {

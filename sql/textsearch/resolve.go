@@ -16,7 +16,7 @@ func Resolve(q *plan.Query) error {
 	if !hasSearch(q.Root) {
 		return nil
 	}
-	r := &resolver{ctx: contextOf(q), definitions: map[plan.ID]plan.Expr{}, done: map[*plan.Call]plan.Expr{}}
+	r := &resolver{ctx: contextOf(q), definitions: map[plan.ID]plan.Expr{}, branches: map[plan.ID][]plan.Expr{}, done: map[*plan.Call]plan.Expr{}}
 	r.expand.Replace, r.rebind.Replace = r.definition, r.rebound
 	r.visit(q.Root)
 	return r.err
@@ -53,7 +53,8 @@ func hasSearch(n plan.Node) (found bool) {
 type resolver struct {
 	ctx            context.Context
 	scans          []*plan.Scan
-	definitions    map[plan.ID]plan.Expr // of computed columns, over stored ones
+	definitions    map[plan.ID]plan.Expr   // of computed columns, over stored ones
+	branches       map[plan.ID][]plan.Expr // of a union's columns, likewise
 	expand, rebind plan.Substitution
 	done           map[*plan.Call]plan.Expr
 	err            error
@@ -71,11 +72,48 @@ func (r *resolver) visit(n plan.Node) {
 			*e = r.rebind.Apply(*e)
 		}
 	})
-	if project, ok := n.(*plan.Project); ok {
-		for _, a := range project.Assignments {
+	r.trace(n)
+}
+
+// picking are the aggregates whose result is one of the values of their first argument.
+var picking = []string{"any", "anyLast", "min", "max", "argMin", "argMax"}
+
+// trace records where the new columns of a step come from.
+func (r *resolver) trace(n plan.Node) {
+	switch n := n.(type) {
+	case *plan.Project:
+		for _, a := range n.Assignments {
 			if expanded := r.expand.Apply(a.Expr); !a.Passes() && isSmall(expanded) {
 				r.definitions[a.ID] = expanded
 			}
+		}
+	case *plan.GroupingSets:
+		for _, key := range n.Keys {
+			r.traceCopy(key.Column, key.From, n.Input)
+		}
+	case *plan.Aggregate:
+		for _, call := range n.Calls {
+			if slices.Contains(picking, call.Function.Name) {
+				r.traceCopy(call.Column, call.Args[0], n.Input)
+			}
+		}
+	case *plan.Union:
+		for _, branch := range n.Branches {
+			for i, c := range branch.Outputs() {
+				r.branches[n.Columns[i].ID] = append(r.branches[n.Columns[i].ID], r.expand.Apply(&plan.Ref{Column: c}))
+			}
+		}
+	}
+}
+
+// traceCopy records that c holds values of a column of input.
+func (r *resolver) traceCopy(c plan.Column, from plan.ID, input plan.Node) {
+	for _, source := range input.Outputs() {
+		if source.ID != from {
+			continue
+		}
+		if copied, err := plan.Cast(r.expand.Apply(&plan.Ref{Column: source}), c.Type); err == nil {
+			r.definitions[c.ID] = copied
 		}
 	}
 }
@@ -123,17 +161,25 @@ func (r *resolver) bind(call *plan.Call) (*function.Bound, error) {
 }
 
 // findText returns the scan whose columns an expression reads, and the index of that text or else one
-// that only stands for it. If the expression is one value of an indexed map, it is not the whole text.
+// that only stands for it. One value of an indexed map, or the text of several tables, is not that whole text.
 func (r *resolver) findText(e plan.Expr) (_ *plan.Scan, _ *index, whole bool, _ error) {
+	if ref, ok := unwrapped(e).(*plan.Ref); ok && r.branches[ref.ID] != nil {
+		ix, err := r.sharedIndex(r.branches[ref.ID])
+		return nil, ix, false, err
+	}
 	for _, scan := range r.scans {
 		if plan.ReadsOnly(e, nil) || !plan.ReadsOnly(e, columnsOf(scan.Columns)) || plan.IsVolatile(e) {
 			continue
 		}
-		for _, ix := range indexesOf(scan.Table.Schema) {
-			if ix.is(e, scan) {
+		indexes := indexesOf(scan.Table.Schema)
+		if at := slices.IndexFunc(indexes, func(ix *index) bool { return ix.is(e, scan) }); at >= 0 {
+			return scan, indexes[at], true, nil
+		}
+		for _, ix := range indexes {
+			if ix.same(ix.expr, e, scan, false) {
 				return scan, ix, true, nil
 			}
-			if values, element := argumentOf(ix.expr, "mapValues"), argumentOf(e, "arrayElement"); values != nil && ix.same(values, element, scan) {
+			if values, element := argumentOf(ix.expr, "mapValues"), argumentOf(unwrapped(e), "arrayElement"); values != nil && ix.same(values, element, scan, false) {
 				return scan, ix, false, nil
 			}
 		}
@@ -144,6 +190,18 @@ func (r *resolver) findText(e plan.Expr) (_ *plan.Scan, _ *index, whole bool, _ 
 		return scan, &index{text: unindexed}, true, nil
 	}
 	return nil, nil, false, nil
+}
+
+// sharedIndex returns the index of one of some texts if all are indexed alike, or else nil.
+func (r *resolver) sharedIndex(texts []plan.Expr) (shared *index, _ error) {
+	for _, e := range texts {
+		_, ix, _, err := r.findText(e)
+		if ix == nil || ix.file == "" || shared != nil && !slices.Equal(shared.options, ix.options) {
+			return nil, err
+		}
+		shared = ix
+	}
+	return shared, nil
 }
 
 // argumentOf returns the first argument of a call of the named function, or nil.

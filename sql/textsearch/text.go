@@ -7,6 +7,7 @@ import (
 
 	"searchd/engine"
 	"searchd/engine/column"
+	"searchd/engine/types"
 	"searchd/internal/bitmap"
 	"searchd/internal/parallel"
 	"searchd/sql/eval"
@@ -32,9 +33,13 @@ func newText(expr plan.Expr, stored []plan.StoredColumn) (t text, err error) {
 }
 
 // is reports whether e, over the columns of a scan, is this text.
-func (t *text) is(e plan.Expr, scan *plan.Scan) bool { return t.same(t.expr, e, scan) }
+func (t *text) is(e plan.Expr, scan *plan.Scan) bool { return t.same(t.expr, e, scan, true) }
 
-func (t *text) same(ours, theirs plan.Expr, scan *plan.Scan) bool {
+// same compares two expressions. Unless it is exact, it overlooks that one may be NULL where the other may not.
+func (t *text) same(ours, theirs plan.Expr, scan *plan.Scan, exact bool) bool {
+	if !exact {
+		ours, theirs = unwrapped(ours), unwrapped(theirs)
+	}
 	switch ours := ours.(type) {
 	case *plan.Ref:
 		stored, ok := scan.Stored(theirs)
@@ -46,10 +51,24 @@ func (t *text) same(ours, theirs plan.Expr, scan *plan.Scan) bool {
 		return ok && ours.Type.Equal(other.Type) && bytes.Equal(keyOf(ours), keyOf(other))
 	case *plan.Call:
 		other, ok := theirs.(*plan.Call)
-		return ok && ours.Function.Name == other.Function.Name && ours.Function.Set == nil && ours.ResultType().Equal(other.ResultType()) &&
-			slices.EqualFunc(ours.Args, other.Args, func(a, b plan.Expr) bool { return t.same(a, b, scan) })
+		return ok && ours.Function.Name == other.Function.Name && ours.Function.Set == nil &&
+			(ours.ResultType().Equal(other.ResultType()) || !exact && holdSame(ours, other)) &&
+			slices.EqualFunc(ours.Args, other.Args, func(a, b plan.Expr) bool { return t.same(a, b, scan, exact) })
 	}
 	return false
+}
+
+// unwrapped returns e without the casts that leave its values as they are, such as an outer join's to Nullable.
+func unwrapped(e plan.Expr) plan.Expr {
+	if inner := argumentOf(e, "CAST"); inner != nil && holdSame(e, inner) {
+		return unwrapped(inner)
+	}
+	return e
+}
+
+func holdSame(a, b plan.Expr) bool {
+	x, y := a.ResultType().NotNull(), b.ResultType().NotNull()
+	return x.Equal(y) || x.Kind == types.KindString && y.Kind == types.KindString
 }
 
 func keyOf(c *plan.Const) []byte { return column.Keys([]column.Column{c.Value}, 1).Data }
