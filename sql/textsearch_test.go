@@ -39,7 +39,7 @@ func TestPredicateMeansTheSameEverywhere(t *testing.T) {
 	} {
 		expect(t, s, query, "3")
 	}
-	run(t, s, "DELETE FROM notes WHERE hasToken(s, 'QUICK')")
+	run(t, s, "ALTER TABLE notes RENAME COLUMN s TO body", "DELETE FROM notes WHERE hasToken(body, 'QUICK')")
 	expect(t, s, "SELECT count() FROM notes", "38")
 }
 

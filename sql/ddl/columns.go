@@ -126,6 +126,11 @@ func rowExpressions(schema *engine.Schema) (texts []*string) {
 	}
 	for i := range schema.Indexes {
 		texts = append(texts, &schema.Indexes[i].Expr)
+		for k, arg := range schema.Indexes[i].Type.Args {
+			if strings.HasPrefix(arg, "preprocessor") || strings.HasPrefix(arg, "postprocessor") {
+				texts = append(texts, &schema.Indexes[i].Type.Args[k])
+			}
+		}
 	}
 	for i := range schema.Constraints {
 		texts = append(texts, &schema.Constraints[i].Check)

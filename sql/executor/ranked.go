@@ -7,29 +7,51 @@ import (
 	"searchd/sql/plan"
 )
 
-func (e *Execution) ranked(n *plan.Ranked, next consumer) error {
+// search finds a node's hits, unless it has them.
+func (e *Execution) search(n *plan.Ranked) error {
+	if n.Hits != nil {
+		return nil
+	}
 	allowed, err := e.matchingRows(n.Scan)
 	if err != nil {
 		return err
 	}
 	hits, stats, err := n.Ranker.Rank(e.ctx, allowed, topk.Options{K: n.K, KeepTies: n.KeepTies, Threads: e.threads()})
-	if err == nil {
-		err = e.countRead(stats.Rows, stats.Bytes)
-	}
 	if err != nil {
 		return err
 	}
 	method := n.Ranker.Method()
 	e.method.Store(&method)
-	n.Found = len(hits)
-	addresses, values := make([]uint64, len(hits)), make([]float64, len(hits))
-	for i, hit := range hits {
+	n.Hits = hits
+	return e.countRead(stats.Rows, stats.Bytes)
+}
+
+func (e *Execution) ranked(n *plan.Ranked, next consumer) error {
+	if err := e.search(n); err != nil {
+		return err
+	}
+	addresses, values := make([]uint64, len(n.Hits)), make([]float64, len(n.Hits))
+	for i, hit := range n.Hits {
 		if addresses[i], values[i] = uint64(hit.Part)<<32|uint64(hit.Row), hit.Score; n.Descending {
 			values[i] = 0 - hit.Score // never -0
 		}
 	}
 	columns := []column.Column{column.VectorOf(addresses...), convert.Wrap(column.VectorOf(values...), n.Value.Type)}
-	return next(e.blockStream(column.Block{Columns: columns, Rows: len(hits)}))
+	return next(e.blockStream(column.Block{Columns: columns, Rows: len(n.Hits)}))
+}
+
+// inOrderAlready reports whether the first key of a Sort is that of a search, whose hits have no ties.
+func (e *Execution) inOrderAlready(n *plan.Sort) (bool, error) {
+	if n.Ranked == nil {
+		return false, nil
+	}
+	err := e.search(n.Ranked)
+	for i := 1; i < len(n.Ranked.Hits); i++ {
+		if distinct := n.Ranked.Hits[i-1].Score < n.Ranked.Hits[i].Score; !distinct {
+			return false, err
+		}
+	}
+	return err == nil, err
 }
 
 func (e *Execution) widening(n *plan.Widening, next consumer) error {
@@ -40,11 +62,11 @@ func (e *Execution) widening(n *plan.Widening, next consumer) error {
 		if err != nil {
 			return err
 		}
-		if rows.Rows >= n.Enough || n.Ranked.Found < n.Ranked.K {
+		if rows.Rows >= n.Enough || len(n.Ranked.Hits) < n.Ranked.K {
 			defer memory.release()
 			return next(e.blockStream(rows))
 		}
 		memory.release()
-		n.Ranked.K *= growth
+		n.Ranked.K, n.Ranked.Hits = n.Ranked.K*growth, nil
 	}
 }

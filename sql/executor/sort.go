@@ -40,6 +40,11 @@ func stable(compare column.Comparator) func(a, b uint32) int {
 const sortBytesPerRow = 12
 
 func (e *Execution) sort(n *plan.Sort, next consumer) error {
+	if sorted, err := e.inOrderAlready(n); err != nil {
+		return err
+	} else if sorted {
+		return e.feed(n.Input, next)
+	}
 	order, err := newOrdering(n.Outputs(), n.Keys)
 	if err != nil {
 		return err

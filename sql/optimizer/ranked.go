@@ -36,7 +36,7 @@ func searchRanked(q *plan.Query, n plan.Node) plan.Node {
 	if project.Input = fetchAround(project, ranked); !thinned {
 		project.Input = liftBounds(project.Input, ranked)
 	}
-	if len(sort.Keys) == 1 {
+	if sort.Ranked = ranked; len(sort.Keys) == 1 {
 		*place = project // the rows come in order
 	}
 	if thinned {

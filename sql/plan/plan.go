@@ -190,8 +190,9 @@ type SortKey struct {
 type Sort struct {
 	Unary
 	Keys     []SortKey
-	Top      uint64 // if not 0, only the first Top rows are needed
-	WithTies bool   // and those that tie with the last of them
+	Top      uint64  // if not 0, only the first Top rows are needed
+	WithTies bool    // and those that tie with the last of them
+	Ranked   *Ranked // if set, the input comes in the order of this search, which is that of the first key
 }
 
 // NoLimit is the Count of a Limit that only skips rows.

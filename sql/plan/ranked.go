@@ -30,7 +30,7 @@ type Ranked struct {
 	K              int
 	KeepTies       bool
 	Address, Value Column
-	Found          int // set by the executor
+	Hits           []topk.Hit // set by the executor
 }
 
 // Outputs implements Node.
