@@ -16,6 +16,7 @@ var (
 		Doc:         "Apache Arrow's file format, also called Feather.",
 		ContentType: octetStream,
 		extensions:  []string{".arrow", ".feather"},
+		write:       writeRecords(openArrowFile),
 		read:        readArrow,
 	}
 	arrowStreamFormat = &Format{
@@ -23,6 +24,7 @@ var (
 		Doc:         "Apache Arrow's stream format.",
 		ContentType: octetStream,
 		extensions:  []string{".arrows"},
+		write:       writeRecords(openArrowStream),
 		read:        readArrow,
 	}
 )

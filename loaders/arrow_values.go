@@ -36,6 +36,10 @@ func typeOfArrow(from arrow.DataType, nullable bool, depth int) (t *types.Type, 
 	}
 	switch from := from.(type) {
 	case *arrow.MapType:
+		if t, err = typeOfArrow(from.Elem(), false, depth+1); err != nil {
+			return nil, err
+		}
+		return types.CheckedMap(t.Fields[0].Type.NotNull(), t.Fields[1].Type)
 	case arrow.ExtensionType:
 		return typeOfArrow(from.StorageType(), nullable, depth+1)
 	case *arrow.DictionaryType:

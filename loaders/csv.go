@@ -26,7 +26,7 @@ func csvFormats() []*Format {
 			read:        func(in *input, o ReadOptions) (Reader, error) { return readCSV(in, rows, o) },
 			write: func(header []types.Field, o WriteOptions) encoder {
 				separator := string([]byte{cmp.Or(o.Delimiter, ',')})
-				return csvEncoder{&lines{header: tupleLeaves(header), headerRows: rows, style: text.CSV, separator: separator, closing: "\n"}}
+				return csvEncoder{&lines{header: tupleLeaves(header), headerRows: rows, style: text.CSV | o.Flags, null: o.CSVNull, separator: separator, closing: "\n"}, header}
 			},
 		}
 	})
@@ -35,7 +35,7 @@ func csvFormats() []*Format {
 func readCSV(in *input, rows headerRows, o ReadOptions) (Reader, error) {
 	header := o.Columns
 	o.Columns = tupleLeaves(header)
-	r, err := readTable(newWindow(in), dialect{style: text.CSV, delimiter: cmp.Or(o.Delimiter, ','), headerRows: rows}, o)
+	r, err := readTable(newWindow(in), dialect{style: text.CSV, delimiter: cmp.Or(o.Delimiter, ','), headerRows: rows, null: o.CSVNull, skipLines: o.CSVSkipLines}, o)
 	if err != nil || !slices.ContainsFunc(header, isTuple) {
 		return r, err
 	}
@@ -108,6 +108,7 @@ func tupleLeaves(header []types.Field) (leaves []types.Field) {
 	for _, field := range header {
 		if !isTuple(field) {
 			leaves = append(leaves, field)
+			continue
 		}
 		for i, elem := range field.Type.Fields {
 			elem.Name = field.Name + "." + cmp.Or(elem.Name, strconv.Itoa(i+1))
@@ -118,28 +119,25 @@ func tupleLeaves(header []types.Field) (leaves []types.Field) {
 }
 
 // csvEncoder writes the leaves of tuples.
-type csvEncoder struct{ *lines }
+type csvEncoder struct {
+	*lines
+	whole []types.Field
+}
 
 func (e csvEncoder) block(out *output, block column.Block) {
 	leaves := column.Block{Rows: block.Rows}
-	for _, c := range block.Columns {
-		leaves.Columns = appendLeaves(leaves.Columns, c)
+	for i, c := range block.Columns {
+		leaves.Columns = appendLeaves(leaves.Columns, e.whole[i].Type, c)
 	}
 	e.lines.block(out, leaves)
 }
 
-func appendLeaves(leaves []column.Column, c column.Column) []column.Column {
-	if indexed, ok := c.(*column.Indexed); ok {
-		if _, ok := indexed.Values.(*column.Tuple); ok {
-			c = column.Flatten(c)
-		}
-	}
-	tuple, ok := c.(*column.Tuple)
-	if !ok {
+func appendLeaves(leaves []column.Column, t *types.Type, c column.Column) []column.Column {
+	if t.Kind != types.KindTuple {
 		return append(leaves, c)
 	}
-	for _, field := range tuple.Fields {
-		leaves = appendLeaves(leaves, field)
+	for i, field := range column.Flatten(c).(*column.Tuple).Fields {
+		leaves = appendLeaves(leaves, t.Fields[i].Type, field)
 	}
 	return leaves
 }

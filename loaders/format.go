@@ -38,16 +38,16 @@ const (
 	octetStream = "application/octet-stream"
 )
 
-var formats = slices.Concat(tsvFormats(), csvFormats(), jsonFormats(), prettyFormats(), vecsFormats(),
+var formats = slices.Concat(tsvFormats(), csvFormats(), jsonFormats(), lineFormats(), prettyFormats(), vecsFormats(),
 	[]*Format{valuesFormat, verticalFormat, nullFormat, parquetFormat, arrowFormat, arrowStreamFormat, npyFormat})
 
 // missingFormats are ClickHouse's other formats, in lower case and without suffixes such as WithNames.
 const missingFormats = `avro avroconfluent bsoneachrow buffers capnproto customseparated customseparatedignorespaces
-	dwarf form geojson hash jsonasobject jsonasstring jsoncolumns jsoncolumnswithmetadata jsoncompactcolumns
-	jsoncompacteachrow jsoncompactstrings jsoncompactstringseachrow jsoneachrow jsonobjecteachrow jsonstrings
-	jsonstringseachrow lineasstring markdown md msgpack mysqldump mysqlwire native odbcdriver2 one orc parquetmetadata png
+	dwarf form geojson hash jsoncolumnswithmetadata
+	jsoncompacteachrow jsoncompactstringseachrow jsoneachrow jsonobjecteachrow
+	jsonstringseachrow msgpack mysqldump mysqlwire native odbcdriver2 one orc parquetmetadata png
 	postgresqlwire prettyjsoneachrow prettyjsonlines prettyndjson prometheus protobuf protobuflist protobufsingle rawblob
-	regexp rowbinary sqlinsert template templateignorespaces tskv xml`
+	regexp rowbinary sqlinsert template templateignorespaces xml`
 
 var formatsByName = sync.OnceValue(func() map[string]*Format {
 	byName := map[string]*Format{}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"searchd/engine/column"
 	"searchd/engine/text"
@@ -109,21 +110,50 @@ const (
 	sawFraction // of a second
 	sawArray
 	sawString
+	sawObject
 )
 
 // guess collects the values of one column of text.
 type guess struct {
-	saw  evidence
-	elem *guess
+	saw     evidence
+	elem    *guess
+	members guesses
+	quoted  bool // a number or Bool stood in quotes
 }
 
 func (g *guess) only(kinds evidence) bool { return g.saw != 0 && g.saw&^kinds == 0 }
 
-func (g *guess) result() *types.Type {
+// Inference adjusts the types that are inferred from text.
+type Inference struct {
+	// AsClickHouse makes a Tuple of an object, a String of a quoted number, and the floats of an array Nullable.
+	AsClickHouse                      bool
+	NotNullable, NoDates, NoDateTimes bool
+	// Hints gives the types of some columns.
+	Hints []types.Field
+}
+
+func (rules Inference) hinted(fields []types.Field) []types.Field {
+	hints := newNameIndex(rules.Hints).exact
+	for i, field := range fields {
+		if hint, ok := hints[field.Name]; ok {
+			fields[i] = rules.Hints[hint]
+		}
+	}
+	return fields
+}
+
+func (g *guess) result(rules Inference) *types.Type {
 	t := types.String
 	switch {
+	case g.quoted && rules.AsClickHouse:
+	case g.only(sawObject) && rules.AsClickHouse && len(g.members.names) > 0:
+		members := g.members.results(rules)
+		slices.SortFunc(members, func(a, b types.Field) int { return strings.Compare(a.Name, b.Name) })
+		return types.Tuple(members...)
+	case g.only(sawArray) && rules.AsClickHouse:
+		return types.Array(g.elem.result(rules))
 	case g.only(sawArray):
-		return inferredArray(g.elem.result())
+		return inferredArray(g.elem.result(rules))
 	case g.only(sawBool):
 		t = types.Bool
 	case g.only(sawInteger | sawNegative):
@@ -132,12 +162,16 @@ func (g *guess) result() *types.Type {
 		t = types.UInt64
 	case g.only(sawInteger | sawNegative | sawFloat):
 		t = types.Float64
-	case g.only(sawDate):
+	case g.only(sawDate) && !rules.NoDates:
 		t = types.Date
+	case rules.NoDateTimes:
 	case g.only(sawDate | sawSeconds):
 		t = types.DateTime
 	case g.only(sawDate | sawSeconds | sawFraction):
 		t = nanoseconds
+	}
+	if rules.NotNullable {
+		return t
 	}
 	return types.Nullable(t)
 }
@@ -165,11 +199,26 @@ func (g *guess) value(b []byte, depth int) (int, error) {
 	case n == 0 || kind == 0 && b[0] != '{':
 		return 0, text.Expected("a value", b)
 	case kind == 0:
-		g.saw |= sawString // an object is kept as its text
+		g.object(b[:n], depth)
 	default:
 		g.saw |= kind
 	}
 	return n, nil
+}
+
+// object observes the members of an object. One that cannot be a Tuple is kept as its text.
+func (g *guess) object(b []byte, depth int) {
+	g.saw |= sawObject
+	_, err := text.ScanObject(b, func(key, rest []byte) (int, error) {
+		member, err := g.members.column(string(key))
+		if err != nil || len(key) == 0 {
+			return 0, text.Expected("a name", key)
+		}
+		return member.value(rest, depth+1)
+	})
+	if err != nil {
+		g.saw |= sawString
+	}
 }
 
 // wordEvidence tells the kind of a number or Bool, and is 0 for anything else.
@@ -242,15 +291,29 @@ func (gs *guesses) column(name string) (*guess, error) {
 	return g, nil
 }
 
-func (gs *guesses) fields() ([]types.Field, error) {
+// sample runs observe, which fills gs, over the first rows, and returns the columns.
+func (gs *guesses) sample(in *window, seek func() error, observe step, rules Inference) ([]types.Field, error) {
+	err := in.lookAhead(sampleRows, func() error {
+		if err := seek(); err != nil {
+			return err
+		}
+		return in.run(observe)
+	})
+	if err != nil {
+		return nil, err
+	}
 	if len(gs.names) == 0 {
 		return nil, nothingToInfer()
 	}
+	return rules.hinted(gs.results(rules)), nil
+}
+
+func (gs *guesses) results(rules Inference) []types.Field {
 	fields := make([]types.Field, len(gs.names))
 	for i, name := range gs.names {
-		fields[i] = types.Field{Name: name, Type: gs.byName[name].result()}
+		fields[i] = types.Field{Name: name, Type: gs.byName[name].result(rules)}
 	}
-	return fields, nil
+	return fields
 }
 
 // unnamed is the name of a column that has none.

@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"slices"
 	"strconv"
 
 	"searchd/engine/column"
@@ -8,61 +9,90 @@ import (
 	"searchd/engine/types"
 )
 
+const jsonContent = "application/json; charset=UTF-8"
+
 func jsonFormats() []*Format {
-	const contentType = "application/json; charset=UTF-8"
+	return slices.Concat(jsonFamily("", "", nil), jsonFamily("Strings", " Every value is a string.", stringPrinter), jsonColumnFormats())
+}
+
+type printerMaker = func(*types.Type, column.Column, text.Style) text.Printer
+
+// jsonFamily declares the formats of rows that have the infix in their names. Values are plain JSON if value is nil.
+func jsonFamily(infix, doc string, value printerMaker) []*Format {
+	var null string
+	if value != nil {
+		null = `"` + shownNull + `"`
+	}
+	eachRow := &Format{
+		Name:        "JSON" + infix + "EachRow",
+		Doc:         "A JSON object for each row. On input the objects may also stand in one array." + doc,
+		ContentType: "application/x-ndjson; charset=UTF-8",
+		read:        jsonRows{null: null}.readEachRow,
+		write: func(header []types.Field, o WriteOptions) encoder {
+			l := &lines{header: header, style: o.jsonStyle(), newPrinter: value, keys: jsonKeys(header, ":", o.Flags), opening: "{", separator: ",", closing: "}\n"}
+			if !o.ArrayOfRows {
+				return l
+			}
+			l.closing, l.between = "}", ",\n"
+			return framed{l, "[\n", "\n]\n"}
+		},
+	}
+	indented := value
+	if value == nil {
+		eachRow.Aliases, eachRow.extensions = []string{"JSONLines", "NDJSON", "JSONL"}, []string{".jsonl", ".ndjson", ".json"}
+		indented = func(t *types.Type, c column.Column, s text.Style) text.Printer {
+			return indentedPrinter(t, c, s, "\n\t\t\t", "\t")
+		}
+	}
 	return append([]*Format{{
-		Name:        "JSON",
-		Doc:         "One object with the columns, the rows as objects, and statistics.",
-		ContentType: contentType,
+		Name:        "JSON" + infix,
+		Doc:         "One object with the columns, the rows as objects, and statistics." + doc,
+		ContentType: jsonContent,
+		read:        jsonRows{null: null}.readDocument,
 		write: func(header []types.Field, o WriteOptions) encoder {
 			return jsonDocument{&lines{
-				header: header, style: o.jsonStyle(), keys: jsonKeys(header, ": "),
+				header: header, style: o.jsonStyle(), newPrinter: indented, keys: jsonKeys(header, ": ", o.Flags),
 				opening: "\t\t{\n\t\t\t", separator: ",\n\t\t\t", closing: "\n\t\t}", between: ",\n",
-				newPrinter: func(t *types.Type, c column.Column, s text.Style) text.Printer {
-					return indentedPrinter(t, c, s, "\n\t\t\t", "\t")
-				},
 			}}
 		},
 	}, {
-		Name:        "JSONCompact",
-		Doc:         "JSON with the rows as arrays.",
-		ContentType: contentType,
+		Name:        "JSONCompact" + infix,
+		Doc:         "JSON with the rows as arrays." + doc,
+		ContentType: jsonContent,
+		read:        jsonRows{null: null, compact: true}.readDocument,
 		write: func(header []types.Field, o WriteOptions) encoder {
-			return jsonDocument{&lines{header: header, style: o.jsonStyle(), opening: "\t\t[", separator: ", ", closing: "]", between: ",\n"}}
+			return jsonDocument{&lines{header: header, style: o.jsonStyle(), newPrinter: value, opening: "\t\t[", separator: ", ", closing: "]", between: ",\n"}}
 		},
-	}, {
-		Name:        "JSONEachRow",
-		Aliases:     []string{"JSONLines", "NDJSON", "JSONL"},
-		Doc:         "A JSON object for each row. On input the objects may also stand in one array.",
-		ContentType: "application/x-ndjson; charset=UTF-8",
-		extensions:  []string{".jsonl", ".ndjson", ".json"},
-		read:        readJSONEachRow,
-		write: func(header []types.Field, o WriteOptions) encoder {
-			return &lines{header: header, style: o.jsonStyle(), keys: jsonKeys(header, ":"), opening: "{", separator: ",", closing: "}\n"}
-		},
-	}}, withHeaders(func(rows headerRows) Format {
+	}, eachRow}, withHeaders(func(rows headerRows) Format {
 		return Format{
-			Name:        "JSONCompactEachRow",
-			Doc:         "A JSON array for each row.",
+			Name:        "JSONCompact" + infix + "EachRow",
+			Doc:         "A JSON array for each row." + doc,
 			ContentType: plainText,
+			read:        jsonRows{null: null, compact: true, headerRows: rows}.readEachRow,
 			write: func(header []types.Field, o WriteOptions) encoder {
-				return &lines{header: header, headerRows: rows, style: o.jsonStyle(), opening: "[", separator: ", ", closing: "]\n"}
+				return &lines{header: header, headerRows: rows, style: o.jsonStyle(), newPrinter: value, opening: "[", separator: ", ", closing: "]\n"}
 			},
 		}
 	})...)
 }
 
-func (o WriteOptions) jsonStyle() text.Style {
-	if o.Quote64BitIntegers {
-		return text.JSONQuoted64
-	}
-	return text.JSON
+// stringPrinter prints the text of each value as a JSON string.
+func stringPrinter(t *types.Type, c column.Column, s text.Style) text.Printer {
+	flags := s & (text.TrailingZeros | text.ISOTimes | text.UnixTimes)
+	return text.AsString(NullAs(shownNull).printer(c, text.NewPrinter(t, c, text.Raw|flags)), s)
 }
 
-func jsonKeys(fields []types.Field, colon string) [][]byte {
+func (o WriteOptions) jsonStyle() text.Style {
+	if o.Quote64BitIntegers {
+		return text.JSONQuoted64 | o.Flags
+	}
+	return text.JSON | o.Flags
+}
+
+func jsonKeys(fields []types.Field, colon string, flags text.Style) [][]byte {
 	keys := make([][]byte, len(fields))
 	for i, field := range fields {
-		keys[i] = append(text.AppendString(make([]byte, 0, len(field.Name)+4), []byte(field.Name), text.JSON), colon...)
+		keys[i] = append(text.AppendString(make([]byte, 0, len(field.Name)+4), []byte(field.Name), text.JSON|flags), colon...)
 	}
 	return keys
 }
@@ -116,7 +146,7 @@ func (d jsonDocument) totals(out *output, row column.Block) {
 // indentedPrinter prints JSON with each element of a tuple, and of an array of tuples, on its own line.
 // The margin is a line break and the present indentation.
 func indentedPrinter(t *types.Type, c column.Column, s text.Style, margin, indent string) text.Printer {
-	if !t.Contains(types.KindTuple) || t.IsNullable() {
+	if !t.Contains(types.KindTuple) || t.Kind != types.KindTuple && t.Kind != types.KindArray {
 		return text.NewPrinter(t, c, s)
 	}
 	inner := margin + indent
@@ -139,7 +169,7 @@ func indentedPrinter(t *types.Type, c column.Column, s text.Style, margin, inden
 	}
 	brackets, keys := "[]", make([][]byte, len(t.Fields))
 	if t.Fields[0].Name != "" {
-		brackets, keys = "{}", jsonKeys(t.Fields, ": ")
+		brackets, keys = "{}", jsonKeys(t.Fields, ": ", s&text.PlainSlashes)
 	}
 	fields := make([]text.Printer, len(t.Fields))
 	for i, field := range flat.(*column.Tuple).Fields {

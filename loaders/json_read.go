@@ -6,18 +6,50 @@ import (
 	"errors"
 	"io"
 
+	"searchd/engine/column"
 	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 )
 
-func readJSONEachRow(in *input, o ReadOptions) (Reader, error) {
-	objects := &jsonObjects{in: newWindow(in)}
-	if first, err := objects.peek(); err == nil && first == '[' {
-		objects.in.advance(1)
-		objects.inArray = true
+// jsonRows is how a format of the JSON family spells its rows.
+type jsonRows struct {
+	compact    bool // as arrays, not objects
+	headerRows headerRows
+	null       string // a second spelling of null, if not empty
+}
+
+func (f jsonRows) readEachRow(in *input, o ReadOptions) (Reader, error) {
+	objects := &jsonObjects{in: newWindow(in), jsonRows: f}
+	if !f.compact {
+		objects.enterArray()
 	}
 	return objects.reader(o, objects.end)
+}
+
+func (j *jsonObjects) enterArray() {
+	if first, err := j.peek(); err == nil && first == '[' {
+		j.in.advance(1)
+		j.inArray = true
+	}
+}
+
+// readDocument reads the rows under "data". Without a destination, it takes the columns from "meta".
+func (f jsonRows) readDocument(in *input, o ReadOptions) (Reader, error) {
+	objects := &jsonObjects{in: newWindow(in), jsonRows: f}
+	return objects.memberReader("data", func(key string, value []byte) error {
+		if key != "meta" {
+			return nil
+		}
+		var meta []struct{ Name, Type string }
+		if json.Unmarshal(value, &meta) != nil {
+			return text.Expected("a list of names and types", value)
+		}
+		for _, c := range meta {
+			objects.names, objects.typeNames = append(objects.names, c.Name), append(objects.typeNames, c.Type)
+		}
+		return nil
+	}, o)
 }
 
 // NewMemberReader reads JSONEachRow's objects from the array under one key of a JSON object, such as
@@ -25,21 +57,24 @@ func readJSONEachRow(in *input, o ReadOptions) (Reader, error) {
 // and those after it before Next returns io.EOF. An object without the key has no rows.
 func NewMemberReader(src io.Reader, key string, other func(key string, value []byte) error, o ReadOptions) (Reader, error) {
 	return open(src, o, func(in *input, o ReadOptions) (Reader, error) {
-		objects := &jsonObjects{in: newWindow(in)}
-		err := objects.expect('{')
-		if err == nil {
-			objects.inArray, err = objects.members(key, other)
+		return (&jsonObjects{in: newWindow(in)}).memberReader(key, other, o)
+	})
+}
+
+func (j *jsonObjects) memberReader(key string, other func(string, []byte) error, o ReadOptions) (Reader, error) {
+	err := j.expect('{')
+	if err == nil {
+		j.inArray, err = j.members(key, other)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return j.reader(o, func() error {
+		again, err := j.members(key, other)
+		if again {
+			return errcode.IncorrectData.Errorf("the key %q is repeated", key)
 		}
-		if err != nil {
-			return nil, err
-		}
-		return objects.reader(o, func() error {
-			again, err := objects.members(key, other)
-			if again {
-				return errcode.IncorrectData.Errorf("the key %q is repeated", key)
-			}
-			return err
-		})
+		return err
 	})
 }
 
@@ -47,6 +82,8 @@ func NewMemberReader(src io.Reader, key string, other func(key string, value []b
 type jsonObjects struct {
 	in      *window
 	inArray bool
+	jsonRows
+	names, typeNames []string // that the text declares
 }
 
 // peek skips white space and commas.
@@ -145,21 +182,57 @@ func eachMember(member func(key, rest []byte) (int, error)) step {
 
 // reader reads the objects as rows, and calls afterArray behind the array that holds them.
 func (j *jsonObjects) reader(o ReadOptions, afterArray func() error) (_ Reader, err error) {
+	if err := j.readHeader(); err != nil {
+		return nil, err
+	}
 	if o.Columns == nil {
-		if o.Columns, err = j.infer(); err != nil {
+		if o.Columns, err = j.infer(o.Inference); err != nil {
 			return nil, err
 		}
 	}
-	r := &rowReader{in: j.in, header: o.Columns, seek: j.seek, finish: j.end}
-	r.parse = objectParser(r, o)
-	if j.inArray {
-		r.finish = func() error { j.in.advance(1); return afterArray() }
+	r := j.rows(o.Columns, o, afterArray)
+	if !j.compact {
+		r.parse = objectParser(r, j.scanners(r.header), o)
+	} else if r.parse, err = j.arrayParser(r, o); err != nil {
+		return nil, err
 	}
 	return r, nil
 }
 
-func objectParser(r *rowReader, o ReadOptions) step {
-	scan, positions := scanners(r.header, text.JSON), newNameIndex(r.header).exact
+// rows returns a reader that lacks only its parse step.
+func (j *jsonObjects) rows(header []types.Field, o ReadOptions, afterArray func() error) *rowReader {
+	r := &rowReader{in: j.in, header: header, seek: j.seek, finish: j.end, tolerance: o.Tolerance, extent: jsonExtent}
+	if j.inArray {
+		r.finish = func() error { j.in.advance(1); return afterArray() }
+	}
+	return r
+}
+
+// jsonExtent is the length of a bad row: the value, or the line if that is not whole.
+func jsonExtent(b []byte) int {
+	if n := text.JSONLength(b); n > 0 {
+		return n
+	}
+	return max(indexUnescaped(b, '\n', false), 1)
+}
+
+func (f jsonRows) scanners(header []types.Field) []text.Scanner {
+	all := scanners(header, text.JSON)
+	for i := 0; i < len(all) && f.null != ""; i++ {
+		scan, null := all[i], []byte(f.null)
+		all[i] = func(dst column.Flat, b []byte) (int, error) {
+			if !header[i].Type.IsNullable() || !bytes.HasPrefix(b, null) {
+				return scan(dst, b)
+			}
+			column.AppendDefaults(dst, header[i].Type, 1)
+			return len(null), nil
+		}
+	}
+	return all
+}
+
+func objectParser(r *rowReader, scan []text.Scanner, o ReadOptions) step {
+	positions := newNameIndex(r.header).exact
 	return eachMember(func(key, rest []byte) (int, error) {
 		i, known := positions[string(key)]
 		switch {
@@ -171,16 +244,28 @@ func objectParser(r *rowReader, o ReadOptions) step {
 		case !o.SkipUnknown:
 			return 0, unknownColumn(string(key), r.header)
 		}
-		if n := text.JSONLength(rest); n > 0 {
-			return n, nil
-		}
-		return 0, text.Expected("a value", rest)
+		return valueLength(rest)
 	})
 }
 
-func (j *jsonObjects) infer() ([]types.Field, error) {
+func valueLength(b []byte) (int, error) {
+	if n := text.JSONLength(b); n > 0 {
+		return n, nil
+	}
+	return 0, text.Expected("a value", b)
+}
+
+func (j *jsonObjects) infer(rules Inference) ([]types.Field, error) {
+	if j.typeNames != nil {
+		return j.declared()
+	}
 	var columns guesses
-	observe := eachMember(func(key, rest []byte) (int, error) {
+	for _, name := range j.names {
+		if _, err := columns.column(name); err != nil {
+			return nil, err
+		}
+	}
+	member := func(key, rest []byte) (int, error) {
 		g, err := columns.column(string(key))
 		if err != nil {
 			return 0, err
@@ -190,15 +275,15 @@ func (j *jsonObjects) infer() ([]types.Field, error) {
 		}
 		n, err := g.value(rest, 0)
 		return n, inColumn(string(key), err)
-	})
-	err := j.in.lookAhead(sampleRows, func() error {
-		if err := j.seek(); err != nil {
-			return err
-		}
-		return j.in.run(observe)
-	})
-	if err != nil {
-		return nil, err
 	}
-	return columns.fields()
+	observe := eachMember(member)
+	if j.compact {
+		observe = eachElement(len(j.names), func(i int, rest []byte) (int, error) {
+			if i < len(j.names) {
+				return member([]byte(j.names[i]), rest)
+			}
+			return member([]byte(unnamed(i)), rest)
+		})
+	}
+	return columns.sample(j.in, j.seek, observe, rules)
 }

@@ -171,7 +171,7 @@ func (l *layout) namesColumns(row []cell, index nameIndex) bool {
 
 // standsOut is ClickHouse's test for a header when inferring: a row of strings above a column that is not.
 func (l *layout) standsOut(i int) bool {
-	isString := func(g guess) bool { return g.result().NotNull().IsString() }
+	isString := func(g guess) bool { return g.result(Inference{}).NotNull().IsString() }
 	isTyped := func(g guess) bool { return !isString(g) }
 	below := l.rows[i+1:]
 	if len(below) > 0 && l.areTypes(below[0], nil) {
@@ -211,7 +211,7 @@ func (l *layout) strings(row []cell) (list []string) {
 	return list
 }
 
-func (l *layout) infer() ([]types.Field, error) {
+func (l *layout) infer(rules Inference) ([]types.Field, error) {
 	width := len(l.names)
 	if l.names == nil {
 		width = l.width()
@@ -223,7 +223,7 @@ func (l *layout) infer() ([]types.Field, error) {
 	}
 	fields, seen := make([]types.Field, width), map[string]bool{}
 	for i, g := range l.guess(l.rows[l.start:], width) {
-		fields[i] = types.Field{Name: unnamed(i), Type: g.result()}
+		fields[i] = types.Field{Name: unnamed(i), Type: g.result(rules)}
 		if l.names != nil && l.names[i] != "" {
 			fields[i].Name = l.names[i]
 		}
@@ -237,7 +237,7 @@ func (l *layout) infer() ([]types.Field, error) {
 			}
 		}
 	}
-	return fields, nil
+	return rules.hinted(fields), nil
 }
 
 func (l *layout) guess(rows [][]cell, width int) []guess {
@@ -255,6 +255,9 @@ func (g *guess) cell(c cell, decimalCommas bool) {
 	b := bytes.TrimSpace(c.text)
 	switch kind := wordEvidence(b); {
 	case len(b) == 0 || c.isNull() || text.NullLength(b) == len(b):
+	case kind != 0 && c.quoted:
+		g.saw |= kind
+		g.quoted = true
 	case kind != 0:
 		g.saw |= kind
 	case b[0] == '[':

@@ -23,6 +23,7 @@ var parquetFormat = &Format{
 	Doc:         "Apache Parquet, with columns matched by name.",
 	ContentType: octetStream,
 	extensions:  []string{".parquet", ".pq"},
+	write:       writeRecords(openParquetFile),
 	read: func(in *input, o ReadOptions) (Reader, error) {
 		return decoding("Parquet", func() (Reader, error) { return readParquet(in, o) })
 	},

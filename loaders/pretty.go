@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/rivo/uniseg"
 
@@ -21,6 +22,26 @@ type grid struct {
 	top, names, underNames     rule
 	between, bottom            rule
 	overFooter, footer, ending rule
+}
+
+func (g *grid) toASCII() {
+	plain := func(r rune) rune {
+		switch {
+		case r == '─' || r == '━':
+			return '-'
+		case r == '│' || r == '┃':
+			return '|'
+		case r > unicode.MaxASCII:
+			return '+'
+		}
+		return r
+	}
+	g.bar = strings.Map(plain, g.bar)
+	for _, r := range []*rule{&g.top, &g.names, &g.underNames, &g.between, &g.bottom, &g.overFooter, &g.footer, &g.ending} {
+		for i := range r {
+			r[i] = strings.Map(plain, r[i])
+		}
+	}
 }
 
 func prettyFormats() (family []*Format) {
@@ -43,8 +64,12 @@ func prettyFormats() (family []*Format) {
 			Aliases:     []string{style.name + "NoEscapes", style.name + "MonoBlock", style.name + "NoEscapesMonoBlock"},
 			Doc:         style.doc + ", for people to read. It shows the first 1,000 rows.",
 			ContentType: plainText,
-			write: func(header []types.Field, _ WriteOptions) encoder {
-				return &pretty{shownRows: shownRows{header: header}, grid: &style.grid}
+			write: func(header []types.Field, o WriteOptions) encoder {
+				p := &pretty{shownRows: shownRows{header: header, Look: o.Look, flags: o.Flags}, grid: style.grid}
+				if p.ASCII {
+					p.toASCII()
+				}
+				return p
 			},
 		})
 	}
@@ -64,7 +89,8 @@ const (
 // pretty draws one table when all rows are in.
 type pretty struct {
 	shownRows
-	*grid
+	grid
+	titles []string
 	widths []int
 	margin int // the width of the row numbers
 }
@@ -73,7 +99,7 @@ func (p *pretty) block(_ *output, block column.Block) { p.collect(block, true) }
 
 func (p *pretty) end(out *output, s Statistics) {
 	if p.table(out); s.Totals.Rows > 0 {
-		p.shownRows, p.widths = shownRows{header: p.header}, nil
+		p.rows, p.total, p.widths, p.titles = nil, 0, nil, nil
 		p.block(out, s.Totals)
 		out.add("\nTotals:\n")
 		p.table(out)
@@ -112,7 +138,9 @@ func (p *pretty) table(out *output) {
 
 // measure sets the widths, and reports whether the table is wide or has a value of several lines.
 func (p *pretty) measure() (awkward bool) {
-	p.margin = len(strconv.Itoa(len(p.rows))) + len(". ")
+	if !p.NoRowNumbers {
+		p.margin = len(strconv.Itoa(len(p.rows))) + len(". ")
+	}
 	total := 0
 	for i, field := range p.header {
 		width := 0
@@ -122,15 +150,21 @@ func (p *pretty) measure() (awkward bool) {
 				width = max(width, min(uniseg.StringWidth(line), maxPadWidth))
 			}
 		}
-		p.widths = append(p.widths, max(width, uniseg.StringWidth(field.Name)))
+		p.titles = append(p.titles, p.cutName(field.Name, width))
+		p.widths = append(p.widths, max(width, uniseg.StringWidth(p.titles[i])))
 		total += p.widths[i]
 	}
 	return awkward || total >= verticalWidth
 }
 
+func alignsRight(t *types.Type) bool {
+	t = t.NotNull()
+	return t.IsNumeric() && t.Kind != types.KindBool || t.IsTemporal()
+}
+
 func (p *pretty) pad(i int, value, filling string) string {
 	padding := strings.Repeat(filling, max(p.widths[i]-uniseg.StringWidth(value), 0))
-	if t := p.header[i].Type.NotNull(); t.IsNumber() && t.Kind != types.KindBool || t.IsTemporal() {
+	if alignsRight(p.header[i].Type) {
 		return padding + value
 	}
 	return value + padding
@@ -143,11 +177,11 @@ func (p *pretty) draw(out *output, r rule, withNames bool) {
 		return
 	}
 	cells := make([]string, len(p.header))
-	for i, field := range p.header {
+	for i, title := range p.titles {
 		if !withNames {
-			field.Name = ""
+			title = ""
 		}
-		cells[i] = p.pad(i, field.Name, filling)
+		cells[i] = p.pad(i, title, filling)
 	}
 	inside := strings.Join(cells, filling+crossing+filling)
 	if p.bar != "" {
@@ -160,7 +194,10 @@ func (p *pretty) draw(out *output, r rule, withNames bool) {
 func (p *pretty) drawRow(out *output, row int) {
 	rest, done := slices.Clone(p.rows[row]), make([]bool, len(p.header))
 	single := len(p.rows) == 1 && len(p.header) == 1
-	number := strconv.Itoa(row+1) + ". "
+	number, last := "", len(p.header)-1
+	if !p.NoRowNumbers {
+		number = strconv.Itoa(row+1) + ". "
+	}
 	for first := true; slices.Contains(done, false); first, number = false, "" {
 		out.add(spaces(p.margin-len(number)), number, p.bar)
 		for i := range rest {
@@ -180,8 +217,8 @@ func (p *pretty) drawRow(out *output, row int) {
 			}
 			out.add(before, p.pad(i, line, " "), after, p.bar)
 		}
-		if single {
-			out.add(tip(p.header[0].Type, p.rows[0][0]))
+		if first {
+			out.add(p.tip(p.header[last].Type, p.rows[row][last]))
 		}
 		out.add("\n")
 	}

@@ -46,6 +46,14 @@ type ReadOptions struct {
 	SkipUnknown bool
 	// Delimiter separates the cells of CSV. Zero or a comma also accepts a file that plainly uses another.
 	Delimiter byte
+	// CSVNull and TSVNull are the cells that stand for NULL.
+	CSVNull, TSVNull NullText
+	// CSVSkipLines and TSVSkipLines count the lines to pass over at the start.
+	CSVSkipLines, TSVSkipLines int64
+	// Tolerance lets bad rows of text be skipped, except in Values.
+	Tolerance Tolerance
+	// Inference adjusts the types that are inferred from text.
+	Inference Inference
 	// TempDir holds a copy of an input that needs random access and offers none. Empty means the system's.
 	TempDir string
 	// MaxBytes, unless zero, limits a streamed input, counted after decompression.

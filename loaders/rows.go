@@ -9,6 +9,12 @@ import (
 	"searchd/engine/types"
 )
 
+// Tolerance is how many bad rows are skipped: up to Rows, or up to a Share of the rows read so far.
+type Tolerance struct {
+	Rows  int64
+	Share float64
+}
+
 // rowReader gathers the rows of a text format into blocks.
 type rowReader struct {
 	in     *window
@@ -16,6 +22,10 @@ type rowReader struct {
 	seek   func() error // moves to the next row, or returns io.EOF
 	parse  step         // appends the values of one row
 	finish func() error // if set, reads what follows the rows
+
+	tolerance Tolerance
+	extent    func(b []byte) int // the length of a row that parse has refused
+	skipped   int64
 
 	columns []column.Flat
 	omitted [][]uint8
@@ -35,8 +45,8 @@ func (r *rowReader) Next() (column.Block, error) {
 		r.columns[i] = column.New(field.Type)
 		block.Columns[i] = r.columns[i]
 	}
-	for attempt := r.attempt; r.rows < blockRows && block.Size() < blockBytes; r.endRow() {
-		err := r.seek()
+	for attempt := r.attempt; r.rows < blockRows && block.Size() < blockBytes; {
+		skipped, err := r.skipped, r.seek()
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -44,7 +54,10 @@ func (r *rowReader) Next() (column.Block, error) {
 			err = r.in.run(attempt)
 		}
 		if err != nil {
-			return column.Block{}, r.in.locate(err, r.total+int64(r.rows)+1)
+			return column.Block{}, r.in.locate(err, r.rowNumber())
+		}
+		if r.skipped == skipped {
+			r.endRow()
 		}
 	}
 	if block.Rows = r.rows; block.Rows == 0 {
@@ -57,6 +70,8 @@ func (r *rowReader) Next() (column.Block, error) {
 	}
 	return block, nil
 }
+
+func (r *rowReader) rowNumber() int64 { return r.total + r.skipped + int64(r.rows) + 1 }
 
 func (r *rowReader) end() error {
 	if r.finish != nil {
@@ -73,6 +88,11 @@ func (r *rowReader) attempt(b []byte, final bool) (int, error) {
 	if err != nil {
 		for _, c := range r.columns {
 			c.Truncate(r.rows)
+		}
+		bad := r.skipped + 1
+		if !errors.Is(err, errIncomplete) && (bad <= r.tolerance.Rows || float64(bad) <= r.tolerance.Share*float64(r.rowNumber())) {
+			r.skipped = bad
+			return r.extent(b), nil
 		}
 	}
 	return n, err

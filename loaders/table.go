@@ -35,16 +35,21 @@ type dialect struct {
 	style      text.Style
 	delimiter  byte
 	headerRows headerRows
+	null       NullText
+	skipLines  int64
 }
 
-func (d dialect) split(cells []cell, b []byte, final bool) ([]cell, int, error) {
+func (d dialect) split(cells []cell, b []byte, final bool) (_ []cell, n int, err error) {
 	switch {
 	case len(b) == 0 && final:
 		return cells, 0, io.EOF
 	case d.style == text.CSV:
-		return splitCSV(cells, b, final, d.delimiter)
+		cells, n, err = splitCSV(cells, b, final, d.delimiter)
+	default:
+		cells, n, err = splitTSV(cells, b, final, d.style == text.Escaped)
 	}
-	return splitTSV(cells, b, final, d.style == text.Escaped)
+	d.null.respell(cells)
+	return cells, n, err
 }
 
 // tableReader reads CSV and TabSeparated.
@@ -64,12 +69,16 @@ type tableReader struct {
 type cellParser func(dst column.Flat, c cell) error
 
 func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
+	if err := in.skipLines(d.skipLines); err != nil {
+		return nil, err
+	}
 	l, err := findLayout(in, d, o.Columns)
 	if err != nil {
 		return nil, err
 	}
 	r := &tableReader{rowReader: rowReader{in: in, header: o.Columns}, dialect: l.dialect, skipUnknown: o.SkipUnknown, hasHeader: l.names != nil}
 	r.seek, r.parse = r.seekRow, r.parseRow
+	r.tolerance, r.extent = o.Tolerance, func([]byte) int { return r.length }
 	for range l.start {
 		if err := in.run(r.splitRow); err != nil {
 			return nil, err
@@ -77,7 +86,7 @@ func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
 		in.advance(r.length)
 	}
 	if o.Columns == nil {
-		if r.header, err = l.infer(); err != nil {
+		if r.header, err = l.infer(o.Inference); err != nil {
 			return nil, err
 		}
 	}

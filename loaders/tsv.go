@@ -13,10 +13,10 @@ func tsvFormats() []*Format {
 		return withHeaders(func(rows headerRows) Format {
 			f.ContentType = "text/tab-separated-values; charset=UTF-8"
 			f.read = func(in *input, o ReadOptions) (Reader, error) {
-				return readTable(newWindow(in), dialect{style: s, delimiter: '\t', headerRows: rows}, o)
+				return readTable(newWindow(in), dialect{style: s, delimiter: '\t', headerRows: rows, null: o.TSVNull, skipLines: o.TSVSkipLines}, o)
 			}
-			f.write = func(header []types.Field, _ WriteOptions) encoder {
-				return &lines{header: header, headerRows: rows, style: s, separator: "\t", closing: "\n"}
+			f.write = func(header []types.Field, o WriteOptions) encoder {
+				return &lines{header: header, headerRows: rows, style: s | o.Flags, null: o.TSVNull, separator: "\t", closing: "\n"}
 			}
 			return f
 		})
@@ -34,18 +34,27 @@ func tsvFormats() []*Format {
 
 // splitTSV appends the cells of the line at the start of b, and returns its length.
 func splitTSV(cells []cell, b []byte, final, escapes bool) ([]cell, int, error) {
-	n := indexUnescaped(b, '\n', escapes)
-	if n == len(b) && !final {
-		return cells, 0, errIncomplete
+	line, n, err := firstLine(b, final, escapes)
+	if err != nil {
+		return cells, 0, err
 	}
-	for line := bytes.TrimSuffix(b[:n], []byte{'\r'}); len(cells) < maxColumns; {
+	for line = bytes.TrimSuffix(line, []byte{'\r'}); len(cells) < maxColumns; {
 		end := indexUnescaped(line, '\t', escapes)
 		if cells = append(cells, cell{text: line[:end]}); end == len(line) {
-			return cells, min(n+1, len(b)), nil
+			return cells, n, nil
 		}
 		line = line[end+1:]
 	}
 	return cells, 0, tooManyColumns()
+}
+
+// firstLine returns the line at the start of b, and its length with the line break.
+func firstLine(b []byte, final, escapes bool) ([]byte, int, error) {
+	n := indexUnescaped(b, '\n', escapes)
+	if n == len(b) && !final {
+		return nil, 0, errIncomplete
+	}
+	return b[:n], min(n+1, len(b)), nil
 }
 
 // indexUnescaped returns the offset of the first c that no backslash escapes, or len(b).

@@ -16,8 +16,8 @@ var valuesFormat = &Format{
 	Doc:         "Rows in parentheses, as in INSERT ... VALUES. On input a value may be an expression or DEFAULT.",
 	ContentType: plainText,
 	read:        readValues,
-	write: func(header []types.Field, _ WriteOptions) encoder {
-		return &lines{header: header, style: text.Quoted, opening: "(", separator: ",", closing: ")", between: ","}
+	write: func(header []types.Field, o WriteOptions) encoder {
+		return &lines{header: header, style: text.Quoted | o.Flags, opening: "(", separator: ",", closing: ")", between: ","}
 	},
 }
 
@@ -32,7 +32,7 @@ func readValues(in *input, o ReadOptions) (_ Reader, err error) {
 	r := &valuesReader{rowReader: rowReader{in: newWindow(in), header: o.Columns}, evaluate: o.Evaluate}
 	r.seek, r.parse, r.finish = r.seekRow, r.parseRow, r.checkEnd
 	if r.header == nil {
-		if r.header, err = r.infer(); err != nil {
+		if r.header, err = r.infer(o.Inference); err != nil {
 			return nil, err
 		}
 	}
@@ -114,7 +114,7 @@ func (r *valuesReader) parseValue(i int, b []byte, final bool) (int, error) {
 	return n, err
 }
 
-func (r *valuesReader) infer() ([]types.Field, error) {
+func (r *valuesReader) infer(rules Inference) ([]types.Field, error) {
 	var columns guesses
 	observe := func(b []byte, final bool) (int, error) {
 		n, _, err := eachValue(b, final, func(i int, rest []byte) (int, error) {
@@ -130,16 +130,7 @@ func (r *valuesReader) infer() ([]types.Field, error) {
 		})
 		return n, err
 	}
-	err := r.in.lookAhead(sampleRows, func() error {
-		if err := r.seekRow(); err != nil {
-			return err
-		}
-		return r.in.run(observe)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return columns.fields()
+	return columns.sample(r.in, r.seekRow, observe, rules)
 }
 
 // expressionLength finds the comma or parenthesis that ends the expression at the start of b.

@@ -98,6 +98,17 @@ func (w *window) skip(gap func(b []byte, final bool) int) (byte, error) {
 	}
 }
 
+// skipLines moves past n lines, or to the end.
+func (w *window) skipLines(n int64) (err error) {
+	for ; n > 0 && err == nil && (!w.final || w.pos < len(w.buf)); n-- {
+		err = w.run(func(b []byte, final bool) (int, error) {
+			_, length, err := firstLine(b, final, false)
+			return length, err
+		})
+	}
+	return err
+}
+
 // lookAhead calls visit until it fails or has passed enough rows or bytes for a sample, and then goes back.
 func (w *window) lookAhead(rows int, visit func() error) error {
 	const sampleBytes = 4 << 20

@@ -23,6 +23,10 @@ type Writer interface {
 type WriteOptions struct {
 	Delimiter          byte // between the cells of CSV; zero means a comma
 	Quote64BitIntegers bool // in JSON
+	ArrayOfRows        bool // JSONEachRow is one array
+	CSVNull, TSVNull   NullText
+	Flags              text.Style // added to the format's own style
+	Look               Look
 }
 
 // Statistics is what some formats report after the rows of a query.
@@ -67,6 +71,13 @@ func (o *output) add(parts ...string) {
 	for _, part := range parts {
 		o.buf = append(o.buf, part...)
 	}
+}
+
+// Write lets a library encode into the output.
+func (o *output) Write(b []byte) (int, error) {
+	o.buf = append(o.buf, b...)
+	o.flush(flushBytes)
+	return len(b), o.err
 }
 
 // flush sends the text if there are at least that many bytes of it.
@@ -119,6 +130,8 @@ type lines struct {
 	between                     string   // rows
 	keys                        [][]byte // before each value, if set
 	newPrinter                  func(*types.Type, column.Column, text.Style) text.Printer
+	null                        NullText
+	noTotals                    bool
 	rows                        int64
 }
 
@@ -144,7 +157,7 @@ func (l *lines) block(out *output, block column.Block) {
 	}
 	printers := make([]text.Printer, len(block.Columns))
 	for i, c := range block.Columns {
-		printers[i] = l.newPrinter(l.header[i].Type, c, l.style)
+		printers[i] = l.null.printer(c, l.newPrinter(l.header[i].Type, c, l.style))
 	}
 	for row := 0; row < block.Rows && out.err == nil; row++ {
 		buf := out.buf
@@ -167,7 +180,7 @@ func (l *lines) block(out *output, block column.Block) {
 }
 
 func (l *lines) end(out *output, s Statistics) {
-	if s.Totals.Rows > 0 && l.opening == "" {
+	if s.Totals.Rows > 0 && l.opening == "" && !l.noTotals {
 		out.add("\n")
 		l.block(out, s.Totals)
 	}

@@ -46,7 +46,7 @@ func TestOutputMatchesClickHouse(t *testing.T) {
 		title, want, _ := strings.Cut(c, "\n")
 		parts := strings.Split(title, " | ")
 		header, block := readBlock(t, parts[1], parts[2])
-		if got := written(t, parts[0], header, block, WriteOptions{}); got != want {
+		if got := written(t, parts[0], header, block, WriteOptions{Look: Look{NameWidth: 24, TipThreshold: 1e6}}); got != want {
 			t.Errorf("%s\ngot:\n%s\nwant:\n%s", title, got, want)
 		}
 	}
@@ -67,7 +67,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	const rows = `(' a,"b\'; ','',[0.1,-2],(['"\\'],'1969-01-02 03:04:05.678'))('',NULL,[0,1e-7],([],'2024-01-02 00:00:00.000'))`
 	header, block := readBlock(t, columns, rows)
 	for _, f := range Formats() {
-		if f.CanRead() && f.CanWrite() {
+		if f.CanRead() && f.CanWrite() && f.Name != "LineAsString" {
 			expect(t, f.Name, into(t, columns), written(t, f.Name, header, block, WriteOptions{}), rows)
 		}
 	}
@@ -84,5 +84,22 @@ func BenchmarkWriteTenRows(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestEveryTypeReadsBack(t *testing.T) {
+	for _, c := range [][2]string{
+		{"a Decimal(5, 2), b Decimal(18, 1), c Nullable(Decimal(38, 3)), d Decimal(60, 0)", "(-1.25,7.5,-12345678901234567890123.456,-3)(0,-1,NULL,4)"},
+		{"u UUID, e Enum8('a' = 1, 'b' = 2), i IPv4, w Int128", "('0f8fad5b-d9cb-469f-a165-70867728950e','b','1.2.3.4',-5)"},
+		{"d Date, o Date32, t DateTime, f DateTime64(1), b Bool", "('2024-01-02','1950-01-02','2024-01-02 03:04:05','2024-01-02 03:04:05.6',true)"},
+		{"m Map(String, UInt8), l LowCardinality(Nullable(String)), h BFloat16", "({'k':1,'l':2},'x',1.5)({},NULL,0)"},
+		{"n UInt8, j JSON", `(1,'{"a":{"b":1},"c":"x"}')`},
+	} {
+		header, block := readBlock(t, c[0], c[1])
+		for _, f := range Formats() {
+			if f.CanRead() && f.CanWrite() && f.Name != "LineAsString" && f.Name != "Native" && !strings.HasPrefix(f.Name, "RowBinary") {
+				expect(t, f.Name, into(t, c[0]), written(t, f.Name, header, block, WriteOptions{}), c[1])
+			}
+		}
 	}
 }

@@ -86,10 +86,11 @@ func (r *run) openData(schema *engine.Schema, s *ast.Insert) (loaders.Reader, er
 	if err != nil {
 		return nil, err
 	}
-	options := loaders.ReadOptions{
-		Evaluate: r.evaluate, SkipUnknown: r.settings.SkipUnknownFields, Delimiter: r.settings.CSVDelimiter,
-		TempDir: r.session.engine.tempDir,
+	options, err := binder.ReadOptions(&r.settings)
+	if err != nil {
+		return nil, err
 	}
+	options.Evaluate, options.TempDir = r.evaluate, r.session.engine.tempDir
 	for _, i := range positions {
 		options.Columns = append(options.Columns, types.Field{Name: schema.Columns[i].Name, Type: schema.Columns[i].Type})
 	}

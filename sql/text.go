@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"searchd/engine/column"
+	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/loaders"
@@ -100,5 +101,22 @@ func (s Summary) Statistics() loaders.Statistics {
 
 // WriteOptions returns the options of an output format that the settings ask for.
 func WriteOptions(s *settings.Settings) loaders.WriteOptions {
-	return loaders.WriteOptions{Delimiter: s.CSVDelimiter, Quote64BitIntegers: s.JSONQuote64BitIntegers}
+	return loaders.WriteOptions{
+		Delimiter: s.CSVDelimiter, Quote64BitIntegers: s.JSONQuote64BitIntegers, ArrayOfRows: s.JSONArrayOfRows,
+		CSVNull: loaders.NullAs(s.CSVNull), TSVNull: loaders.NullAs(s.TSVNull),
+		Flags: flagIf(s.DecimalTrailingZeros, text.TrailingZeros) | flagIf(!s.JSONEscapeSlashes, text.PlainSlashes) |
+			flagIf(s.JSONQuoteDenormals, text.QuotedDenormals) | flagIf(s.DateTimeOutput == "iso", text.ISOTimes) |
+			flagIf(s.DateTimeOutput == "unix_timestamp", text.UnixTimes),
+		Look: loaders.Look{
+			NoRowNumbers: !s.PrettyRowNumbers, ASCII: s.PrettyCharset == "ASCII",
+			NameWidth: int(s.PrettyNameWidth), TipThreshold: float64(s.PrettyTipThreshold),
+		},
+	}
+}
+
+func flagIf(on bool, flag text.Style) text.Style {
+	if on {
+		return flag
+	}
+	return 0
 }

@@ -17,7 +17,7 @@ const maxPathLength = 1024
 
 func documentPrinter(t *types.Type, c *column.Tuple, s Style) Printer {
 	if !s.isJSON() {
-		return asString(documentPrinter(t, c, JSON), s)
+		return AsString(documentPrinter(t, c, JSON), s)
 	}
 	entries := dynamic.EntriesOf(c)
 	paths, cells := entries.AllPaths(t), dynamicPrinter(types.Dynamic, entries.Cells, s)

@@ -20,7 +20,7 @@ func dynamicPrinter(t *types.Type, c column.Column, s Style) Printer {
 	printers, locations := make([]Printer, len(groups)), dynamic.Locate(groups, c.Len())
 	for i, group := range groups {
 		if printers[i] = NewPrinter(group.Type, group.Values, s); s.base() == CSV && group.Type.Kind == types.KindTuple {
-			printers[i] = asString(NewPrinter(group.Type, group.Values, Raw), s) // it must stay one cell
+			printers[i] = AsString(NewPrinter(group.Type, group.Values, Raw), s) // it must stay one cell
 		}
 	}
 	return func(dst []byte, row int) []byte {

@@ -31,7 +31,7 @@ func AppendString(dst, value []byte, s Style) []byte {
 		}
 		return append(append(dst, value...), '"')
 	case JSON, JSONQuoted64:
-		return append(appendJSON(append(dst, '"'), value), '"')
+		return append(appendJSON(append(dst, '"'), value, s), '"')
 	}
 	return append(dst, value...)
 }
@@ -47,7 +47,7 @@ func appendEscaped(dst, value []byte) []byte {
 }
 
 // appendJSON replaces each run of invalid UTF-8 with U+FFFD, so that the document stays valid.
-func appendJSON(dst, value []byte) []byte {
+func appendJSON(dst, value []byte, s Style) []byte {
 	const hex = "0123456789ABCDEF"
 	if !utf8.Valid(value) {
 		value = bytes.ToValidUTF8(value, []byte("\uFFFD"))
@@ -55,6 +55,7 @@ func appendJSON(dst, value []byte) []byte {
 	done := 0
 	for i, c := range value {
 		switch {
+		case c == '/' && s&PlainSlashes != 0:
 		case c < utf8.RuneSelf && jsonEscapes[c] != 0:
 			dst, done = append(append(dst, value[done:i]...), '\\', jsonEscapes[c]), i+1
 		case c < ' ':

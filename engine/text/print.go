@@ -27,10 +27,18 @@ const (
 	JSONQuoted64 // JSON with 64-bit integers as strings, for JavaScript; only for printing
 )
 
-// TrailingZeros is added to a style for printing, and gives a Decimal all the digits of its scale.
-const TrailingZeros Style = 1 << 7
+// Flags that may be added to a style for printing.
+const (
+	TrailingZeros   Style = 1 << (7 - iota) // a Decimal has all the digits of its scale
+	PlainSlashes                            // JSON does not escape /
+	QuotedDenormals                         // JSON has "nan" and "inf" in place of null
+	ISOTimes                                // a time is 2024-01-02T03:04:05Z
+	UnixTimes                               // a time is seconds since 1970
 
-func (s Style) base() Style { return s &^ TrailingZeros }
+	flags = TrailingZeros | PlainSlashes | QuotedDenormals | ISOTimes | UnixTimes
+)
+
+func (s Style) base() Style { return s &^ flags }
 
 func (s Style) isJSON() bool { return s.base() >= JSON }
 
@@ -107,7 +115,7 @@ func (s Style) nested() Style {
 	if s.isJSON() {
 		return s
 	}
-	return Quoted | s&TrailingZeros
+	return Quoted | s&flags
 }
 
 func numberPrinter(t *types.Type, c column.Column, s Style) Printer {
@@ -168,6 +176,8 @@ func AppendFloat(dst []byte, f float64, bits int, s Style) []byte {
 		e := start + bytes.IndexByte(dst[start:], 'e')
 		exponent, _ := strconv.Atoi(string(dst[e+1:]))
 		return strconv.AppendInt(dst[:e+1], int64(exponent), 10) // 1e-7 and 1e21, not 1e-07 and 1e+21
+	case s.isJSON() && s&QuotedDenormals != 0:
+		return append(AppendFloat(append(dst, '"'), f, bits, Raw), '"')
 	case s.isJSON():
 		return append(dst, "null"...)
 	case f > 0:
@@ -212,13 +222,13 @@ func entryPrinter(t *types.Type, c column.Column, s Style) Printer {
 	fields := c.(*column.Tuple).Fields
 	key, value := NewPrinter(t.Fields[0].Type, fields[0], s), NewPrinter(t.Fields[1].Type, fields[1], s)
 	if s.isJSON() && !t.Fields[0].Type.Plain().IsString() {
-		key = asString(NewPrinter(t.Fields[0].Type, fields[0], Raw), s)
+		key = AsString(NewPrinter(t.Fields[0].Type, fields[0], Raw), s)
 	}
 	return func(dst []byte, row int) []byte { return value(append(key(dst, row), ':'), row) }
 }
 
-// asString prints the text of another printer as a string in the style s.
-func asString(inner Printer, s Style) Printer {
+// AsString prints the text of another printer as a string in the style s.
+func AsString(inner Printer, s Style) Printer {
 	return func(dst []byte, row int) []byte {
 		start := len(dst)
 		dst = inner(dst, row)

@@ -40,6 +40,15 @@ func timePrinter(t *types.Type, c column.Column, s Style) Printer {
 		}
 	}
 	quote := s.quote()
+	switch {
+	case t.IsDate():
+	case s&ISOTimes != 0:
+		layout, zone = "2006-01-02T"+layout[len("2006-01-02 "):]+"Z", time.UTC
+	case s&UnixTimes != 0 && t.Kind == types.KindDateTime:
+		return enclosed(integerPrinter[uint32](c), quote)
+	case s&UnixTimes != 0:
+		return enclosed(widePrinter(types.DecimalOfWidth(8, t.Scale), c, TrailingZeros), quote)
+	}
 	return func(dst []byte, row int) []byte {
 		return append(instant(row).In(zone).AppendFormat(append(dst, quote...), layout), quote...)
 	}

@@ -239,7 +239,11 @@ func (s *scope) formatted(args []ast.Expr) (_ relation, err error) {
 			texts[i], err = s.constantText(args[i], "an argument of format")
 		}
 	}
-	options := loaders.ReadOptions{SkipUnknown: s.settings.SkipUnknownFields, Delimiter: s.settings.CSVDelimiter, MaxBytes: maxConstantBytes}
+	var options loaders.ReadOptions
+	if err == nil {
+		options, err = ReadOptions(s.settings)
+	}
+	options.MaxBytes = maxConstantBytes
 	if len(texts) == 3 && texts[1] != "auto" && err == nil {
 		options.Columns, err = structure(texts[1])
 	}

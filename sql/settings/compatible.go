@@ -11,15 +11,13 @@ func fixedSettings() []Declaration {
 	return declareEach(fixed, `
 		additional_table_filters={} allow_ddl=1
 		cast_keep_nullable=0
-		date_time_output_format=simple empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
+		empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
 		extremes=0 force_index_by_date=0
-		format_csv_null_representation=\N format_tsv_null_representation=\N
-		http_write_exception_in_output_format=0 input_format_allow_errors_num=0 input_format_allow_errors_ratio=0
-		input_format_csv_skip_first_lines=0 input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1
+		http_write_exception_in_output_format=0
+		input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1
 		limit=0 max_bytes_to_read=0 max_result_bytes=0 max_rows_in_join=0
 		max_rows_in_set=0 max_rows_to_group_by=0 max_rows_to_sort=0 offset=0
-		output_format_json_array_of_rows=0 output_format_json_escape_forward_slashes=1
-		output_format_json_quote_denormals=0 read_overflow_mode=throw result_overflow_mode=throw
+		read_overflow_mode=throw result_overflow_mode=throw
 		timeout_overflow_mode=throw`)
 }
 

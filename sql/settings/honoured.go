@@ -91,12 +91,3 @@ var vector = []Declaration{
 	declare("exclude_materialize_skip_indexes_on_insert", "", oneOf(), func(s *Settings) *string { return &s.ExcludeMaterializeSkipIndexNames },
 		"The indexes, separated by commas, that an INSERT leaves to be built later."),
 }
-
-var formats = []Declaration{
-	declare("format_csv_delimiter", ",", character, func(s *Settings) *byte { return &s.CSVDelimiter },
-		"The character between the fields of CSV."),
-	declare("input_format_skip_unknown_fields", "1", boolean, func(s *Settings) *bool { return &s.SkipUnknownFields },
-		"Skips the named fields of the input that the table lacks; 0 refuses them."),
-	declare("output_format_json_quote_64bit_integers", "0", boolean, func(s *Settings) *bool { return &s.JSONQuote64BitIntegers },
-		"Writes 64-bit integers in JSON as strings."),
-}

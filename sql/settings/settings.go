@@ -70,13 +70,6 @@ type Vector struct {
 	ExcludeMaterializeSkipIndexNames string // separated by commas
 }
 
-// Format holds the settings of input and output formats.
-type Format struct {
-	CSVDelimiter           byte
-	SkipUnknownFields      bool
-	JSONQuote64BitIntegers bool
-}
-
 // Declaration describes one setting.
 type Declaration struct {
 	Name    string
