@@ -126,13 +126,14 @@ func (v *vertical) end(out *output, s Statistics) {
 }
 
 func (v *vertical) record(out *output, title string, cells []string) {
-	nameWidth := 0
-	for _, field := range v.header {
-		nameWidth = max(nameWidth, uniseg.StringWidth(field.Name))
+	nameWidth, names := 0, make([]string, len(v.header))
+	for i, field := range v.header {
+		names[i] = v.cutName(field.Name, 0)
+		nameWidth = max(nameWidth, uniseg.StringWidth(names[i]))
 	}
 	out.add(title, "\n", strings.Repeat("─", len(title)), "\n")
 	for i, field := range v.header {
-		out.add(field.Name, ": ", spaces(nameWidth-uniseg.StringWidth(field.Name)), cells[i], v.tip(field.Type, cells[i]), "\n")
+		out.add(names[i], ": ", spaces(nameWidth-uniseg.StringWidth(names[i])), cells[i], v.tip(field.Type, cells[i]), "\n")
 	}
 	out.flush(flushBytes)
 }
