@@ -27,7 +27,10 @@ func expectMatches(t *testing.T, s *sql.Session, condition, want string) {
 
 func TestPredicateMeansTheSameEverywhere(t *testing.T) {
 	s := newNotes(t, "tokenizer = splitByNonAlpha, preprocessor = lower(s)", "Quick", "quick", "slow")
-	run(t, s, "INSERT INTO notes SETTINGS materialize_skip_indexes_on_insert = 0 VALUES (50, 'QUICK')")
+	run(t, s, "CREATE MATERIALIZED VIEW quick ENGINE = Memory AS SELECT id FROM notes WHERE hasToken(s, 'quick')",
+		"INSERT INTO notes SETTINGS materialize_skip_indexes_on_insert = 0 VALUES (50, 'QUICK')")
+	expect(t, s, "SELECT * FROM quick", "50")
+	run(t, s, "DROP VIEW quick")
 	for _, query := range []string{
 		"SELECT count() FROM notes WHERE hasAnyTokens(s, 'QUICK')",
 		"SELECT count() FROM notes WHERE hasAllTokens(s, ['qUICK'])",

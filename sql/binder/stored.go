@@ -76,8 +76,10 @@ func (s *scope) read(table *engine.TableView, final bool) (r relation, err error
 	case schema.Engine.Name == engine.MergeEngine:
 		r, err = s.merge(schema.Engine.Args[0], schema.Engine.Args[1], table, final)
 	case s.env.Inserted != nil && s.env.Inserted.Table == table.Name:
-		columns := s.newColumns(schema.Fields())
-		r, err = s.withComputed(table, relation{plan.NewSource("inserted rows", columns, s.env.Inserted.Block), sourceColumns(columns, qualifier{})})
+		scan, _ := s.scan(table, "")
+		source := plan.NewSource("inserted rows", scan.Outputs()[:len(schema.Columns)], s.env.Inserted.Block)
+		source.InPlaceOf = scan
+		r, err = s.withComputed(table, relation{source, sourceColumns(source.Columns, qualifier{})})
 	case final && differsWhenFinal(schema):
 		r, err = s.final(table)
 	default:

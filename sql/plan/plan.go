@@ -124,6 +124,8 @@ type Source struct {
 	Next func() (column.Block, error)
 	// Block holds all the rows if Next is nil. Such a source can be read again.
 	Block column.Block
+	// InPlaceOf, if set, is a scan with the same columns. A table's new rows take their meaning from it.
+	InPlaceOf *Scan
 }
 
 // Outputs implements Node.

@@ -66,6 +66,8 @@ func (r *resolver) visit(n plan.Node) {
 	}
 	if scan, ok := n.(*plan.Scan); ok {
 		r.scans = append(r.scans, scan)
+	} else if source, ok := n.(*plan.Source); ok && source.InPlaceOf != nil {
+		r.scans = append(r.scans, source.InPlaceOf)
 	}
 	eachExpr(n, func(e *plan.Expr) {
 		if *e != nil {
