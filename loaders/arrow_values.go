@@ -105,7 +105,7 @@ func fromArrow(a arrow.Array) (v values, err error) {
 	case *array.Dictionary:
 		return fromDictionary(a)
 	case *array.Null:
-		return values{column.VectorOf(make([]uint8, a.Len())...), types.Nothing, slices.Repeat([]uint8{1}, a.Len())}, nil
+		return values{column.VectorOf(make([]uint8, a.Len())...), types.Nothing, slices.Repeat([]uint8{1}, a.Len()), nil}, nil
 	case array.ListLike:
 		v, err = fromList(a)
 	case *array.Struct:

@@ -13,9 +13,10 @@ import (
 
 // values is some rows of one column as a binary file holds them. Even an array may be null there.
 type values struct {
-	data  column.Column
-	typ   *types.Type // of data; never Nullable
-	nulls []uint8     // nil if there are none
+	data   column.Column
+	typ    *types.Type // of data; never Nullable
+	nulls  []uint8     // nil if there are none
+	absent []uint8     // the rows that ask for the default; nil if there are none
 }
 
 // batch is some rows of the columns that are wanted from a file.
@@ -68,6 +69,7 @@ func (r *batchReader) Next() (column.Block, error) {
 		if !field.Type.IsNullable() {
 			r.omitted[i] = v.nulls
 		}
+		r.omitted[i] = column.EitherNull(r.omitted[i], v.absent)
 	}
 	for i, c := range block.Columns {
 		if c == nil {

@@ -23,6 +23,7 @@ type Format struct {
 	ContentType string
 
 	extensions []string
+	verbatim   bool // may start with any bytes, so they cannot tell that it is compressed
 	read       func(in *input, o ReadOptions) (Reader, error)
 	write      func(header []types.Field, o WriteOptions) encoder
 }
@@ -39,13 +40,14 @@ const (
 )
 
 var formats = slices.Concat(tsvFormats(), csvFormats(), jsonFormats(), lineFormats(), prettyFormats(), vecsFormats(),
+	rowBinaryFormats(), []*Format{nativeFormat},
 	[]*Format{valuesFormat, verticalFormat, nullFormat, parquetFormat, arrowFormat, arrowStreamFormat, npyFormat})
 
 // missingFormats are ClickHouse's other formats, in lower case and without suffixes such as WithNames.
 const missingFormats = `avro avroconfluent bsoneachrow buffers capnproto customseparated customseparatedignorespaces
 	dwarf form geojson hash jsoncolumnswithmetadata
 	jsoncompacteachrow jsoncompactstringseachrow jsoneachrow jsonobjecteachrow
-	jsonstringseachrow msgpack mysqldump mysqlwire native odbcdriver2 one orc parquetmetadata png
+	jsonstringseachrow msgpack mysqldump mysqlwire odbcdriver2 one orc parquetmetadata png
 	postgresqlwire prettyjsoneachrow prettyjsonlines prettyndjson prometheus protobuf protobuflist protobufsingle rawblob
 	regexp rowbinary sqlinsert template templateignorespaces xml`
 

@@ -54,7 +54,7 @@ func openInput(src io.Reader, o ReadOptions) (*input, error) {
 	head, _ := in.Peek(8) // the meter repeats an error to the next read
 	magic := fmt.Sprintf("%x", head)
 	for _, c := range codecs {
-		if !c.magic.MatchString(magic) {
+		if o.verbatim || !c.magic.MatchString(magic) {
 			continue
 		}
 		plain, err := c.open(bufio.NewReaderSize(in.Reader, 64<<10))

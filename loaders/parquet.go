@@ -151,6 +151,6 @@ func floatLists[Stored floatlist.Element, F column.Element](source *pqarrow.File
 	reader := floatlist.NewReader[Stored](source.ParquetReader(), leaf, floatlist.Limits{Dimension: maxDimension, Bytes: maxBatchBytes})
 	return func(rows int) (values, error) {
 		lists, err := reader.Read(rows)
-		return values{&column.Array{Offsets: lists.Offsets, Elems: decode(lists.Elems)}, types.Array(elem), lists.Nulls}, err
+		return values{&column.Array{Offsets: lists.Offsets, Elems: decode(lists.Elems)}, types.Array(elem), lists.Nulls, nil}, err
 	}
 }

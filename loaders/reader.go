@@ -58,6 +58,8 @@ type ReadOptions struct {
 	TempDir string
 	// MaxBytes, unless zero, limits a streamed input, counted after decompression.
 	MaxBytes int64
+
+	verbatim bool // the input is not compressed, whatever it starts with
 }
 
 // RowError is a fault in one row of an input.
@@ -91,6 +93,7 @@ func NewReader(format string, src io.Reader, o ReadOptions) (Reader, error) {
 	if !f.CanRead() {
 		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for input", f.Name)
 	}
+	o.verbatim = f.verbatim
 	return open(src, o, f.read)
 }
 

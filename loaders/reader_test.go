@@ -268,7 +268,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	for name, want := range map[string]error{"tsvrawwithnames": nil, "RowBinaryWithNamesAndTypes": errcode.NotImplemented, "CSW": errcode.UnknownFormat} {
+	for name, want := range map[string]error{"tsvrawwithnames": nil, "CapnProto": errcode.NotImplemented, "CSW": errcode.UnknownFormat} {
 		if _, err := Lookup(name); !errors.Is(err, want) {
 			t.Errorf("Lookup(%s) gives %v, want %v", name, err, want)
 		}

@@ -27,6 +27,7 @@ type WriteOptions struct {
 	CSVNull, TSVNull   NullText
 	Flags              text.Style // added to the format's own style
 	Look               Look
+	ProtocolVersion    uint64 // of the client, for Native
 }
 
 // Statistics is what some formats report after the rows of a query.

@@ -14,9 +14,13 @@ import (
 
 // Fail answers with err in the form that ClickHouse's clients parse.
 func (*Handler) Fail(w http.ResponseWriter, r *http.Request, err error) {
-	w.Header().Set("Content-Type", "text/plain; charset=UTF-8")
-	w.Header()["X-ClickHouse-Exception-Code"] = []string{strconv.Itoa(errcode.Of(err).Number)}
-	httpbody.SendError(w, r, statusOf(err), []byte(exceptionText(err)))
+	(&response{w: w, r: r}).fail(err)
+}
+
+func (o *response) fail(err error) {
+	o.w.Header().Set("Content-Type", "text/plain; charset=UTF-8")
+	o.setHeader("X-ClickHouse-Exception-Code", strconv.Itoa(errcode.Of(err).Number))
+	httpbody.SendError(o.w, o.r, statusOf(err), o.whole([]byte(exceptionText(err))))
 }
 
 func exceptionText(err error) string {

@@ -2,14 +2,20 @@ package sqlhttp
 
 import (
 	"cmp"
+	"io"
+	"mime"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
+	"searchd/api/httpbody"
 	"searchd/internal/errcode"
 )
+
+const maxFormBytes = 16 << 20
 
 // request is what the URL and the headers ask for.
 type request struct {
@@ -19,15 +25,15 @@ type request struct {
 	settings         [][2]string
 	waitForEnd       bool
 
+	compress, decompress bool
+	protocolVersion      uint64
+
 	sessionID                  string
 	sessionTimeout             time.Duration
 	sessionCheck, closeSession bool
 }
 
 func readRequest(r *http.Request, query url.Values) (*request, error) {
-	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
-		return nil, errcode.NotImplemented.Errorf("multipart/form-data requests are not supported")
-	}
 	q := &request{sessionTimeout: defaultSessionTimeout}
 	for name, values := range query {
 		if err := q.set(name, values[len(values)-1]); err != nil {
@@ -65,13 +71,17 @@ func (q *request) set(name, value string) (err error) {
 		q.sessionCheck, err = flag(name, value)
 	case "close_session":
 		q.closeSession, err = flag(name, value)
-	case "compress", "decompress":
-		if value != "0" {
-			err = errcode.NotImplemented.Errorf("%s=%s is not supported: use Content-Encoding and Accept-Encoding", name, value)
+	case "compress":
+		q.compress, err = flag(name, value)
+	case "decompress":
+		q.decompress, err = flag(name, value)
+	case "client_protocol_version":
+		if q.protocolVersion, err = strconv.ParseUint(value, 10, 64); err != nil {
+			err = errcode.BadArguments.Errorf("%s must be a whole number, not %q", name, value)
 		}
 	case "role":
 		err = errcode.NotImplemented.Errorf("the parameter role is not supported")
-	case "user", "password", "quota_key", "buffer_size", "stacktrace", "client_protocol_version":
+	case "user", "password", "quota_key", "buffer_size", "stacktrace":
 	default:
 		if param, ok := strings.CutPrefix(name, "param_"); !ok {
 			q.settings = append(q.settings, [2]string{name, value})
@@ -82,6 +92,40 @@ func (q *request) set(name, value string) (err error) {
 		}
 	}
 	return err
+}
+
+// readForm takes the statement and its parameters from the fields of a multipart body.
+func (q *request) readForm(body io.Reader, contentType string) error {
+	_, attributes, err := mime.ParseMediaType(contentType)
+	if err != nil {
+		return badForm(err)
+	}
+	limited := &io.LimitedReader{R: body, N: maxFormBytes}
+	for form := multipart.NewReader(limited, attributes["boundary"]); ; {
+		part, err := form.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+			return nil
+		}
+		var value []byte
+		if err == nil {
+			value, err = io.ReadAll(part)
+		}
+		switch {
+		case limited.N == 0:
+			return errcode.LimitExceeded.Errorf("%w: the limit of a form is %d bytes", httpbody.ErrTooLarge, maxFormBytes)
+		case err != nil:
+			return badForm(err)
+		case part.FileName() != "":
+			return errcode.NotImplemented.Errorf("external data (the file %q in a multipart body) is not supported", part.FileName())
+		}
+		if err := q.set(part.FormName(), string(value)); err != nil {
+			return err
+		}
+	}
+}
+
+func badForm(err error) error {
+	return errcode.BadArguments.Errorf("cannot read the multipart body: %w", err)
 }
 
 func flag(name, value string) (bool, error) {

@@ -20,6 +20,7 @@ type response struct {
 	w          http.ResponseWriter
 	r          *http.Request
 	waitForEnd bool
+	compress   bool // into ClickHouse's frames
 
 	held   *bytes.Buffer
 	spool  *os.File
@@ -61,6 +62,9 @@ func (o *response) startStream() {
 	o.tag = rand.Text()[:16]
 	o.setHeader("X-ClickHouse-Exception-Tag", o.tag)
 	o.stream = httpbody.Stream(o.w, o.r, http.StatusOK)
+	if o.compress {
+		o.stream = frameWriter{o.stream}
+	}
 }
 
 // finish sends the rest of a successful answer.
@@ -72,10 +76,18 @@ func (o *response) finish() {
 		}
 	}
 	if o.stream == nil {
-		httpbody.Send(o.w, o.r, http.StatusOK, o.held.Bytes())
+		httpbody.Send(o.w, o.r, http.StatusOK, o.whole(o.held.Bytes()))
 	} else {
 		_ = o.stream.Close() // fails only if the client has gone
 	}
+}
+
+// whole returns a complete body as it is to be sent.
+func (o *response) whole(body []byte) []byte {
+	if o.compress {
+		return framed(body)
+	}
+	return body
 }
 
 // abort ends a stream with an exception block and without its final chunk. It does not return.

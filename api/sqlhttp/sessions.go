@@ -1,7 +1,6 @@
 package sqlhttp
 
 import (
-	"maps"
 	"sync"
 	"time"
 
@@ -16,53 +15,62 @@ const (
 	maxSessionTimeout     = time.Hour
 )
 
-// sessions keeps the state of SET and USE between the requests that share a session_id.
+// sessions keeps SET, USE and temporary tables between the requests that share a session_id.
 type sessions struct {
 	mu   sync.Mutex
 	open map[sessionKey]*keptSession
+	end  func(*sql.Session)
 }
 
 type sessionKey struct{ user, id string }
 
 type keptSession struct {
 	session *sql.Session
-	inUse   bool
-	expires time.Time
+	expiry  *time.Timer // nil while the session is in use
 }
-
-func (k *keptSession) expired(now time.Time) bool { return !k.inUse && now.After(k.expires) }
 
 // acquire returns the session for the caller's sole use. If there is none it starts with fresh, unless mustExist.
 func (s *sessions) acquire(key sessionKey, fresh *sql.Session, mustExist bool) (*sql.Session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := time.Now()
 	switch kept := s.open[key]; {
-	case kept != nil && kept.inUse:
+	case kept != nil && kept.expiry == nil:
 		return nil, errcode.SessionIsLocked.Errorf("session %s is in use by another request", key.id)
-	case kept != nil && !kept.expired(now):
-		kept.inUse = true
+	case kept != nil:
+		kept.expiry.Stop()
+		s.open[key] = &keptSession{session: kept.session} // a timer that has fired already finds its entry gone
 		return kept.session, nil
 	case mustExist:
 		return nil, errcode.SessionNotFound.Errorf("session %s does not exist", key.id)
-	}
-	if len(s.open) >= maxSessions {
-		maps.DeleteFunc(s.open, func(_ sessionKey, kept *keptSession) bool { return kept.expired(now) })
-	}
-	if len(s.open) >= maxSessions {
+	case len(s.open) >= maxSessions:
 		return nil, errcode.TooManySimultaneousQueries.Errorf("there are already %d sessions", maxSessions)
 	}
-	s.open[key] = &keptSession{session: fresh, inUse: true}
+	s.open[key] = &keptSession{session: fresh}
 	return fresh, nil
 }
 
 // release keeps an acquired session for the given time, or ends it if that is zero.
 func (s *sessions) release(key sessionKey, keep time.Duration) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if keep == 0 {
-		delete(s.open, key)
-		return
+	kept := s.open[key]
+	if keep > 0 {
+		kept.expiry = time.AfterFunc(keep, func() { s.expire(key, kept) })
 	}
-	s.open[key].inUse, s.open[key].expires = false, time.Now().Add(keep)
+	s.mu.Unlock()
+	if keep <= 0 {
+		s.expire(key, kept)
+	}
+}
+
+// expire ends a session, unless it has been acquired again.
+func (s *sessions) expire(key sessionKey, kept *keptSession) {
+	s.mu.Lock()
+	current := s.open[key] == kept
+	if current {
+		delete(s.open, key)
+	}
+	s.mu.Unlock()
+	if current {
+		s.end(kept.session)
+	}
 }

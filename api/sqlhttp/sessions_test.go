@@ -11,7 +11,8 @@ import (
 )
 
 func TestSessionsAreExclusiveBoundedAndExpire(t *testing.T) {
-	s := sessions{open: map[sessionKey]*keptSession{}}
+	ended := make(chan *sql.Session, 1)
+	s := sessions{open: map[sessionKey]*keptSession{}, end: func(session *sql.Session) { ended <- session }}
 	expect := func(key sessionKey, mustExist bool, want error) {
 		t.Helper()
 		if _, err := s.acquire(key, &sql.Session{}, mustExist); !errors.Is(err, want) {
@@ -27,7 +28,8 @@ func TestSessionsAreExclusiveBoundedAndExpire(t *testing.T) {
 	expect(others, true, errcode.SessionNotFound)
 	expect(others, false, errcode.TooManySimultaneousQueries)
 	expect(first, true, nil)
-	s.release(first, -time.Second)
+	s.release(first, time.Nanosecond)
+	<-ended
 	expect(first, true, errcode.SessionNotFound)
 	expect(others, false, nil)
 }

@@ -31,7 +31,7 @@ type Handler struct {
 
 // New returns the handler that serves db.
 func New(db *sql.Engine, maxBodySize int64) *Handler {
-	return &Handler{db: db, maxBodySize: maxBodySize, sessions: sessions{open: map[sessionKey]*keptSession{}}}
+	return &Handler{db: db, maxBodySize: maxBodySize, sessions: sessions{open: map[sessionKey]*keptSession{}, end: (*sql.Session).Close}}
 }
 
 // Serve answers a request of a known user; query is its parsed URL query.
@@ -44,7 +44,7 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, query url.Values
 	case out.stream != nil:
 		out.abort(err)
 	default:
-		h.Fail(w, r, err)
+		out.fail(err)
 	}
 }
 
@@ -60,6 +60,24 @@ func (h *Handler) serve(out *response, query url.Values, user access.User) error
 		_, err := io.WriteString(out, "Ok.\n")
 		return err
 	}
+	sent, err := httpbody.Open(out.w, out.r, h.maxBodySize)
+	if err != nil {
+		return err
+	}
+	defer sent.Close()
+	var body io.Reader = sent
+	if kind := out.r.Header.Get("Content-Type"); strings.HasPrefix(strings.ToLower(kind), "multipart/") {
+		body, err = http.NoBody, q.readForm(sent, kind)
+	} else if q.decompress {
+		body = httpbody.Unframe(sent, h.maxBodySize)
+	}
+	if out.compress = q.compress; err != nil {
+		return err
+	}
+	return h.inSession(out, q, body, user)
+}
+
+func (h *Handler) inSession(out *response, q *request, body io.Reader, user access.User) (err error) {
 	if q.queryID == "" {
 		q.queryID = uuid.NewString()
 	}
@@ -78,16 +96,13 @@ func (h *Handler) serve(out *response, query url.Values, user access.User) error
 			q.sessionTimeout = 0
 		}
 		defer h.sessions.release(key, q.sessionTimeout)
+	} else {
+		defer session.Close()
 	}
-	return h.run(out, q, session)
+	return h.run(out, q, body, session)
 }
 
-func (h *Handler) run(out *response, q *request, session *sql.Session) error {
-	body, err := httpbody.Open(out.w, out.r, h.maxBodySize)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
+func (h *Handler) run(out *response, q *request, body io.Reader, session *sql.Session) error {
 	request, err := q.statement(session, body, out.r.Method)
 	if err != nil {
 		return err
@@ -101,7 +116,7 @@ func (h *Handler) run(out *response, q *request, session *sql.Session) error {
 			defer func() { session.Database = before }()
 		}
 	}
-	result := &result{out: out, session: session, request: request, defaultFormat: q.format}
+	result := &result{out: out, session: session, request: request, defaultFormat: q.format, protocolVersion: q.protocolVersion}
 	summary, err := session.Execute(out.r.Context(), request, result)
 	out.setHeader("X-ClickHouse-Summary", summaryText(summary))
 	if err != nil || result.writer == nil {
@@ -112,7 +127,10 @@ func (h *Handler) run(out *response, q *request, session *sql.Session) error {
 
 // statement reads the statement, and leaves the data of an INSERT unread.
 func (q *request) statement(session *sql.Session, body io.Reader, method string) (request sql.Request, err error) {
-	request = sql.Request{Params: q.params, Settings: q.settings}
+	request = sql.Request{Params: q.params, Settings: q.settings, ID: q.queryID}
+	if body == http.NoBody {
+		request.Text = q.query // else the statement is printed when someone asks, which spares a copy
+	}
 	settings := session.Settings
 	if err := settings.Apply(q.settings); err != nil {
 		return request, err
@@ -143,11 +161,12 @@ func (h *Handler) checkDatabase(name string) error {
 
 // result is the sql.Output that prints a statement's rows into the response.
 type result struct {
-	out           *response
-	session       *sql.Session
-	request       sql.Request
-	defaultFormat string
-	writer        loaders.Writer
+	out             *response
+	session         *sql.Session
+	request         sql.Request
+	defaultFormat   string
+	protocolVersion uint64
+	writer          loaders.Writer
 }
 
 func (r *result) Start(header []types.Field) error {
@@ -162,7 +181,9 @@ func (r *result) Start(header []types.Field) error {
 	r.out.setHeader("Content-Type", format.ContentType)
 	r.out.setHeader("X-ClickHouse-Format", format.Name)
 	r.out.setHeader("X-Content-Type-Options", "nosniff")
-	r.writer, err = loaders.NewWriter(format.Name, r.out, header, sql.WriteOptions(&settings))
+	options := sql.WriteOptions(&settings)
+	options.ProtocolVersion = r.protocolVersion
+	r.writer, err = loaders.NewWriter(format.Name, r.out, header, options)
 	return err
 }
 

@@ -70,8 +70,7 @@ func TestErrors(t *testing.T) {
 	s.Expect(404, "UNKNOWN_FORMAT", "POST /?default_format=nonsense", "SELECT 1")
 	s.Expect(500, "Code: 456", "POST /", "SELECT {x:UInt8}")
 	s.Expect(408, "TIMEOUT_EXCEEDED", "POST /?max_execution_time=0.01", "SELECT sum(number) FROM system.numbers")
-	s.Expect(501, "compress=1", "POST /?compress=1", "SELECT 1")
-	s.Expect(501, "multipart", "POST /", "", "Content-Type", "multipart/form-data; boundary=x")
+	s.Expect(400, "multipart", "POST /", "", "Content-Type", "multipart/form-data; boundary=x")
 	s.Expect(501, "snappy", "POST /", "SELECT 1", "Content-Encoding", "snappy")
 	s.Expect(400, "URL", "POST /?query=%zz", "")
 }
