@@ -283,6 +283,8 @@ func TestNames(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for format, seeds := range map[string][]string{
 		"CSV": {"T\nid;v\n1;\"[1, 2]\"\n"}, "TSVWithNamesAndTypes": {"id\nUInt8\n1\n"}, "JSONEachRow": {`[{"id":1,"v":[1]}]`}, "Values": {"(1,'a',[1]); --"},
+		"TSKV": {"id=1\tv=[1]\n"}, "JSONAsObject": {`[{"a":{"b":1}}]`}, "JSONCompactStringsEachRowWithNames": {`["id"] ["1"]`},
+		"JSONCompact": {`{"meta":[{"name":"id","type":"UInt8"}],"data":[[1]]}`}, "JSONStringsEachRow": {`{"o":{"a":[1]}}`},
 		"Parquet": {fixture(f, "null_element.parquet"), fixture(f, "scalars.parquet")},
 		"Arrow":   {fixture(f, "scalars.arrow"), fixture(f, "vectors.arrows")},
 		"Npy":     {fixture(f, "half.npy")}, "Fvecs": {"\x01\x00\x00\x00\x00\x00\x80\x3f"},
@@ -291,7 +293,7 @@ func FuzzRead(f *testing.F) {
 			f.Add(format, []byte(seed))
 		}
 	}
-	destinations := []ReadOptions{{}, into(f, documents)}
+	destinations := []ReadOptions{{}, into(f, documents), {Inference: Inference{AsClickHouse: true}, Tolerance: Tolerance{Share: 1}, CSVSkipLines: 1}}
 	f.Fuzz(func(t *testing.T, format string, input []byte) {
 		for _, o := range destinations {
 			r, err := NewReader(format, bytes.NewReader(input), o)
