@@ -67,9 +67,11 @@ def _tables(data: Dataset, rotated: Vectors) -> list[Table]:
     int8 = {f"Int8 at {p}": f"{quantized}(v, {{}}, {p})" for p in (8, 4, 2, 1)}
     strided = {"Int8 strided, half the dimensions": f"{quantized}(v, {{}}, 8, {half})"}
     queries = literals(data.queries)
+    # ClickHouse cuts a reference to the element type and searchd does not, so both get it cut.
+    halves = literals((data.queries.view(np.uint32) & 0xFFFF0000).view(np.float32))
     return [
         Table(PLAIN, {"Float32 exact": "cosineDistance(v, {})"}, queries),
-        Table("qbit_bfloat16", bfloat16, queries, f"v QBit(BFloat16, {d})"),
+        Table("qbit_bfloat16", bfloat16, halves, f"v QBit(BFloat16, {d})"),
         Table("qbit_int8", int8, literals(rotated), f"v QBit(Int8, {d})", codes),
         Table(
             "qbit_strided",
