@@ -22,10 +22,10 @@ type linker struct {
 func (l *linker) link(row uint32, layers []layer) {
 	l.ranker.SetRow(row)
 	w := &l.walker
-	w.prepare(l.builder.rows(), l.ranker, goal{width: l.options.Beam, k: 1, slack: -1e-6}) // rows that tie must not widen the walk
+	w.prepare(l.builder.rows(), l.ranker, goal{k: l.options.Beam})
 	w.descend(layers)
 	w.finish(math.MaxInt)
-	l.choose(row, w.beam)
+	l.choose(row, w.nearest)
 }
 
 func (l *linker) linkBack(old, row uint32) {

@@ -85,7 +85,7 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, costed bool) (rec
 	ranker.Rank(estimates, truth)
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows(), ranker, goal{width: 1, k: most, slack: slackAt(measuredSlacks - 1)})
+	w.prepare(g.rows(), ranker, goal{k: most, slack: slackAt(measuredSlacks - 1)})
 	w.unseen([]uint32{self})
 	w.descend(g.layers)
 
@@ -106,11 +106,11 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, costed bool) (rec
 	for slices.Min(steps) < measuredSlacks && w.ranked() <= g.budget() {
 		for i, k := range measuredKs {
 			for ; steps[i] < measuredSlacks; steps[i]++ {
-				horizon := float32(math.Inf(1))
-				if len(w.beam) >= k {
-					horizon = reach(w.beam[k-1].distance(), slacks[steps[i]])
+				horizon := infinity
+				if len(w.nearest) >= k {
+					horizon = reach(w.nearest[k-1].distance(), slacks[steps[i]])
 				}
-				if w.next < len(w.beam) && w.beam[w.next].distance() <= horizon {
+				if w.next() < horizon {
 					break
 				}
 				hits := found(k, horizon)
@@ -119,7 +119,7 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, costed bool) (rec
 				}
 			}
 		}
-		if w.next < len(w.beam) {
+		if len(w.frontier) > 0 {
 			w.step()
 		}
 	}

@@ -11,7 +11,7 @@ func Serves(built, searched distance.Metric) bool {
 	return built == searched || built == distance.L2 && searched == distance.L2Squared
 }
 
-// Source returns the search of the part. Its walks expand at least minWidth rows.
+// Source returns the search of the part. Its walks look for at least minWidth neighbours.
 func (g *Graph) Source(q *quant.Query, minWidth int) topk.Source {
 	if q.Recall >= 1 || !q.Bounded() || !Serves(g.options.Metric, q.Metric) {
 		return g.codes.Source(q)
@@ -37,7 +37,7 @@ func (g *Graph) budget() int { return min(g.scanCost(), 30_000) }
 
 // Walk implements topk.Walker. It passes through all rows, but only the allowed ones count toward its goal.
 func (s *search) Walk(worker *topk.Worker) (bool, error) {
-	g, k, allowed := s.graph, worker.K(), worker.Allowed()
+	g, k, allowed := s.graph, max(worker.K(), s.minWidth), worker.Allowed()
 	fewest, depth := k, k
 	if allowed != nil {
 		// The allowed rows may all lie as far out as the k-th, so each needs the slack of a lone neighbour.
@@ -45,23 +45,17 @@ func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	}
 	// The rescoring may lose a tenth of the misses that are allowed.
 	slack, ranked, ok := g.recall.need(fewest, depth, 1-0.9*(1-s.recall))
-	if !ok || max(ranked, float64(s.minWidth)) > float64(g.budget())/2 {
+	if !ok || ranked > float64(g.budget())/2 {
 		return false, nil
 	}
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows(), s.Ranker(), goal{max(s.minWidth, 1), k, slack, allowed})
+	w.prepare(g.rows(), s.Ranker(), goal{k, slack, allowed})
 	w.descend(g.layers)
 	done := w.finish(g.budget()) && len(w.nearest) == k
 	worker.Rows, worker.Bytes = worker.Rows+w.ranked(), worker.Bytes+w.ranked()*g.codes.RecordBytes()
 	if !done {
 		return false, nil
 	}
-	w.found = w.found[:0]
-	for _, e := range w.beam {
-		if allowed == nil || allowed.Has(e.row()) {
-			w.found = append(w.found, e.row())
-		}
-	}
-	return true, s.Refine(worker, w.found)
+	return true, s.Refine(worker, w.candidates())
 }

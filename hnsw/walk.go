@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/viterin/vek/vek32"
+
 	"searchd/internal/bitmap"
 	"searchd/internal/blob"
 	"searchd/internal/simd"
@@ -15,46 +17,51 @@ import (
 // entry is a row and its distance, packed so that entries order as integers do.
 type entry uint64
 
-const expanded entry = 1 // the row's links have been followed
-
 func newEntry(distance float32, row uint32) entry {
 	order := math.Float32bits(distance)
 	order ^= uint32(int32(order)>>31) | 1<<31
-	return entry(order)<<32 | entry(row)<<1
+	return entry(order)<<32 | entry(row)
 }
 
-func (e entry) row() uint32 { return uint32(e) >> 1 }
+func (e entry) row() uint32 { return uint32(e) }
 
 func (e entry) distance() float32 {
 	order := uint32(e >> 32)
 	return math.Float32frombits(order ^ (^uint32(int32(order)>>31) | 1<<31))
 }
 
-// goal says when a walk may stop: once it has followed the links of the nearest width rows, and of every
-// row within a share of slack beyond the k-th nearest that is allowed. A query whose neighbours stand
-// out so stops early, and one that has many near misses looks further.
+// goal says when a walk may stop: once it has followed the links of every row within a share of slack
+// beyond the k-th nearest that is allowed. A query whose neighbours stand out so stops early, and one
+// that has many near misses looks further.
 type goal struct {
-	width, k int
-	slack    float32
-	allowed  bitmap.Bitmap // nil allows all
+	k       int
+	slack   float32
+	allowed bitmap.Bitmap // nil allows all
 }
 
 func reach(distance, slack float32) float32 { return distance + slack*max(distance, -distance) }
 
+var infinity = float32(math.Inf(1))
+
 // walker is a best-first search, for one goroutine.
 type walker struct {
 	goal
-	ranker  *quant.Ranker
-	layer   *layer
-	beam    []entry // the rows seen that the goal may need, ascending
-	next    int     // no entry before this is left to expand
-	nearest []entry // the k nearest allowed rows, ascending
-	horizon entry   // the end of their reach
+	ranker   *quant.Ranker
+	layer    *layer
+	nearest  []entry // the k nearest allowed rows, ascending
+	kth      float32 // the distance of the last of them
+	horizon  float32 // the end of its reach
+	expanded []entry
 
-	seen      bitmap.Bitmap
-	trail     []uint32 // the rows in seen
+	// The rows whose links are yet to be followed are in no order: most are never wanted, and finding
+	// the nearest again with SIMD costs less than keeping them sorted.
+	frontier  []uint32
 	distances []float32
-	found     []uint32
+	best      int // the place of the nearest
+
+	seen  bitmap.Bitmap
+	trail []uint32 // the rows in seen
+	found []uint32
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
@@ -67,27 +74,39 @@ func (w *walker) prepare(rows int, ranker *quant.Ranker, g goal) {
 	if len(w.seen)*64 < rows {
 		w.seen = bitmap.New(rows)
 	}
-	w.goal, w.ranker, w.horizon = g, ranker, math.MaxUint64
-	w.trail, w.beam, w.nearest = w.trail[:0], w.beam[:0], w.nearest[:0]
+	w.goal, w.ranker, w.kth, w.horizon, w.best = g, ranker, infinity, infinity, 0
+	w.trail, w.nearest, w.expanded, w.frontier, w.distances = w.trail[:0], w.nearest[:0], w.expanded[:0], w.frontier[:0], w.distances[:0]
 }
 
 // ranked returns the number of rows seen so far, which is what a walk costs.
 func (w *walker) ranked() int { return len(w.trail) }
 
+// next returns the distance of the nearest row that has yet to be expanded.
+func (w *walker) next() float32 {
+	if len(w.frontier) == 0 {
+		return infinity
+	}
+	return w.distances[w.best]
+}
+
 // descend goes down through all layers but the last, each as far as its nearest row.
 func (w *walker) descend(layers []layer) {
 	w.layer = &layers[0]
 	w.admit(w.unseen(layers[0].rows))
-	// Each layer holds all the rows of those above, so what has been ranked stays in the beam.
-	for i := 1; i < len(layers); i++ {
-		for j := range w.beam {
-			w.beam[j] &^= expanded
-		}
-		w.layer, w.next = &layers[i], 0
-		for i+1 < len(layers) && w.next == 0 {
+	// Each layer holds all the rows of those above, so what has been ranked stays in the frontier.
+	for i := 1; i < len(layers)-1; i++ {
+		w.layer = &layers[i]
+		for last := infinity; w.next() < last; {
+			last = w.next()
 			w.step()
 		}
+		for _, e := range w.expanded {
+			w.frontier, w.distances = append(w.frontier, e.row()), append(w.distances, e.distance())
+		}
+		w.expanded = w.expanded[:0]
+		w.findBest()
 	}
+	w.layer = &layers[len(layers)-1]
 }
 
 // finish walks until the goal is met, or reports that this would rank more than budget rows.
@@ -96,31 +115,44 @@ func (w *walker) descend(layers []layer) {
 // come, those of the row before are ranked. That costs a few steps which a strict order would not take.
 func (w *walker) finish(budget int) bool {
 	var waiting []uint32
-	for w.next < len(w.beam) || len(waiting) > 0 {
-		if w.ranked() > budget {
-			return false
-		}
+	for w.ranked() <= budget {
 		var asked []uint32
-		if w.next < len(w.beam) {
+		if w.next() < w.horizon {
 			asked = w.expand()
 			w.ranker.Prefetch(asked)
+		} else if len(waiting) == 0 {
+			return true
 		}
 		w.admit(waiting)
 		waiting = asked
 	}
-	return true
+	return false
 }
 
 // step follows the links of the nearest row that has yet to be expanded.
 func (w *walker) step() { w.admit(w.expand()) }
 
-// expand returns the unseen links of that row.
+// expand takes that row from the frontier, and returns its unseen links.
 func (w *walker) expand() []uint32 {
-	row := w.beam[w.next].row()
-	for w.beam[w.next] |= expanded; w.next < len(w.beam) && w.beam[w.next]&expanded != 0; {
-		w.next++
-	}
+	row, last := w.frontier[w.best], len(w.frontier)-1
+	w.expanded = append(w.expanded, newEntry(w.distances[w.best], row))
+	w.frontier[w.best], w.distances[w.best] = w.frontier[last], w.distances[last]
+	w.frontier, w.distances = w.frontier[:last], w.distances[:last]
+	w.findBest()
 	return w.unseen(w.layer.linksOf(row))
+}
+
+func (w *walker) findBest() {
+	if w.best = 0; len(w.frontier) > 0 {
+		w.best = vek32.ArgMin(w.distances)
+		w.prefetchLinks(w.frontier[w.best])
+	}
+}
+
+func (w *walker) prefetchLinks(row uint32) {
+	if w.layer.rows == nil { // the layers above stay in the cache
+		simd.Prefetch(blob.Cast[byte](w.layer.linksOf(row)))
+	}
 }
 
 // unseen marks rows as seen, and returns those that were not. It does so without a branch, which would be a coin toss.
@@ -138,44 +170,65 @@ func (w *walker) unseen(rows []uint32) []uint32 {
 	return fresh[:n]
 }
 
-// admit ranks rows, and puts those that the goal may need into the beam.
+// admit ranks rows, and adds those within the horizon to the frontier.
 func (w *walker) admit(rows []uint32) {
-	w.distances = slices.Grow(w.distances[:0], len(rows))[:len(rows)]
-	w.ranker.Rank(w.distances, rows)
+	start, least := len(w.frontier), w.next()
+	frontier := slices.Grow(w.frontier, len(rows))[:start+len(rows)]
+	distances := slices.Grow(w.distances, len(rows))[:start+len(rows)]
+	w.ranker.Rank(distances[start:], rows)
+	end, horizon := start, w.horizon
 	for i, row := range rows {
-		e := newEntry(w.distances[i], row)
-		if e > w.horizon && len(w.beam) >= w.width && e > w.beam[w.width-1] {
-			continue
+		d := distances[start+i]
+		frontier[end], distances[end] = row, d
+		if d < horizon { // never NaN
+			end++
 		}
-		var place int
-		w.beam, place = insert(w.beam, e)
-		w.next = min(w.next, place)
-		if (len(w.nearest) < w.k || e < w.nearest[w.k-1]) && (w.allowed == nil || w.allowed.Has(row)) {
-			if w.nearest, _ = insert(w.nearest[:min(len(w.nearest), w.k-1)], e); len(w.nearest) == w.k {
-				w.horizon = newEntry(reach(w.nearest[w.k-1].distance(), w.slack), math.MaxInt32) | expanded
+	}
+	w.frontier, w.distances = frontier[:end], distances[:end]
+	best := -1
+	for place := start; place < end; place++ {
+		d, row := distances[place], frontier[place]
+		if d < least {
+			least, best = d, place
+		}
+		if d < w.kth && (w.allowed == nil || w.allowed.Has(row)) {
+			if w.nearest = insert(w.nearest[:min(len(w.nearest), w.k-1)], newEntry(d, row)); len(w.nearest) == w.k {
+				w.kth = w.nearest[w.k-1].distance()
+				w.horizon = reach(w.kth, w.slack)
 			}
 		}
-		if w.layer.rows == nil {
-			simd.Prefetch(blob.Cast[byte](w.layer.linksOf(row)))
-		}
 	}
-	end := len(w.beam)
-	for end > w.width && w.beam[end-1] > w.horizon {
-		end--
+	if best >= 0 {
+		w.best = best
+		w.prefetchLinks(frontier[best])
 	}
-	w.beam, w.next = w.beam[:end], min(w.next, end)
 }
 
 // insert puts e into its place among ascending entries. The search has no branch to mispredict.
-func insert(entries []entry, e entry) (_ []entry, place int) {
+func insert(entries []entry, e entry) []entry {
 	entries = append(entries, math.MaxUint64)
+	place := 0
 	for n := len(entries); n > 1; n -= n / 2 {
 		_, below := bits.Sub64(uint64(entries[place+n/2-1]), uint64(e), 0)
 		place += n / 2 & -int(below)
 	}
 	copy(entries[place+1:], entries[place:])
 	entries[place] = e
-	return entries, place
+	return entries
+}
+
+// candidates returns the allowed rows within the horizon, the k nearest first. There must be that many.
+func (w *walker) candidates() []uint32 {
+	w.found = w.found[:0]
+	for _, e := range w.nearest {
+		w.found = append(w.found, e.row())
+	}
+	for _, e := range w.expanded {
+		if e > w.nearest[w.k-1] && e.distance() < w.horizon && (w.allowed == nil || w.allowed.Has(e.row())) {
+			w.found = append(w.found, e.row())
+		}
+	}
+	return w.found
 }
 
 func (w *walker) release() {

@@ -96,12 +96,16 @@ func (s *source) estimate(w *topk.Worker, b *scratch, from, to int) (*simd.Estim
 		vek32.Repeat_Into(rows.Scales, 1/q.signNorm, padded)
 		return rows, nil
 	}
-	for i, squared := range rows.Norms {
-		norm := float32(math.Sqrt(float64(squared - q.padding)))
-		if norm < 1e-12 || norm > 1e18 { // squares were lost to underflow or overflow
-			norm = float32(math.NaN())
+	vek32.SubNumber_Inplace(rows.Norms, q.padding)
+	vek32.Sqrt_Inplace(rows.Norms)
+	vek32.Div_Into(rows.Scales, distance.Ones[:padded], rows.Norms)
+	const smallest, largest = 1e-12, 1e18 // beyond these norms, squares were lost to underflow or overflow
+	if usual := vek32.Sum(rows.Scales) < 1/smallest && vek32.Sum(rows.Norms) < largest; !usual {
+		for i, norm := range rows.Norms {
+			if norm < smallest || norm > largest {
+				rows.Norms[i], rows.Scales[i] = float32(math.NaN()), float32(math.NaN())
+			}
 		}
-		rows.Norms[i], rows.Scales[i] = norm, 1/norm
 	}
 	return rows, nil
 }

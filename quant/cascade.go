@@ -7,12 +7,12 @@ import (
 )
 
 // The cascade splits each rotated vector into its norm, its component along the part's mean direction
-// (the axis), and the rest. The rest is quantized up to three times, each with a scale that leaves
-// the error orthogonal to it:
+// (the axis), and the rest. The rest is quantized twice:
 //
-//	1 bit       a tiled plane, which approximate searches scan
-//	2 bits      that plane and a second, which exact searches scan
-//	3 to 8 bits a record per row, for the rows that a scan leaves in reach and for graphs
+//	up to 3 bits  as tiled planes. A scan reads one more for as long as many rows are in reach
+//	3 to 8 bits   as a record per row, for the rows that a scan leaves and for graphs
+//
+// The record, and each number of planes, has a scale that leaves its error orthogonal to the rest.
 //
 // The sections are the axis, the records, the rows' alongs and norms, then each plane with its rows'
 // scales and errors, and last the length of the longest code among the records.
@@ -28,10 +28,10 @@ type cascadeLayout struct {
 // factors end each record, so that a row's estimate costs no further cache miss.
 type factors struct{ scale, error, along, norm float32 }
 
-const factorBytes = 16
+const factorBytes, maxDepth = 16, 3
 
 func newCascadeLayout(bits, dims int) cascadeLayout {
-	l := cascadeLayout{bits: bits, dims: roundUp(dims, simd.LineDims), depth: min(bits, 2)}
+	l := cascadeLayout{bits: bits, dims: roundUp(dims, simd.LineDims), depth: min(bits, maxDepth)}
 	switch {
 	case bits <= 2:
 		l.codeBytes = l.dims * bits / 8

@@ -15,7 +15,7 @@ import (
 // bestSteps is, by number of bits, the spacing of evenly spaced levels that best fits a standard normal value.
 var bestSteps = [...]float64{1: 1.596, 0.996, 0.586, 0.335, 0.188, 0.104, 0.0569, 0.0308}
 
-// buildCascade streams the records, and holds the planes, which are a sixteenth of float32 vectors, until the end.
+// buildCascade streams the records, and holds the planes, which are a tenth of float32 vectors, until the end.
 func buildCascade(ctx context.Context, w *section.Writer, codec Codec, v Vectors, threads int) error {
 	c := &CascadeCodes{cascadeLayout: newCascadeLayout(codec.Bits, v.Dims), vectors: v}
 	rows := paddedRows(v.Rows)
@@ -102,7 +102,7 @@ func (e *cascadeEncoder) encode(records []byte, from, to int) (err error) {
 		e.alongs[row] = e.split(e.rest, e.levels) + 0*e.norms[row] // passes a NaN on to cosine, which reads no norm
 		e.length = float64(vek32.Norm(e.rest))
 		for depth, s := range e.stages {
-			s.scales[row], s.errors[row] = e.quantize(depth + 1)
+			s.scales[row], s.errors[row] = e.quantize(depth+1, bestSteps[e.depth]*float64(int(1)<<(e.depth-1-depth)))
 		}
 		e.takeCodes(e.depth)
 		simd.Pack(e.tile[row%simd.TileRows*4:], tileBytes, e.codes, 1)
@@ -122,7 +122,7 @@ func (e *cascadeEncoder) encode(records []byte, from, to int) (err error) {
 func (e *cascadeEncoder) writeRecord(record []byte, row int) {
 	f := &blob.Cast[factors](record[e.codeBytes:])[0]
 	f.along, f.norm = e.alongs[row], e.norms[row]
-	f.scale, f.error = e.quantize(e.bits)
+	f.scale, f.error = e.quantize(e.bits, bestSteps[e.bits])
 	e.longest = max(e.longest, vek32.Norm(e.levels))
 	e.takeCodes(e.bits)
 	copy(record, e.codes[:e.codeBytes])
@@ -136,10 +136,10 @@ func (e *cascadeEncoder) writeRecord(record []byte, row int) {
 
 // quantize sets levels to the rest's codes, less their middle. It returns the scale under which the error is
 // orthogonal to the rest, and the ratio of their lengths.
-func (e *cascadeEncoder) quantize(bits int) (scale, relativeError float32) {
+func (e *cascadeEncoder) quantize(bits int, step float64) (scale, relativeError float32) {
 	const negligible = 1e-6 // within the slack for rounding
 	edge := float32(middle(bits))
-	perStep := math.Sqrt(float64(e.dims)) / (bestSteps[bits] * max(e.length, negligible))
+	perStep := math.Sqrt(float64(e.dims)) / (step * max(e.length, negligible))
 	vek32.MulNumber_Into(e.levels, e.rest, float32(perStep))
 	vek32.Floor_Inplace(e.levels)
 	vek32.AddNumber_Inplace(e.levels, 0.5)

@@ -22,12 +22,12 @@ func (c *CascadeCodes) Source(q *Query) topk.Source {
 	return c.NewSearch(q)
 }
 
-// scanDepth is the number of planes that a search scans.
+// scanDepth is the number of planes that a search scans before it looks at what is in reach.
 func (c *CascadeCodes) scanDepth(q *Query) int {
 	if q.Recall < 1 && c.pitch > 0 {
 		return 1
 	}
-	return c.depth
+	return min(c.depth, 2)
 }
 
 // RowBytes implements Codes.
@@ -50,7 +50,7 @@ type CascadeSearch struct {
 
 	preparePlanes sync.Once // a graph has no use for them
 	planes        simd.PlaneQuery
-	scanned       distance.Estimator
+	scanned       [maxDepth]distance.Estimator // by the number of planes, less one
 }
 
 // NewSearch returns the search for a query that is Bounded.
@@ -68,12 +68,12 @@ func (c *CascadeCodes) NewSearch(q *Query) *CascadeSearch {
 		Query: q.Query, Along: float64(along) * q.Norm(), Unit: float64(length) * q.Norm(),
 		Spread: 1, Slack: 2 * distance.Rounding(c.dims) * q.Norm(), Orthogonal: true,
 	}
-	s.scanned = s.refined
+	s.scanned[0] = s.refined
 	if miss := 1 - q.Recall; miss > 0 && c.vectors.Dims >= minProbableDims {
 		// A rotation leaves the error pointing anywhere, so the query meets about 1/sqrt(dims) of it. The stages
-		// share out the misses; the second is so precise that a small share costs it little.
+		// share out the misses; the later ones are so precise that a small share costs them little.
 		spread := func(miss float64) float64 { return min(1, max(1, normalQuantile(1-miss))/math.Sqrt(float64(c.dims-2))) }
-		s.scanned.Spread, s.refined.Spread = spread(0.9*miss), spread(0.1*miss)
+		s.scanned[0].Spread, s.refined.Spread = spread(0.8*miss), spread(0.07*miss)
 	}
 	if c.pitch > 0 {
 		s.prepareRecords()
@@ -92,10 +92,15 @@ func (s *CascadeSearch) prepareRecords() {
 
 func (s *CascadeSearch) prepareScan() {
 	s.planes.Reset(s.rest)
-	e, depth := &s.scanned, s.codes.scanDepth(s.query)
-	weights := 2 * middle(depth) // of the planes together
-	e.Step, e.Base = s.planes.Step, weights*s.planes.Base-middle(depth)*float64(vek32.Sum(s.rest))
-	e.Bias = weights * s.planes.Error * min(1, e.Spread)
+	sum := float64(vek32.Sum(s.rest))
+	for depth := 1; depth <= s.codes.depth; depth++ {
+		e, weights := &s.scanned[depth-1], 2*middle(depth) // of the planes together
+		if depth > 1 {
+			*e = s.refined
+		}
+		e.Step, e.Base = s.planes.Step*(weights+1)/2, weights*s.planes.Base-middle(depth)*sum
+		e.Bias = weights * s.planes.Error * e.Spread
+	}
 }
 
 // Ranker returns the ranking of rows by their records.
@@ -106,7 +111,7 @@ func (s *CascadeSearch) Sift(w *topk.Worker, from, to int) error {
 	c, b := s.codes, scratches.Get().(*scratch)
 	defer scratches.Put(b)
 	// A row that is fetched costs about as much as this many times its bytes in a scan.
-	const fetchCost = 2
+	const fetchCost = 3
 	scanned := (to - from) * c.RowBytes(s.query)
 	switch allowed := w.CountAllowed(from, to); {
 	case c.pitch > 0 && allowed*c.pitch*fetchCost < scanned:
@@ -119,19 +124,30 @@ func (s *CascadeSearch) Sift(w *topk.Worker, from, to int) error {
 
 	w.Bytes += scanned
 	s.preparePlanes.Do(s.prepareScan)
-	estimates, depth := b.Estimates(to-from), c.scanDepth(s.query)
-	for i, stage := range c.stages[:depth] {
-		s.planes.AddSums(estimates.Sums, stage.plane[c.planeBytes(from):], float32(int(1)<<(depth-1-i)))
-		estimates.Scales, estimates.Errors = stage.scales[from:], stage.errors[from:]
-	}
+	estimates, first := b.Estimates(to-from), c.scanDepth(s.query)
 	estimates.Alongs, estimates.Norms = c.alongs[from:], c.norms[from:]
 	if s.query.Metric == distance.Cosine {
 		estimates.Norms = distance.Ones
 	}
-	if c.pitch == 0 {
-		return s.scanned.OfferRange(w, &b.Scratch, estimates, from, to)
+	var estimator *distance.Estimator
+	for i, stage := range c.stages {
+		s.planes.AddSums(estimates.Sums, stage.plane[c.planeBytes(from):], 1/float32(int(1)<<i))
+		if i+1 < first {
+			continue
+		}
+		planeCost := (to - from) * (c.planeBytes(1) + 8)
+		if i >= first {
+			w.Bytes += planeCost
+		}
+		estimator, estimates.Scales, estimates.Errors = &s.scanned[i], stage.scales[from:], stage.errors[from:]
+		if estimator.Sift(w, &b.Scratch, estimates, from, to)*c.pitch*fetchCost < planeCost {
+			break
+		}
 	}
-	return s.refine(w, b, s.scanned.KeepRange(w, &b.Scratch, estimates, from, to))
+	if c.pitch == 0 {
+		return estimator.OfferKept(w, &b.Scratch, estimates, from)
+	}
+	return s.refine(w, b, b.Kept(from))
 }
 
 // Refine offers those of the rows, all allowed and best first, that their records leave in reach.

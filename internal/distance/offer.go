@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"searchd/internal/bitmap"
+	"searchd/internal/blob"
 	"searchd/internal/simd"
 	"searchd/internal/topk"
 )
@@ -16,9 +18,9 @@ type Scratch struct {
 	Rows []uint32
 
 	estimates simd.Estimates
-	terms     [5][topk.MaxSpan + simd.TileRows]float32 // an uneven length keeps them off the same cache sets
 	kept      [topk.MaxSpan / simd.TileRows]uint16
-	places    []uint32
+	terms     [5][topk.MaxSpan + simd.TileRows]float32 // an uneven length keeps them off the same cache sets
+	tiles     int                                      // that Sift filled
 }
 
 // Estimates returns room for that many rows, in whole tiles, with the Sums cleared.
@@ -29,41 +31,56 @@ func (s *Scratch) Estimates(rows int) *simd.Estimates {
 	return &s.estimates
 }
 
-func appendKept(rows []uint32, kept []uint16, first int) []uint32 {
-	for tile, mask := range kept {
-		for ; mask != 0; mask &= mask - 1 {
-			rows = append(rows, uint32(first+tile*simd.TileRows+bits.TrailingZeros16(mask)))
-		}
-	}
-	return rows
-}
-
-// KeepRange returns, in s.Rows, the allowed rows from..to-1 that their estimates leave in reach.
-func (e *Estimator) KeepRange(w *topk.Worker, s *Scratch, estimates *simd.Estimates, from, to int) []uint32 {
-	kept := s.kept[:simd.Tiles(to-from)]
+// Sift marks in s the allowed rows from..to-1 that their estimates leave in reach, and counts them.
+func (e *Estimator) Sift(w *topk.Worker, s *Scratch, estimates *simd.Estimates, from, to int) int {
+	s.tiles = simd.Tiles(to - from)
+	kept := s.kept[:s.tiles]
 	e.sift(kept, estimates, w.Limit())
 	w.Restrict(kept, from, to)
-	s.Rows = appendKept(s.Rows[:0], kept, from)
+	clear(s.kept[s.tiles:][:-s.tiles&3])
+	return s.marked().Count()
+}
+
+func (s *Scratch) marked() bitmap.Bitmap { return blob.Cast[uint64](s.kept[:(s.tiles+3)&^3]) }
+
+// Kept returns, in s.Rows, the rows that Sift marked.
+func (s *Scratch) Kept(from int) []uint32 {
+	s.Rows = s.Rows[:0]
+	for i, word := range s.marked() {
+		for ; word != 0; word &= word - 1 {
+			s.Rows = append(s.Rows, uint32(from+64*i+bits.TrailingZeros64(word)))
+		}
+	}
 	return s.Rows
 }
 
-// OfferRange offers the rows that KeepRange keeps.
-func (e *Estimator) OfferRange(w *topk.Worker, s *Scratch, estimates *simd.Estimates, from, to int) error {
+// OfferKept offers the rows that Sift marked.
+func (e *Estimator) OfferKept(w *topk.Worker, s *Scratch, estimates *simd.Estimates, from int) error {
 	w.Candidates = w.Candidates[:0]
-	for _, row := range e.KeepRange(w, s, estimates, from, to) {
+	for _, row := range s.Kept(from) {
 		w.Candidates = append(w.Candidates, e.candidate(row, estimates, int(row)-from))
 	}
 	return w.Offer(w.Candidates)
+}
+
+// OfferRange is Sift and then OfferKept.
+func (e *Estimator) OfferRange(w *topk.Worker, s *Scratch, estimates *simd.Estimates, from, to int) error {
+	if e.Sift(w, s, estimates, from, to) == 0 {
+		return nil
+	}
+	return e.OfferKept(w, s, estimates, from)
 }
 
 // OfferRows offers those of the given rows that their estimates leave in reach.
 func (e *Estimator) OfferRows(w *topk.Worker, s *Scratch, estimates *simd.Estimates, rows []uint32) error {
 	kept := s.kept[:simd.Tiles(len(rows))]
 	e.sift(kept, estimates, w.Limit())
-	s.places, w.Candidates = appendKept(s.places[:0], kept, 0), w.Candidates[:0]
-	for _, i := range s.places {
-		if int(i) < len(rows) {
-			w.Candidates = append(w.Candidates, e.candidate(rows[i], estimates, int(i)))
+	w.Candidates = w.Candidates[:0]
+	for tile, mask := range kept {
+		for ; mask != 0; mask &= mask - 1 {
+			if i := tile*simd.TileRows + bits.TrailingZeros16(mask); i < len(rows) {
+				w.Candidates = append(w.Candidates, e.candidate(rows[i], estimates, i))
+			}
 		}
 	}
 	return w.Offer(w.Candidates)

@@ -68,17 +68,14 @@ func main() {
 	folder, metric := flag.String("data", "", "a data set's folder"), flag.String("metric", "cosine", "cosine or l2")
 	engine, ks := flag.String("engine", "hnsw", "exact, cascade, hnsw or coder-hnsw"), flag.String("k", "10", "neighbours, separated by commas")
 	store := flag.String("store", "", "a folder to keep searchd's table in, and to reuse it from")
-	profile := flag.String("profile", "", "a file for a CPU profile of the whole run")
+	profile := flag.String("profile", "", "a file for a CPU profile of the searches")
+	only := flag.String("only", "", "the one setting to run, such as recall=0.9")
 	flag.Parse()
 	data := dataset{
 		base: readNpy[float32](*folder, "base"), queries: readNpy[float32](*folder, "queries"),
 		truth: readNpy[int32](*folder, "truth"), metric: *metric,
 	}
 	data.dims = len(data.queries) / (len(data.truth) / truthDepth)
-	if *profile != "" {
-		must(pprof.StartCPUProfile(check(os.Create(*profile))))
-		defer pprof.StopCPUProfile()
-	}
 	if *store == "" {
 		*store = check(os.MkdirTemp("", "searchd-bench"))
 		defer os.RemoveAll(*store)
@@ -88,6 +85,13 @@ func main() {
 		built = buildCoder(&data)
 	} else {
 		built = buildSearchd(&data, *engine, *store)
+	}
+	if *profile != "" {
+		must(pprof.StartCPUProfile(check(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
+	if *only != "" {
+		built.settings = slices.DeleteFunc(built.settings, func(s setting) bool { return s.name != *only })
 	}
 	var kList []int
 	must(json.Unmarshal([]byte("["+*ks+"]"), &kList))
