@@ -36,7 +36,7 @@ func Build(ctx context.Context, dst io.Writer, codes *quant.CascadeCodes, o Opti
 
 // layerSizes returns the rows of each layer that is still to be made.
 func layerSizes(linked, rows int) (sizes []int) {
-	const thinning = 32
+	const thinning = 64
 	for size := rows; size > 1 && linked == 0; size /= thinning {
 		sizes = append(sizes, size)
 	}

@@ -29,7 +29,7 @@ type Options struct {
 // The defaults.
 const (
 	DefaultDegree = 32
-	DefaultBeam   = 64
+	DefaultBeam   = 112
 )
 
 var format = section.Format{Name: "vector graph", Magic: "SDHN", Version: 1}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
+	"searchd/internal/blob"
 	"searchd/internal/distance"
 	"searchd/internal/simd"
 	"searchd/internal/topk"
@@ -131,6 +132,10 @@ func (s *CascadeSearch) Sift(w *topk.Worker, from, to int) error {
 	}
 	var estimator *distance.Estimator
 	for i, stage := range c.stages {
+		if i+1 >= first { // the factors arrive while the plane is summed
+			simd.Prefetch(blob.Cast[byte](stage.scales[from:to]))
+			simd.Prefetch(blob.Cast[byte](stage.errors[from:to]))
+		}
 		s.planes.AddSums(estimates.Sums, stage.plane[c.planeBytes(from):], 1/float32(int(1)<<i))
 		if i+1 < first {
 			continue
