@@ -38,13 +38,12 @@ func (g *Graph) budget() int { return min(g.scanCost(), 30_000) }
 // Walk implements topk.Walker. It passes through all rows, but only the allowed ones count toward its goal.
 func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	g, k, allowed := s.graph, max(worker.K(), s.minWidth), worker.Allowed()
-	fewest, depth := k, k
+	depth := k // the rank of the k-th allowed row among all, if they are spread evenly
 	if allowed != nil {
-		// The allowed rows may all lie as far out as the k-th, so each needs the slack of a lone neighbour.
-		fewest, depth = 1, k*g.rows()/max(allowed.Count(), 1)
+		depth = k * g.rows() / max(allowed.Count(), 1)
 	}
 	// The rescoring may lose a tenth of the misses that are allowed.
-	slack, ranked, ok := g.recall.need(fewest, depth, 1-0.9*(1-s.recall))
+	slack, ranked, ok := g.recall.need(k, depth, 1-0.9*(1-s.recall))
 	if !ok || ranked > float64(g.budget())/2 {
 		return false, nil
 	}
@@ -52,7 +51,8 @@ func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	defer w.release()
 	w.prepare(g.rows(), s.Ranker(), goal{k, slack, allowed})
 	w.descend(g.layers)
-	done := w.finish(g.budget()) && len(w.nearest) == k
+	// If they lie much deeper, the filter is against the query, and nothing was measured for that.
+	done := w.finish(g.budget()) && len(w.nearest) == k && w.passedOver() <= 2*depth-k
 	worker.Rows, worker.Bytes = worker.Rows+w.ranked(), worker.Bytes+w.ranked()*g.codes.RecordBytes()
 	if !done {
 		return false, nil

@@ -217,6 +217,16 @@ func insert(entries []entry, e entry) []entry {
 	return entries
 }
 
+// passedOver returns how many rows that are not allowed lie nearer than the k-th that is.
+func (w *walker) passedOver() (n int) {
+	for _, e := range w.expanded {
+		if w.allowed != nil && e.distance() < w.kth && !w.allowed.Has(e.row()) {
+			n++
+		}
+	}
+	return n
+}
+
 // candidates returns the allowed rows within the horizon, the k nearest first. There must be that many.
 func (w *walker) candidates() []uint32 {
 	w.found = w.found[:0]

@@ -2,8 +2,9 @@ package quant
 
 import (
 	"context"
-	"math"
 	"slices"
+
+	"github.com/viterin/vek/vek32"
 
 	"searchd/internal/distance"
 	"searchd/internal/parallel"
@@ -13,20 +14,19 @@ import (
 )
 
 // measured is what the codecs without a formula share. Their codes stand for each row's direction, and
-// miss a known length of it. How much of that length counts against a near neighbour depends on the
-// data, so it is measured on sample rows and their true neighbours.
+// miss a known length of it. What share of that length must be allowed for, if a neighbour is to stay in reach
+// of the k-th, depends on the data. So it is measured on sample rows and their true neighbours.
 //
 // Their files end with the rows' errors and norms, and the measured shares.
 type measured struct {
 	vectors       Vectors
 	errors, norms []float32
-	shares        []float32 // ascending
+	shares        [len(measuredKs)][]float32 // ascending
 }
 
-const (
-	measuredQueries    = 200
-	measuredNeighbours = 10
-)
+const measuredQueries = 300
+
+var measuredKs = [...]int{1, 10, 100}
 
 func newMeasured(v Vectors) measured {
 	return measured{vectors: v, errors: make([]float32, paddedRows(v.Rows)), norms: make([]float32, paddedRows(v.Rows))}
@@ -34,7 +34,9 @@ func newMeasured(v Vectors) measured {
 
 func openMeasured(r *section.Reader, v Vectors) measured {
 	m := measured{vectors: v, errors: section.Take[float32](r, paddedRows(v.Rows)), norms: section.Take[float32](r, paddedRows(v.Rows))}
-	m.shares = section.Take[float32](r, min(v.Rows, measuredQueries)*measuredNeighbours)
+	for i, k := range measuredKs {
+		m.shares[i] = section.Take[float32](r, min(v.Rows, measuredQueries)*k)
+	}
 	return m
 }
 
@@ -42,29 +44,42 @@ func openMeasured(r *section.Reader, v Vectors) measured {
 func (m *measured) write(ctx context.Context, w *section.Writer, threads int, miss func(dst, unit []float32)) error {
 	v := m.vectors
 	queries := SampleRows(v.Rows, measuredQueries)
-	shares := slices.Repeat([]float32{1}, len(queries)*measuredNeighbours)
-	err := parallel.For(ctx, threads, len(queries), func(_, i int) error {
-		q, neighbours, err := v.Neighbours(ctx, queries[i], distance.Cosine, measuredNeighbours, func(q *Query) topk.Source { return v.Source(q.Query) })
-		units, unit, missed := v.unitReader(), make([]float32, v.Dims), make([]float32, v.Dims)
-		for j, row := range neighbours {
-			if _, err := units.read(unit, int(row)); err != nil {
-				return err
-			}
-			miss(missed, unit)
-			var dot float64
-			for dim, x := range missed {
-				dot += q.Values[dim] * float64(x)
-			}
-			if share := dot / q.Norm() / float64(m.errors[row]); math.Abs(share) < 1 {
-				shares[i*measuredNeighbours+j] = float32(share)
-			}
-		}
-		return err
-	})
-	slices.Sort(shares)
+	for i, k := range measuredKs {
+		m.shares[i] = slices.Repeat([]float32{1}, len(queries)*k)
+	}
+	err := parallel.For(ctx, threads, len(queries), func(_, i int) error { return m.measureQuery(ctx, i, queries[i], miss) })
 	section.Put(w, m.errors)
 	section.Put(w, m.norms)
-	section.Put(w, shares)
+	for _, shares := range m.shares {
+		slices.Sort(shares)
+		section.Put(w, shares)
+	}
+	return err
+}
+
+func (m *measured) measureQuery(ctx context.Context, place int, self uint32, miss func(dst, unit []float32)) error {
+	v := m.vectors
+	q, neighbours, err := v.Neighbours(ctx, self, distance.Cosine, slices.Max(measuredKs[:]), func(q *Query) topk.Source { return v.Source(q.Query) })
+	if len(neighbours) == 0 {
+		return err
+	}
+	query, units, unit, missed := q.direction(v.Dims), v.unitReader(), make([]float32, v.Dims), make([]float32, v.Dims)
+	var cosines, estimates []float32
+	for _, row := range neighbours {
+		if _, err := units.read(unit, int(row)); err != nil {
+			return err
+		}
+		miss(missed, unit)
+		cosine := vek32.Dot(query, unit)
+		cosines, estimates = append(cosines, cosine), append(estimates, cosine-vek32.Dot(query, missed))
+	}
+	for i, k := range measuredKs {
+		for j, row := range neighbours[:min(k, len(neighbours))] {
+			if share := (cosines[min(k, len(neighbours))-1] - estimates[j]) / m.errors[row]; share < 1 {
+				m.shares[i][place*k+j] = max(share, 0)
+			}
+		}
+	}
 	return err
 }
 
@@ -90,11 +105,23 @@ func (v Vectors) Neighbours(ctx context.Context, row uint32, metric distance.Met
 // estimator returns the bound for a query, for the codec to add its kernel's terms to.
 func (m *measured) estimator(q *Query) distance.Estimator {
 	e := distance.Estimator{Query: q.Query, Unit: q.Norm(), Step: 1, Spread: 1, Slack: distance.Rounding(m.vectors.Dims) * q.Norm()}
-	// Half the misses allowed are kept back, since the sample is only a sample.
-	if beyond := int((1 - q.Recall) / 2 * float64(len(m.shares))); beyond > 0 {
-		e.Spread = max(0, float64(m.shares[len(m.shares)-beyond]))
+	above, exact := slices.BinarySearch(measuredKs[:], q.K)
+	if above = min(above, len(measuredKs)-1); exact || above == 0 {
+		e.Spread = m.spread(above, q.Recall)
+	} else {
+		e.Spread = max(m.spread(above-1, q.Recall), m.spread(above, q.Recall))
 	}
 	return e
+}
+
+// spread returns the share that meets a recall at one measured k. Half the misses that are allowed are
+// kept back, since the sample is only a sample.
+func (m *measured) spread(k int, recall float64) float64 {
+	shares := m.shares[k]
+	if beyond := int((1 - recall) / 2 * float64(len(shares))); beyond > 0 {
+		return float64(shares[len(shares)-beyond])
+	}
+	return 1
 }
 
 // measuredSearch is one query in one part.

@@ -101,6 +101,8 @@ type Query struct {
 	*distance.Query
 	// Recall is the share of the true neighbours to find, on average. 1 is exact.
 	Recall float64
+	// K is the number of neighbours wanted. Left at 0, bounds are those for a lone one.
+	K int
 
 	rotate  sync.Once
 	rotated []float32

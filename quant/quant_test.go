@@ -87,7 +87,7 @@ func TestRecallMeetsItsTarget(t *testing.T) {
 			for _, metric := range []distance.Metric{distance.L2, distance.Cosine, distance.Dot} {
 				recall, rescored := 0.0, 0
 				for query := range slices.Chunk(values[:queries*dims], dims) {
-					got, want, stats := searchAndTruth(t, codes, stored, &Query{Query: distance.NewQuery(metric, vectortest.Widen(query)), Recall: target}, nil, 10)
+					got, want, stats := searchAndTruth(t, codes, stored, &Query{Query: distance.NewQuery(metric, vectortest.Widen(query)), Recall: target, K: 10}, nil, 10)
 					recall, rescored = recall+vectortest.Recall(got, want)/queries, rescored+stats.Rescored
 				}
 				if recall < target || rescored/queries > rows/5 {

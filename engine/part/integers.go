@@ -3,16 +3,18 @@ package part
 import (
 	"encoding/binary"
 	"math/bits"
+	"sync"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/blob"
+	"searchd/internal/packed"
 	"searchd/qbit"
 )
 
 const (
 	frameValues = 1024
-	loadBytes   = 8  // a value is read with one load of this size, so the stream ends with as much padding
+	loadBytes   = 8  // a value is read with one load of this size
 	maxLoadBits = 57 // what such a load holds at any bit offset; wider values take a whole word
 )
 
@@ -75,7 +77,7 @@ func (e *integerEncoder[T]) finish() error {
 	if len(e.pending) > 0 {
 		e.pack(e.pending)
 	}
-	e.bits.add(zeros[:loadBytes])
+	e.bits.add(make([]byte, packed.Slack))
 	e.bits.flush()
 	return nil
 }
@@ -150,15 +152,32 @@ func (d *integerDecoder[T]) unpack(dst []T, at int, c *cursor) error {
 	}
 	least, offset, width := frames[0].least, int(frames[0].place>>8), uint(uint8(frames[0].place))
 	bit := uint(at%frameValues) * width
-	packed, err := c.view(offset+int(bit/8), int(bit%8+uint(len(dst)-1)*width)/8+loadBytes)
+	const minRun = 64
+	size := int(bit%8+uint(len(dst)-1)*width)/8 + loadBytes
+	run := len(dst) >= minRun && bit%8 == 0 && width <= 32
+	if run {
+		size = packed.Size(len(dst), int(width)) + packed.Slack
+	}
+	data, err := c.view(offset+int(bit/8), size)
 	if err != nil {
 		return err
+	}
+	if run {
+		differences := differenceRooms.Get().(*[frameValues]uint32)
+		defer differenceRooms.Put(differences)
+		packed.Unpack(differences[:len(dst)], data, int(width))
+		for i, difference := range differences[:len(dst)] {
+			dst[i] = T(least + uint64(difference))
+		}
+		return nil
 	}
 	mask := uint64(1)<<width - 1
 	bit %= 8
 	for i := range dst {
-		dst[i] = T(least + binary.LittleEndian.Uint64(packed[bit/8:bit/8+loadBytes])>>(bit%8)&mask)
+		dst[i] = T(least + binary.LittleEndian.Uint64(data[bit/8:bit/8+loadBytes])>>(bit%8)&mask)
 		bit += width
 	}
 	return nil
 }
+
+var differenceRooms = sync.Pool{New: func() any { return new([frameValues]uint32) }}

@@ -78,7 +78,7 @@ func (s *Search) Rank(ctx context.Context, allowed []bitmap.Bitmap, o topk.Optio
 }
 
 func (s *Search) newPlanner(k int) *planner {
-	p := &planner{Search: s, declared: s.Table.Schema.Vector(s.Column.ID), query: &quant.Query{Query: s.Ranking.Query, Recall: 1}}
+	p := &planner{Search: s, declared: s.Table.Schema.Vector(s.Column.ID), query: &quant.Query{Query: s.Ranking.Query, Recall: 1, K: k}}
 	if s.Column.Type.Kind == types.KindQBit {
 		p.planes = qbit.NewQuery(s.Ranking.Query, part.ShapeOf(s.Column.Type), s.Ranking.Precision)
 	}

@@ -213,6 +213,10 @@ func (r relation) sameType(in []column.Column, rows int) (column.Column, error) 
 
 func compareNumbers[T column.Number](r relation, in []column.Column, rows int) column.Column {
 	a, b, out := numbersOf[T](in[0]), numbersOf[T](in[1]), make([]uint8, rows)
+	if len(b.values) == 1 && len(a.values) == rows {
+		compareWith(r, out, a.values, b.values[0])
+		return column.VectorOf(out...)
+	}
 	if r&(less|greater) == greater {
 		a, b, r = b, a, r.mirror()
 	}
@@ -232,6 +236,34 @@ func compareNumbers[T column.Number](r relation, in []column.Column, rows int) c
 		}
 	}
 	return column.VectorOf(out...)
+}
+
+// compareWith is the commonest filter, with loops that check no bounds.
+func compareWith[T column.Number](r relation, out []uint8, values []T, constant T) {
+	out = out[:len(values)]
+	switch r {
+	case less:
+		for i, x := range values {
+			out[i] = flag(x < constant)
+		}
+	case less | equal:
+		for i, x := range values {
+			out[i] = flag(x <= constant)
+		}
+	case greater:
+		for i, x := range values {
+			out[i] = flag(x > constant)
+		}
+	case greater | equal:
+		for i, x := range values {
+			out[i] = flag(x >= constant)
+		}
+	default:
+		flip := flag(r == unequal)
+		for i, x := range values {
+			out[i] = flag(x == constant) ^ flip
+		}
+	}
 }
 
 // strings compares bytes. Beside a FixedString, trailing zeros are padding.
