@@ -40,7 +40,8 @@ func (t recallTable) need(fewest, most int, recall float64) (slack float32, rank
 		}
 		step = max(step, enough)
 	}
-	return slackAt(step), float64(t[last*measuredSlacks+step].ranked) * math.Sqrt(float64(most)/float64(measuredKs[last])), true
+	growth := float64(most) / float64(measuredKs[last]) // fewer neighbours save less than their share
+	return slackAt(step), float64(t[last*measuredSlacks+step].ranked) * max(growth, math.Sqrt(growth)), true
 }
 
 // measure fills the recall table, from sample rows that look for their neighbours without the help of their own links.

@@ -157,7 +157,7 @@ func TestEachMethodGivesTheSameDistances(t *testing.T) {
 	run(t, s, "SET vector_search_recall = 0.9")
 	check("1", "walk of codes", 0.8)
 	check("id % 100 = 0", "fetch of codes", 0.8)
-	check("id % 4 = 0", "scan of codes", 0.8)
+	check("id % 50 != 0", "walk of codes", 0.8)
 	expect(t, s, "SELECT data_compressed_bytes > 0 FROM system.data_skipping_indices", "1")
 	run(t, s, "ALTER TABLE t CLEAR INDEX near")
 	check("1", "scan of codes", 0.8)
