@@ -8,5 +8,9 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      # avo's instructions are meant to be imported with a dot, so that generators read as assembly.
+      - path: generate/
+        text: dot-imports|ST1001
 formatters:
   enable: [gofmt]

@@ -11,7 +11,10 @@ import (
 )
 
 // Zeros and Ones stand for terms that a kind of estimate does not have. They must not be written to.
-var Zeros, Ones = make([]float32, topk.MaxSpan), slices.Repeat([]float32{1}, topk.MaxSpan)
+var (
+	Zeros = make([]float32, topk.MaxSpan)
+	Ones  = slices.Repeat([]float32{1}, topk.MaxSpan)
+)
 
 // Scratch is one goroutine's room for the estimates of up to topk.MaxSpan rows.
 type Scratch struct {
