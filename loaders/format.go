@@ -21,6 +21,8 @@ type Format struct {
 	Aliases     []string
 	Doc         string
 	ContentType string
+	// Whether the writer prints Progress, and Statistics.Exception.
+	ShowsProgress, ShowsErrors bool
 
 	extensions []string
 	verbatim   bool // may start with any bytes, so they cannot tell that it is compressed

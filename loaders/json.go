@@ -2,7 +2,6 @@ package loaders
 
 import (
 	"slices"
-	"strconv"
 
 	"searchd/engine/column"
 	"searchd/engine/text"
@@ -30,6 +29,7 @@ func jsonFamily(infix, doc string, value printerMaker) []*Format {
 		read:        jsonRows{null: null}.readEachRow,
 		write: func(header []types.Field, o WriteOptions) encoder {
 			l := &lines{header: header, style: o.jsonStyle(), newPrinter: value, keys: jsonKeys(header, ":", o.Flags), opening: "{", separator: ",", closing: "}\n"}
+			l.exception = `{"exception": `
 			if !o.ArrayOfRows {
 				return l
 			}
@@ -44,7 +44,7 @@ func jsonFamily(infix, doc string, value printerMaker) []*Format {
 			return indentedPrinter(t, c, s, "\n\t\t\t", "\t")
 		}
 	}
-	return append([]*Format{{
+	family := append([]*Format{{
 		Name:        "JSON" + infix,
 		Doc:         "One object with the columns, the rows as objects, and statistics." + doc,
 		ContentType: jsonContent,
@@ -70,10 +70,14 @@ func jsonFamily(infix, doc string, value printerMaker) []*Format {
 			ContentType: plainText,
 			read:        jsonRows{null: null, compact: true, headerRows: rows}.readEachRow,
 			write: func(header []types.Field, o WriteOptions) encoder {
-				return &lines{header: header, headerRows: rows, style: o.jsonStyle(), newPrinter: value, opening: "[", separator: ", ", closing: "]\n"}
+				return &lines{header: header, headerRows: rows, style: o.jsonStyle(), newPrinter: value, opening: "[", separator: ", ", closing: "]\n", exception: "["}
 			},
 		}
 	})...)
+	for _, f := range family {
+		f.ShowsErrors = true
+	}
+	return append(family, progressFormats(infix, doc, value)...)
 }
 
 // stringPrinter prints the text of each value as a JSON string.
@@ -106,29 +110,31 @@ func (d jsonDocument) begin(out *output) {
 		if i > 0 {
 			out.add(",\n")
 		}
-		out.add("\t\t{\n\t\t\t\"name\": ")
-		out.buf = text.AppendString(out.buf, []byte(field.Name), text.JSON)
-		out.add(",\n\t\t\t\"type\": ")
-		out.buf = text.AppendString(out.buf, []byte(field.Type.String()), text.JSON)
+		out.jsonString("\t\t{\n\t\t\t\"name\": ", field.Name)
+		out.jsonString(",\n\t\t\t\"type\": ", field.Type.String())
 		out.add("\n\t\t}")
 	}
 	out.add("\n\t],\n\n\t\"data\":\n\t[\n")
 }
 
 func (d jsonDocument) end(out *output, s Statistics) {
-	number := func(before string, n int64) { out.buf = strconv.AppendInt(append(out.buf, before...), n, 10) }
 	out.add("\n\t]")
 	if s.Totals.Rows > 0 {
 		d.totals(out, s.Totals)
 	}
-	number(",\n\n\t\"rows\": ", d.rows)
-	if s.RowsBeforeLimit > 0 {
-		number(",\n\n\t\"rows_before_limit_at_least\": ", s.RowsBeforeLimit)
+	out.number(",\n\n\t\"rows\": ", d.rows)
+	if s.Exception != "" {
+		out.jsonString(",\n\n\t\"exception\": ", s.Exception)
+		out.add("\n}\n")
+		return
+	}
+	if s.HasLimit {
+		out.number(",\n\n\t\"rows_before_limit_at_least\": ", s.RowsBeforeLimit)
 	}
 	out.add(",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": ")
 	out.buf = text.AppendFloat(out.buf, s.Elapsed.Seconds(), 64, text.JSON)
-	number(",\n\t\t\"rows_read\": ", s.RowsRead)
-	number(",\n\t\t\"bytes_read\": ", s.BytesRead)
+	out.number(",\n\t\t\"rows_read\": ", s.RowsRead)
+	out.number(",\n\t\t\"bytes_read\": ", s.BytesRead)
 	out.add("\n\t}\n}\n")
 }
 

@@ -33,8 +33,12 @@ type framed struct {
 	before, after string
 }
 
-func (f framed) begin(out *output)             { out.add(f.before) }
-func (f framed) end(out *output, _ Statistics) { out.add(f.after) }
+func (f framed) begin(out *output) { out.add(f.before) }
+
+func (f framed) end(out *output, s Statistics) {
+	f.lines.end(out, s)
+	out.add(f.after)
+}
 
 // escapedName escapes a name as TabSeparated does, and one character more.
 func escapedName(name, special string) string {

@@ -3,7 +3,6 @@ package loaders
 import (
 	"io"
 	"sync"
-	"time"
 
 	"searchd/engine/column"
 	"searchd/engine/text"
@@ -15,6 +14,8 @@ import (
 type Writer interface {
 	// Write prints a block, and does not keep it.
 	Write(column.Block) error
+	// Progress prints how far the query has got, if the format shows that.
+	Progress(Statistics) error
 	// Close prints whatever ends the result. It does not close the destination.
 	Close(Statistics) error
 }
@@ -28,14 +29,6 @@ type WriteOptions struct {
 	Flags              text.Style // added to the format's own style
 	Look               Look
 	ProtocolVersion    uint64 // of the client, for Native
-}
-
-// Statistics is what some formats report after the rows of a query.
-type Statistics struct {
-	Elapsed             time.Duration
-	RowsRead, BytesRead int64
-	RowsBeforeLimit     int64        // left out if zero
-	Totals              column.Block // one row, or none
 }
 
 // NewWriter returns a writer to dst, which gets nothing before the first Write or Close.
@@ -102,6 +95,13 @@ func (w *writer) Write(block column.Block) error {
 	return w.emit(func() { w.encoder.block(&w.out, block) })
 }
 
+func (w *writer) Progress(s Statistics) error {
+	if e, ok := w.encoder.(events); ok {
+		return w.emit(func() { e.progress(&w.out, s) })
+	}
+	return nil
+}
+
 func (w *writer) Close(s Statistics) error {
 	return w.emit(func() { w.encoder.end(&w.out, s) })
 }
@@ -133,6 +133,7 @@ type lines struct {
 	newPrinter                  func(*types.Type, column.Column, text.Style) text.Printer
 	null                        NullText
 	noTotals                    bool
+	exception                   string // starts the line that reports one
 	rows                        int64
 }
 
@@ -181,6 +182,13 @@ func (l *lines) block(out *output, block column.Block) {
 }
 
 func (l *lines) end(out *output, s Statistics) {
+	if s.Exception != "" {
+		if l.rows > 0 {
+			out.add(l.between)
+		}
+		out.jsonString(l.exception, s.Exception)
+		out.add(l.closing)
+	}
 	if s.Totals.Rows > 0 && l.opening == "" && !l.noTotals {
 		out.add("\n")
 		l.block(out, s.Totals)

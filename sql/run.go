@@ -122,6 +122,7 @@ func (r *run) query(query *ast.Query) error {
 	if err := r.out.Start(q.Header); err != nil {
 		return err
 	}
+	r.summary.HasLimit = r.execution.CountBeforeLimit(q.Root)
 	if err = r.execution.Run(q.Root, r.emit); err == nil && q.HasTotals {
 		r.summary.Totals, err = r.execution.Totals(q.Root)
 	}
@@ -130,6 +131,7 @@ func (r *run) query(query *ast.Query) error {
 
 func (r *run) emit(block column.Block) error {
 	r.summary.ResultRows += int64(block.Rows)
+	r.summary.ResultBytes += int64(block.Size())
 	if limit := r.settings.MaxResultRows; limit > 0 && r.summary.ResultRows > limit {
 		return errcode.TooManyRowsOrBytes.Errorf("the result has more rows than max_result_rows, %d", limit)
 	}

@@ -112,6 +112,8 @@ type Request struct {
 	Replace func() ast.Expr
 	// Snapshot, if set, is read in place of the latest state, so that several queries see the same rows. The caller releases it.
 	Snapshot *engine.Snapshot
+	// Progress, if set, follows the statement.
+	Progress *Progress
 }
 
 // Output receives the result of a statement. Start is not called if it has none, and a block is valid only during Write.
@@ -126,7 +128,8 @@ type Summary struct {
 	WrittenRows, WrittenBytes int64
 	DeletedRows, ReplacedRows int64
 	Totals                    column.Block // the row of WITH TOTALS, if any
-	ResultRows                int64
+	ResultRows, ResultBytes   int64
+	HasLimit                  bool // so RowsBeforeLimit was counted
 	Elapsed                   time.Duration
 }
 
@@ -151,6 +154,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 	}
 	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
 	r.execution.TempDir = s.engine.tempDir
+	request.Progress.follow(r.execution, started)
 	if r.snapshot = request.Snapshot; r.snapshot == nil {
 		r.snapshot = r.db.Snapshot()
 		defer r.snapshot.Release()

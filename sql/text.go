@@ -96,7 +96,11 @@ func (p *printer) Write(block column.Block) error { return p.writer.Write(block)
 
 // Statistics returns what the formats that have a footer print in it.
 func (s Summary) Statistics() loaders.Statistics {
-	return loaders.Statistics{Elapsed: s.Elapsed, RowsRead: s.ReadRows, BytesRead: s.ReadBytes, Totals: s.Totals}
+	return loaders.Statistics{
+		Elapsed: s.Elapsed, RowsRead: s.ReadRows, BytesRead: s.ReadBytes, RowsToRead: s.RowsToRead, PeakMemory: s.PeakMemory,
+		RowsWritten: s.WrittenRows, BytesWritten: s.WrittenBytes, ResultRows: s.ResultRows, ResultBytes: s.ResultBytes,
+		HasLimit: s.HasLimit, RowsBeforeLimit: s.RowsBeforeLimit, Totals: s.Totals,
+	}
 }
 
 // WriteOptions returns the options of an output format that the settings ask for.

@@ -23,6 +23,7 @@ type coding struct {
 
 type encoder interface {
 	io.WriteCloser
+	Flush() error
 	Reset(io.Writer)
 }
 

@@ -1,6 +1,7 @@
 package httpbody
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -46,8 +47,15 @@ func SendError(w http.ResponseWriter, r *http.Request, status int, body []byte) 
 	}
 }
 
+// Body is the body of an answer that is sent as it is made.
+type Body interface {
+	io.WriteCloser
+	// Flush gets what has been written to the client.
+	Flush() error
+}
+
 // Stream sends the header and returns the writer of the body, compressing if r accepts that.
-func Stream(w http.ResponseWriter, r *http.Request, status int) io.WriteCloser {
+func Stream(w http.ResponseWriter, r *http.Request, status int) Body {
 	defer w.WriteHeader(status)
 	w.Header().Add("Vary", "Accept-Encoding")
 	for i := range codings {
@@ -55,20 +63,25 @@ func Stream(w http.ResponseWriter, r *http.Request, status int) io.WriteCloser {
 			w.Header().Set("Content-Encoding", c.name)
 			e := c.encoders.Get().(encoder)
 			e.Reset(w)
-			return pooledEncoder{e, c}
+			return pooledEncoder{e, c, plainWriter{w}}
 		}
 	}
 	return plainWriter{w}
 }
 
-type plainWriter struct{ io.Writer }
+type plainWriter struct{ http.ResponseWriter }
+
+func (w plainWriter) Flush() error { return http.NewResponseController(w.ResponseWriter).Flush() }
 
 func (plainWriter) Close() error { return nil }
 
 type pooledEncoder struct {
 	encoder
 	coding *coding
+	dst    plainWriter
 }
+
+func (e pooledEncoder) Flush() error { return errors.Join(e.encoder.Flush(), e.dst.Flush()) }
 
 func (e pooledEncoder) Close() error {
 	defer e.coding.encoders.Put(e.encoder)

@@ -19,8 +19,15 @@ func (*Handler) Fail(w http.ResponseWriter, r *http.Request, err error) {
 
 func (o *response) fail(err error) {
 	o.w.Header().Set("Content-Type", "text/plain; charset=UTF-8")
+	o.markFailed(err)
+	o.setSummary("")
+	httpbody.SendError(o.w, o.r, o.status, o.whole([]byte(exceptionText(err))))
+}
+
+// markFailed puts err in the head of the answer, unless that has left.
+func (o *response) markFailed(err error) {
+	o.status = statusOf(err)
 	o.setHeader("X-ClickHouse-Exception-Code", strconv.Itoa(errcode.Of(err).Number))
-	httpbody.SendError(o.w, o.r, statusOf(err), o.whole([]byte(exceptionText(err))))
 }
 
 func exceptionText(err error) string {

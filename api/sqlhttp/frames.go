@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/ClickHouse/ch-go/compress"
+
+	"searchd/api/httpbody"
 )
 
 const frameBytes = 1 << 20
@@ -35,10 +37,10 @@ func framed(body []byte) []byte {
 	return frames.Bytes()
 }
 
-type frameWriter struct{ io.WriteCloser }
+type frameWriter struct{ httpbody.Body }
 
 func (w frameWriter) Write(p []byte) (int, error) {
-	if err := writeFrames(w.WriteCloser, p); err != nil {
+	if err := writeFrames(w.Body, p); err != nil {
 		return 0, err
 	}
 	return len(p), nil

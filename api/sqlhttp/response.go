@@ -2,6 +2,7 @@ package sqlhttp
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os"
 
 	"searchd/api/httpbody"
+	"searchd/sql"
 )
 
 // heldBack is how much output waits for the end of the statement, so that most errors get a proper status.
@@ -21,10 +23,12 @@ type response struct {
 	r          *http.Request
 	waitForEnd bool
 	compress   bool // into ClickHouse's frames
+	status     int
+	summary    func() sql.Summary // nil until the statement runs
 
 	held   *bytes.Buffer
 	spool  *os.File
-	stream io.WriteCloser
+	stream httpbody.Body
 	tag    string // marks the exception block of a stream
 }
 
@@ -61,9 +65,49 @@ func (o *response) overflow() (err error) {
 func (o *response) startStream() {
 	o.tag = rand.Text()[:16]
 	o.setHeader("X-ClickHouse-Exception-Tag", o.tag)
-	o.stream = httpbody.Stream(o.w, o.r, http.StatusOK)
+	o.setSummary("")
+	o.stream = httpbody.Stream(o.w, o.r, o.status)
 	if o.compress {
 		o.stream = frameWriter{o.stream}
+	}
+}
+
+// flush gets what has been written to the client now, which settles the status.
+func (o *response) flush() {
+	if o.stream == nil {
+		o.startStream()
+		_, _ = o.held.WriteTo(o.stream)
+	}
+	_ = o.stream.Flush() // fails only if the client has gone, which cancels the statement
+}
+
+// sendProgress adds a line to the head of the answer, unless that has ended. cancel is called if the client leaves.
+func (o *response) sendProgress(cancel context.CancelFunc) {
+	const name = "X-ClickHouse-Progress"
+	if o.stream != nil || !o.r.ProtoAtLeast(1, 1) || o.r.Method == http.MethodHead {
+		return
+	}
+	counts := string(o.summary().Statistics().AppendCounts(nil, false))
+	if o.r.ProtoMajor > 1 || o.r.Header.Get("Prefer") == "processing" {
+		o.setHeader(name, counts)
+		o.w.WriteHeader(http.StatusProcessing)
+		return
+	}
+	early, ok := o.w.(*earlyAnswer)
+	if !ok {
+		var err error
+		if early, err = answerEarly(o.w, cancel); err != nil {
+			return
+		}
+		o.w = early
+	}
+	early.sendLine(name, counts)
+}
+
+// setSummary reports the counts so far in a header or, with http.TrailerPrefix, in a trailer.
+func (o *response) setSummary(prefix string) {
+	if o.summary != nil {
+		o.setHeader(prefix+"X-ClickHouse-Summary", string(o.summary().Statistics().AppendCounts(make([]byte, 0, 256), true)))
 	}
 }
 
@@ -76,9 +120,13 @@ func (o *response) finish() {
 		}
 	}
 	if o.stream == nil {
-		httpbody.Send(o.w, o.r, http.StatusOK, o.whole(o.held.Bytes()))
-	} else {
-		_ = o.stream.Close() // fails only if the client has gone
+		o.setSummary("")
+		httpbody.Send(o.w, o.r, o.status, o.whole(o.held.Bytes()))
+		return
+	}
+	_ = o.stream.Close() // fails only if the client has gone
+	if o.r.Header.Get("TE") == "trailers" {
+		o.setSummary(http.TrailerPrefix)
 	}
 }
 
@@ -100,6 +148,9 @@ func (o *response) abort(err error) {
 
 func (o *response) release() {
 	httpbody.PutBuffer(o.held)
+	if early, ok := o.w.(*earlyAnswer); ok {
+		early.connection.Close()
+	}
 	if o.spool != nil {
 		o.spool.Close()
 	}

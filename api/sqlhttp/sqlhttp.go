@@ -2,22 +2,17 @@
 package sqlhttp
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"searchd/api/access"
 	"searchd/api/httpbody"
-	"searchd/engine/column"
-	"searchd/engine/types"
 	"searchd/internal/errcode"
-	"searchd/loaders"
 	"searchd/sql"
 	"searchd/sql/ast"
 )
@@ -36,7 +31,7 @@ func New(db *sql.Engine, maxBodySize int64) *Handler {
 
 // Serve answers a request of a known user; query is its parsed URL query.
 func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, query url.Values, user access.User) {
-	out := &response{w: w, r: r, held: httpbody.GetBuffer()}
+	out := &response{w: w, r: r, status: http.StatusOK, held: httpbody.GetBuffer()}
 	defer out.release()
 	switch err := h.serve(out, query, user); {
 	case err == nil:
@@ -45,6 +40,9 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, query url.Values
 		out.abort(err)
 	default:
 		out.fail(err)
+	}
+	if early, ok := out.w.(*earlyAnswer); ok {
+		early.end()
 	}
 }
 
@@ -81,7 +79,6 @@ func (h *Handler) inSession(out *response, q *request, body io.Reader, user acce
 	if q.queryID == "" {
 		q.queryID = uuid.NewString()
 	}
-	out.waitForEnd = q.waitForEnd
 	out.setHeader("X-ClickHouse-Query-Id", q.queryID)
 	out.setHeader("X-ClickHouse-Timezone", "UTC")
 
@@ -116,13 +113,7 @@ func (h *Handler) run(out *response, q *request, body io.Reader, session *sql.Se
 			defer func() { session.Database = before }()
 		}
 	}
-	result := &result{out: out, session: session, request: request, defaultFormat: q.format, protocolVersion: q.protocolVersion}
-	summary, err := session.Execute(out.r.Context(), request, result)
-	out.setHeader("X-ClickHouse-Summary", summaryText(summary))
-	if err != nil || result.writer == nil {
-		return err
-	}
-	return result.writer.Close(summary.Statistics())
+	return q.execute(out, session, request)
 }
 
 // statement reads the statement, and leaves the data of an INSERT unread.
@@ -157,50 +148,4 @@ func (h *Handler) checkDatabase(name string) error {
 		return errcode.UnknownDatabase.Errorf("database %s does not exist", name)
 	}
 	return nil
-}
-
-// result is the sql.Output that prints a statement's rows into the response.
-type result struct {
-	out             *response
-	session         *sql.Session
-	request         sql.Request
-	defaultFormat   string
-	protocolVersion uint64
-	writer          loaders.Writer
-}
-
-func (r *result) Start(header []types.Field) error {
-	format, err := loaders.Lookup(cmp.Or(r.request.Statement.OutputClause().Format, r.defaultFormat, "TabSeparated"))
-	if err != nil {
-		return err
-	}
-	settings, err := r.session.SettingsFor(r.request)
-	if err != nil {
-		return err
-	}
-	r.out.setHeader("Content-Type", format.ContentType)
-	r.out.setHeader("X-ClickHouse-Format", format.Name)
-	r.out.setHeader("X-Content-Type-Options", "nosniff")
-	options := sql.WriteOptions(&settings)
-	options.ProtocolVersion = r.protocolVersion
-	r.writer, err = loaders.NewWriter(format.Name, r.out, header, options)
-	return err
-}
-
-func (r *result) Write(block column.Block) error { return r.writer.Write(block) }
-
-func summaryText(s sql.Summary) string {
-	text := make([]byte, 0, 256)
-	for _, count := range [...]struct {
-		opening string
-		value   int64
-	}{
-		{`{"read_rows":"`, s.ReadRows}, {`","read_bytes":"`, s.ReadBytes},
-		{`","written_rows":"`, s.WrittenRows}, {`","written_bytes":"`, s.WrittenBytes},
-		{`","total_rows_to_read":"`, s.ReadRows}, {`","result_rows":"`, s.ResultRows},
-		{`","elapsed_ns":"`, int64(s.Elapsed)}, {`","memory_usage":"`, s.PeakMemory},
-	} {
-		text = strconv.AppendInt(append(text, count.opening...), count.value, 10)
-	}
-	return string(append(text, `"}`...))
 }

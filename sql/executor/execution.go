@@ -35,6 +35,8 @@ const (
 type Stats struct {
 	ReadRows, ReadBytes int64
 	PeakMemory          int64
+	RowsToRead          int64  // as far as is known
+	RowsBeforeLimit     int64  // see CountBeforeLimit
 	Method              string // how a nearest-neighbour search was done
 }
 
@@ -54,6 +56,7 @@ type Execution struct {
 	method              atomic.Pointer[string]
 	cores               int
 	countCores          sync.Once
+	progress            progress
 }
 
 // New starts the clock of a statement.
@@ -85,6 +88,7 @@ func (e *Execution) Collect(root plan.Node) (all column.Block, err error) {
 // Stats returns the statistics so far. It may be called while the statement runs.
 func (e *Execution) Stats() Stats {
 	stats := Stats{ReadRows: e.readRows.Load(), ReadBytes: e.readBytes.Load(), PeakMemory: e.peakMemory.Load()}
+	stats.RowsToRead, stats.RowsBeforeLimit = max(stats.ReadRows, e.progress.expectedRows.Load()), e.progress.beforeLimit.Load()
 	if method := e.method.Load(); method != nil {
 		stats.Method = *method
 	}
@@ -93,6 +97,7 @@ func (e *Execution) Stats() Stats {
 
 // feed offers the rows of n to next, as any number of streams in turn.
 func (e *Execution) feed(n plan.Node, next consumer) error {
+	next = e.progress.watch(n, next)
 	switch n := n.(type) {
 	case *plan.Scan:
 		return e.scan(n, next)

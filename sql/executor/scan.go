@@ -26,6 +26,7 @@ type scanner struct {
 
 func (e *Execution) newScanner(n *plan.Scan) (s *scanner, err error) {
 	s = &scanner{Scan: n, e: e, part: -1}
+	e.progress.expectTable(n.Table)
 	if n.Filter != nil {
 		input := each(n.FilterColumns, func(c plan.StoredColumn) plan.Column { return c.Column })
 		s.filter, err = e.newComputer([]plan.Expr{n.Filter}, input)
@@ -87,6 +88,7 @@ func (s *scanner) claim(t *task, rows int) (bool, error) {
 			return false, nil
 		}
 		s.ranges, s.most = s.Table.Prune(s.part, s.Pruning), s.e.rowsToRead(s.Table.Parts[s.part], s.FilterColumns)
+		s.e.progress.narrow(s.Table.Parts[s.part], s.ranges)
 	}
 	next := &s.ranges[0]
 	t.part, t.from, t.to = s.part, next.From, min(next.To, next.From+min(rows, s.most))

@@ -13,7 +13,6 @@ func fixedSettings() []Declaration {
 		cast_keep_nullable=0
 		empty_result_for_aggregation_by_empty_set=0 enable_positional_arguments=1
 		extremes=0 force_index_by_date=0
-		http_write_exception_in_output_format=0
 		input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1
 		limit=0 max_bytes_to_read=0 max_result_bytes=0 max_rows_in_join=0
 		max_rows_in_set=0 max_rows_to_group_by=0 max_rows_to_sort=0 offset=0
@@ -30,8 +29,8 @@ func ignoredSettings() []Declaration {
 		allow_experimental_vector_similarity_index=1 allow_suspicious_low_cardinality_types=1
 		async_insert=0 cancel_http_readonly_queries_on_client_close=1 cast_string_to_dynamic_use_inference=0
 		compile_expressions=0 compile_regular_expressions=0 date_time_input_format=best_effort enable_analyzer=1
-		enable_http_compression=1 enable_join_runtime_filters=0 enable_join_runtime_filters_index_analysis=0
-		enable_lazy_columns_replication=1 http_headers_progress_interval_ms=100 http_zlib_compression_level=3
+		enable_join_runtime_filters=0 enable_join_runtime_filters_index_analysis=0
+		enable_lazy_columns_replication=1 http_zlib_compression_level=3
 		input_format_parallel_parsing=1 insert_deduplicate=0 join_runtime_filter_exact_values_limit=0
 		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1 allow_experimental_alias_table_engine=1
 		max_insert_block_size=1048449
@@ -40,7 +39,7 @@ func ignoredSettings() []Declaration {
 		optimize_aggregation_in_order_limit=0 optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
 		optimize_read_in_order=0 output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
 		allow_special_serialization_kinds_in_output_formats=1
-		query_plan_optimize_join_order_limit=0 send_logs_level=fatal send_progress_in_http_headers=0
+		query_plan_optimize_join_order_limit=0 send_logs_level=fatal
 		use_join_disjunctions_push_down=0 use_query_cache=0 use_query_condition_cache=0
 		use_skip_indexes_on_data_read=0 use_statistics=0 use_uncompressed_cache=0 wait_for_async_insert=1`)
 }

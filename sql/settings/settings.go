@@ -37,6 +37,7 @@ type Settings struct {
 	Optimizer
 	Vector
 	Format
+	HTTP
 }
 
 // Optimizer holds the switches of the optimizer's rules.
@@ -83,7 +84,7 @@ type Declaration struct {
 }
 
 var (
-	declarations = slices.Concat(limits, semantics, query, tables, optimizer, vector, formats, fixedSettings(), ignoredSettings())
+	declarations = slices.Concat(limits, semantics, query, tables, optimizer, vector, formats, http, fixedSettings(), ignoredSettings())
 	byName       = index(declarations)
 	defaults     = func() (s Settings) {
 		for _, d := range declarations {
