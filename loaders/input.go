@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -100,20 +101,34 @@ func (in *input) randomAccess() (*io.SectionReader, error) {
 	if err != nil {
 		return nil, errcode.CannotOpenFile.Errorf("cannot create a temporary file: %w", err)
 	}
+	if head, _ := in.Peek(len(piecesMagic)); string(head) == piecesMagic {
+		return openPieces(in, in.spool)
+	}
 	// Hiding ReadFrom and WriteTo makes the copy use this buffer rather than a small one.
-	size, err := io.CopyBuffer(struct{ io.Writer }{in.spool}, struct{ io.Reader }{in}, make([]byte, 256<<10))
+	size, err := io.CopyBuffer(struct{ io.Writer }{in.spool}, struct{ io.Reader }{in}, make([]byte, spoolStepBytes))
 	if err != nil {
-		return nil, errcode.NotEnoughSpace.Errorf("cannot copy the input to a temporary file: %w", err)
+		return nil, spoolError(err)
 	}
 	return io.NewSectionReader(in.spool, 0, size), nil
 }
 
+func spoolError(err error) error {
+	return errcode.NotEnoughSpace.Errorf("cannot copy the input to a temporary file: %w", err)
+}
+
 // blame replaces a format's complaint with the failure to read that caused it, if there was one.
 func (in *input) blame(err error) error {
-	if cause := in.stream.err; err != nil && cause != nil && !errors.Is(cause, io.EOF) {
-		return cause
+	if cause := in.stream.ended.Load(); err != nil && cause != nil && !errors.Is(*cause, io.EOF) {
+		return *cause
 	}
 	return err
+}
+
+// finish reads any pieces that no column needed: an upload that was cut short must store nothing.
+func (in *input) finish() {
+	if in.spool != nil {
+		_, _ = io.Copy(io.Discard, in) // blame reports a failure
+	}
 }
 
 func (in *input) close() error {
@@ -129,19 +144,22 @@ func (in *input) close() error {
 type meter struct {
 	src         io.Reader
 	read, limit int64
-	err         error
+	ended       atomic.Pointer[error] // a format may read ahead on another goroutine
 }
 
-func (m *meter) Read(p []byte) (n int, err error) {
-	if m.err != nil {
-		return 0, m.err
+func (m *meter) Read(p []byte) (int, error) {
+	if err := m.ended.Load(); err != nil {
+		return 0, *err
 	}
-	n, m.err = m.src.Read(p)
+	n, err := m.src.Read(p)
 	switch m.read += int64(n); {
 	case m.limit > 0 && m.read > m.limit:
-		m.err = errcode.LimitExceeded.Errorf("the input is larger than the limit of %d bytes", m.limit)
-	case m.err != nil && m.err != io.EOF && errcode.Of(m.err) == errcode.Unknown: //nolint:errorlint // a wrapped EOF is a failure
-		m.err = errcode.CannotReadAllData.Errorf("cannot read the input: %w", m.err)
+		err = errcode.LimitExceeded.Errorf("the input is larger than the limit of %d bytes", m.limit)
+	case err != nil && err != io.EOF && errcode.Of(err) == errcode.Unknown: //nolint:errorlint // a wrapped EOF is a failure
+		err = errcode.CannotReadAllData.Errorf("cannot read the input: %w", err)
 	}
-	return n, m.err
+	if err != nil {
+		m.ended.Store(new(err))
+	}
+	return n, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"searchd/engine/column"
@@ -38,7 +39,7 @@ type parquetColumn func(rows int) (values, error)
 type parquetFile struct {
 	names   []string
 	columns []parquetColumn
-	left    int64 // rows
+	left    []int64 // rows, in runs that no batch crosses
 	pace    pacer
 }
 
@@ -55,10 +56,7 @@ func readParquet(in *input, o ReadOptions) (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &parquetFile{}
-	for group := range source.ParquetReader().NumRowGroups() {
-		f.left += max(source.ParquetReader().MetaData().RowGroup(group).NumRows(), 0)
-	}
+	f := &parquetFile{left: rowRuns(source.ParquetReader().MetaData())}
 	for position, i := range wanted {
 		c, err := openParquetColumn(source, i)
 		if err != nil {
@@ -68,6 +66,19 @@ func readParquet(in *input, o ReadOptions) (Reader, error) {
 	}
 	r.next, r.stop = readAhead(func() (batch, error) { return decoding("Parquet", f.next) })
 	return r, nil
+}
+
+// rowRuns ends a run after each large row group. Otherwise one column would go on to the next group
+// while another has yet to finish this one, which a file that is still arriving pays for.
+func rowRuns(meta *metadata.FileMetaData) []int64 {
+	runs := []int64{0}
+	for i := range meta.NumRowGroups() {
+		group := meta.RowGroup(i)
+		if runs[len(runs)-1] += max(group.NumRows(), 0); group.TotalByteSize() >= largeChunkBytes {
+			runs = append(runs, 0)
+		}
+	}
+	return runs
 }
 
 func openParquet(in *input) (*pqarrow.FileReader, error) {
@@ -94,10 +105,13 @@ func openParquet(in *input) (*pqarrow.FileReader, error) {
 }
 
 func (f *parquetFile) next() (batch, error) {
-	if f.left <= 0 {
-		return batch{}, io.EOF
+	for f.left[0] <= 0 {
+		if len(f.left) == 1 {
+			return batch{}, io.EOF
+		}
+		f.left = f.left[1:]
 	}
-	b := batch{rows: f.pace.next(f.left)}
+	b := batch{rows: f.pace.next(f.left[0])}
 	for i, read := range f.columns {
 		v, err := read(b.rows)
 		if err == nil && v.data.Len() != b.rows {
@@ -110,7 +124,7 @@ func (f *parquetFile) next() (batch, error) {
 		}
 		b.columns = append(b.columns, v)
 	}
-	f.left -= int64(b.rows)
+	f.left[0] -= int64(b.rows)
 	f.pace.saw(b)
 	return b, nil
 }

@@ -19,7 +19,9 @@ const maxFooterBytes = 64 << 20
 func readFooter(file *io.SectionReader, magic string) ([]byte, error) {
 	tail := make([]byte, 4+len(magic))
 	end := file.Size() - int64(len(tail))
-	if _, err := file.ReadAt(tail, end); err != nil || string(tail[4:]) != magic {
+	if _, err := file.ReadAt(tail, end); err != nil && end >= 0 {
+		return nil, mustGoOn(err)
+	} else if string(tail[4:]) != magic {
 		return nil, fmt.Errorf("it does not end in %s", magic)
 	}
 	size := int64(binary.LittleEndian.Uint32(tail))

@@ -118,7 +118,9 @@ type inputReader struct {
 
 func (r *inputReader) Next() (block column.Block, err error) {
 	if r.err == nil {
-		block, err = r.Reader.Next()
+		if block, err = r.Reader.Next(); errors.Is(err, io.EOF) {
+			r.in.finish()
+		}
 		r.err = r.in.blame(err)
 	}
 	return block, r.err

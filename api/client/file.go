@@ -69,6 +69,15 @@ func (f *file) read(use func(loaders.Reader) error) error {
 	return use(reader)
 }
 
+// body returns what to send of the open file, and its length.
+func (f *file) body(source *os.File) (io.Reader, int64, error) {
+	whole := io.NewSectionReader(source, 0, f.size)
+	if f.format.Name == "Parquet" {
+		return loaders.ParquetInPieces(whole)
+	}
+	return whole, f.size, nil
+}
+
 // isPositional reports whether the columns have no names but those that inference gave them.
 func (f *file) isPositional() bool {
 	for i, c := range f.columns {

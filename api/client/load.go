@@ -115,11 +115,14 @@ func (c Client) upload(ctx context.Context, l Load, f *file, into collection.Inf
 		return written, err
 	}
 	defer source.Close()
-	var body io.Reader = source
+	body, size, err := f.body(source)
+	if err != nil {
+		return written, err
+	}
 	if l.Progress != nil {
-		progress := l.Progress(f.path, f.size)
+		progress := l.Progress(f.path, size)
 		defer progress.Close()
-		body = io.TeeReader(source, progress)
+		body = io.TeeReader(body, progress)
 	}
 	_, err = c.call(ctx, http.MethodPost, collectionPath(l.Collection)+"/documents?"+query.Encode(), f.format.MediaTypes[0], body, &written)
 	return written, err
