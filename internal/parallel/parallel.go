@@ -73,6 +73,8 @@ func (j *job) run(workers int) error {
 func (j *job) help(worker int) {
 	if j.helping.TryRLock() {
 		defer j.helping.RUnlock()
+		observe(j.ctx, 1)
+		defer observe(j.ctx, -1)
 		j.work(worker)
 	}
 }

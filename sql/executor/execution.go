@@ -22,6 +22,7 @@ import (
 	"searchd/internal/errcode"
 	"searchd/internal/parallel"
 	"searchd/sql/plan"
+	"searchd/sql/profile"
 	"searchd/sql/settings"
 )
 
@@ -40,28 +41,38 @@ type Stats struct {
 	Method              string // how a nearest-neighbour search was done
 }
 
-// Execution holds the limits and statistics of one statement, which its subqueries share.
+// Execution holds the limits and statistics of one statement, which its subqueries share. A step may
+// run its input under a changed copy.
 type Execution struct {
+	*statement
+	ctx                 context.Context
+	settings            *settings.Settings
+	readRows, readBytes tally
+
+	profile *profile.Profile // nil except under Analyze
+	step    *profile.Step    // of the node that this copy runs
+}
+
+// statement is what all copies of an Execution share.
+type statement struct {
 	// TempDir takes rows that do not fit in memory. Empty means the system's.
 	TempDir string
 
-	ctx      context.Context
-	settings *settings.Settings
-	started  time.Time
-
-	readRows, readBytes atomic.Int64
-	memory, peakMemory  atomic.Int64
-	onDisk              atomic.Int64
-	positions           atomic.Int64 // of tasks
-	method              atomic.Pointer[string]
-	cores               int
-	countCores          sync.Once
-	progress            progress
+	started            time.Time
+	read               profile.Flow
+	memory, peakMemory atomic.Int64
+	onDisk             atomic.Int64
+	positions          atomic.Int64 // of tasks
+	method             atomic.Pointer[string]
+	cores              int
+	countCores         sync.Once
+	progress           progress
 }
 
 // New starts the clock of a statement.
 func New(ctx context.Context, s *settings.Settings) *Execution {
-	return &Execution{ctx: ctx, settings: s, started: time.Now()}
+	shared := &statement{started: time.Now()}
+	return &Execution{statement: shared, ctx: ctx, settings: s, readRows: tally{total: &shared.read.Rows}, readBytes: tally{total: &shared.read.Bytes}}
 }
 
 // Run passes the rows of root to emit, in order, from one goroutine at a time. No block is empty.
@@ -98,6 +109,13 @@ func (e *Execution) Stats() Stats {
 // feed offers the rows of n to next, as any number of streams in turn.
 func (e *Execution) feed(n plan.Node, next consumer) error {
 	next = e.progress.watch(n, next)
+	if e.profile != nil {
+		return e.feedMeasured(n, next)
+	}
+	return e.start(n, next)
+}
+
+func (e *Execution) start(n plan.Node, next consumer) error {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return e.scan(n, next)

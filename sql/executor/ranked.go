@@ -45,7 +45,12 @@ func (e *Execution) inOrderAlready(n *plan.Sort) (bool, error) {
 	if n.Ranked == nil {
 		return false, nil
 	}
-	err := e.search(n.Ranked)
+	searcher := e
+	if e.profile != nil {
+		searcher = e.measuring(n.Ranked)
+		defer handOver(e.step.Work, searcher.step.Work)()
+	}
+	err := searcher.search(n.Ranked)
 	for i := 1; i < len(n.Ranked.Hits); i++ {
 		if distinct := n.Ranked.Hits[i-1].Score < n.Ranked.Hits[i].Score; !distinct {
 			return false, err
