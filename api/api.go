@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"searchd/api/access"
+	"searchd/api/monitor"
 	"searchd/api/openapi"
 	"searchd/api/sqlhttp"
 	"searchd/internal/errcode"
@@ -28,9 +30,15 @@ type Options struct {
 
 // Handler checks each request and hands it to the API that it is for.
 type Handler struct {
-	guard     *access.Guard
-	logger    *slog.Logger
-	sql, rest endpoint
+	guard              *access.Guard
+	logger             *slog.Logger
+	sql, rest, monitor mounted
+}
+
+// mounted is an API with its metrics.
+type mounted struct {
+	endpoint
+	meter *monitor.Meter
 }
 
 type endpoint interface {
@@ -43,21 +51,27 @@ type endpoint interface {
 // New returns the handler that serves db.
 func New(db *sql.Engine, o Options) *Handler {
 	limit, logger := cmp.Or(o.MaxBodySize, DefaultMaxBodySize), cmp.Or(o.Logger, slog.Default())
+	watcher := monitor.New(db)
 	return &Handler{
-		guard:  o.Guard,
-		logger: logger,
-		sql:    sqlhttp.New(db, limit),
-		rest:   openapi.New(db, limit, logger),
+		guard:   o.Guard,
+		logger:  logger,
+		sql:     mounted{sqlhttp.New(db, limit), watcher.NewMeter("sql")},
+		rest:    mounted{openapi.New(db, limit, logger), watcher.NewMeter("rest")},
+		monitor: mounted{watcher, watcher.NewMeter("monitor")},
 	}
 }
 
 // ServeHTTP implements http.Handler.
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) ServeHTTP(raw http.ResponseWriter, r *http.Request) {
 	isProbe := r.URL.Path == "/ping" || r.URL.Path == "/healthz"
 	target := h.rest
-	if r.URL.Path == "/" || isProbe {
+	if r.URL.Path == "/" {
 		target = h.sql
+	} else if isProbe || monitor.Serves(r.URL.Path) {
+		target = h.monitor
 	}
+	w := &exchange{ResponseWriter: raw, started: time.Now()}
+	defer h.observe(w, r, target.meter)
 	if err := h.guard.CheckOrigin(r); err != nil {
 		target.Fail(w, r, err)
 		return
@@ -74,6 +88,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		target.Fail(w, r, err)
 		return
 	}
+	w.user = user.Name
 	target.Serve(w, r, query, user)
 }
 

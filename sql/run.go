@@ -72,7 +72,7 @@ func (r *run) env() *binder.Env {
 		User:     r.session.User,
 		Tables:   binder.Tables{Temporary: r.session.temporary, Serials: r.serials()},
 		System: func(table string) ([]types.Field, column.Block, error) {
-			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings, Processes: r.session.engine.processes.list})
+			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings, Activity: visibleActivity{r.session}})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
 			if err := r.optimize(q); err != nil {

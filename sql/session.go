@@ -42,9 +42,9 @@ type Options struct {
 
 // Engine is an open data folder.
 type Engine struct {
-	db        *engine.DB
-	tempDir   string
-	processes processes
+	db       *engine.DB
+	tempDir  string
+	activity activity
 
 	stopUpkeep context.CancelFunc
 	upkeep     sync.WaitGroup
@@ -60,8 +60,10 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	e := &Engine{db: db, tempDir: o.TempDir, stopUpkeep: stop}
+	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	e.activity.logger, e.activity.running = logger, map[*Process]struct{}{}
 	if e.sweepHidden(""); !o.Storage.NoBackground {
-		e.upkeep.Go(func() { e.keepUp(ctx, cmp.Or(o.Logger, slog.New(slog.DiscardHandler))) })
+		e.upkeep.Go(func() { e.keepUp(ctx, logger) })
 	}
 	return e, nil
 }
@@ -98,8 +100,8 @@ type Request struct {
 	Params    map[string]string // values as TabSeparated text
 	Settings  [][2]string       // names and values, for this statement alone
 
-	// ID, if set, lists the statement in system.processes, where KILL QUERY finds it. Text is shown
-	// there, or else the statement is printed.
+	// ID, if set, lists the statement in system.processes, where KILL QUERY finds it, and then in
+	// system.query_log. Text is what they show.
 	ID, Text string
 
 	// Data holds the rows of an INSERT, in the statement's format.
@@ -134,10 +136,14 @@ type Summary struct {
 }
 
 // Execute runs a statement. A panic or a memory fault on the way is that statement's error.
-func (s *Session) Execute(ctx context.Context, request Request, out Output) (Summary, error) {
+func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ Summary, err error) {
+	if request.ID != "" {
+		var process *Process
+		ctx, process = s.engine.Begin(ctx, request.ID, s.User, s.Database, request.Text)
+		defer func() { process.End(err) }()
+	}
 	started := time.Now()
 	r := &run{Request: request, session: s, db: s.engine.db, out: out}
-	var err error
 	if r.settings, err = s.SettingsFor(request); err != nil {
 		return Summary{}, err
 	}
@@ -147,11 +153,6 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 			errcode.TimeoutExceeded.Errorf("the statement ran longer than max_execution_time, %v", limit))
 		defer cancel()
 	}
-	if request.ID != "" {
-		var leave func()
-		ctx, leave = s.engine.processes.enter(ctx, r.process(started))
-		defer leave()
-	}
 	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
 	r.execution.TempDir = s.engine.tempDir
 	request.Progress.follow(r.execution, started)
@@ -160,6 +161,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (Sum
 		defer r.snapshot.Release()
 	}
 
+	defer r.credit()()
 	err = parallel.Guard(func() error { return r.execute(ctx) })
 	r.summary.Stats, r.summary.Elapsed = r.execution.Stats(), time.Since(started)
 	return r.summary, err

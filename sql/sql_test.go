@@ -63,7 +63,7 @@ func (discard) Write(column.Block) error  { return nil }
 func execute(t *testing.T, s *sql.Session, text string, request sql.Request) (sql.Summary, error) {
 	t.Helper()
 	var err error
-	if request.Statement, request.Data, err = sql.ReadStatement(strings.NewReader(text), nil, 0); err != nil {
+	if err = request.Read(strings.NewReader(text), nil, 0); err != nil {
 		t.Fatal(err)
 	}
 	return s.Execute(t.Context(), request, discard{})
@@ -177,12 +177,13 @@ func TestLargeInsertIsAllOrNothing(t *testing.T) {
 	if err := s.Run(t.Context(), insert+"x,y\n", io.Discard); err == nil || !strings.Contains(err.Error(), "200001") {
 		t.Errorf("a bad last row gave %v", err)
 	}
-	statement, data, err := sql.ReadStatement(strings.NewReader(insert), nil, 100)
+	var request sql.Request
+	err := request.Read(strings.NewReader(insert), nil, 100)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cut := io.MultiReader(data, iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, err := s.Execute(t.Context(), sql.Request{Statement: statement, Data: cut}, discard{}); err == nil {
+	request.Data = io.MultiReader(request.Data, iotest.ErrReader(io.ErrUnexpectedEOF))
+	if _, err := s.Execute(t.Context(), request, discard{}); err == nil {
 		t.Error("an upload that broke off was accepted")
 	}
 	run(t, s, insert)
@@ -197,7 +198,7 @@ func TestReadStatementLimit(t *testing.T) {
 		"INSERT INTO t VALUES (1), (2), (3), (4), (5)":  true,
 		"INSERT INTO a_long_name FORMAT JSONEachRow {}": false,
 	} {
-		_, _, err := sql.ReadStatement(strings.NewReader(text), nil, 35)
+		err := new(sql.Request).Read(strings.NewReader(text), nil, 35)
 		if (err == nil) != fits || err != nil && !strings.Contains(err.Error(), "max_query_size") {
 			t.Errorf("%s: %v", text, err)
 		}

@@ -22,25 +22,27 @@ import (
 // heads holds the buffers that statements are read into.
 var heads = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// ReadStatement parses the statement in r, which may have at most maxSize bytes of SQL; 0 is no limit.
-// The rows of an INSERT do not count, and are left to be read from data. params fills each {name:Identifier}.
-func ReadStatement(r io.Reader, params map[string]string, maxSize int) (s ast.Statement, data io.Reader, err error) {
+// Read sets the Statement, Text and Data of q from r, which may have at most maxSize bytes of SQL; 0 is no limit.
+// The rows of an INSERT do not count, and are left unread. params fills each {name:Identifier}.
+func (q *Request) Read(r io.Reader, params map[string]string, maxSize int) (err error) {
 	maxSize = cmp.Or(maxSize, math.MaxInt32)
 	buffer := heads.Get().(*bytes.Buffer)
 	defer heads.Put(buffer)
 	buffer.Reset()
 	if _, err := buffer.ReadFrom(io.LimitReader(r, int64(maxSize)+1)); err != nil {
-		return nil, nil, cmp.Or(known(err), errcode.CannotReadAllData).Errorf("cannot read the statement: %w", err)
+		return cmp.Or(known(err), errcode.CannotReadAllData).Errorf("cannot read the statement: %w", err)
 	}
 	text := buffer.String()
-	s, err = parser.ParseWithNames(text, params)
-	if insert, ok := s.(*ast.Insert); ok && insert.Select == nil && insert.DataOffset <= maxSize {
-		return s, io.MultiReader(strings.NewReader(text[insert.DataOffset:]), r), nil
+	q.Statement, err = parser.ParseWithNames(text, params)
+	if insert, ok := q.Statement.(*ast.Insert); ok && insert.Select == nil && insert.DataOffset <= maxSize {
+		q.Text, q.Data = text[:insert.DataOffset], io.MultiReader(strings.NewReader(text[insert.DataOffset:]), r)
+		return nil
 	}
 	if len(text) > maxSize && (err == nil || known(err) == errcode.SyntaxError) {
-		return nil, nil, tooLong(maxSize, err)
+		return tooLong(maxSize, err)
 	}
-	return s, nil, err
+	q.Text = text
+	return err
 }
 
 // known returns the class of err, or the zero Code.
@@ -62,16 +64,15 @@ func tooLong(maxSize int, parseErr error) error {
 
 // Run executes the statement in text, and prints its result in its FORMAT or as TabSeparated.
 func (s *Session) Run(ctx context.Context, text string, w io.Writer) error {
-	statement, data, err := ReadStatement(strings.NewReader(text), s.Params, s.Settings.MaxQuerySize)
-	if err != nil {
+	var request Request
+	if err := request.Read(strings.NewReader(text), s.Params, s.Settings.MaxQuerySize); err != nil {
 		return err
 	}
-	request := Request{Statement: statement, Data: data}
 	effective, err := s.SettingsFor(request)
 	if err != nil {
 		return err
 	}
-	out := &printer{w: w, format: cmp.Or(statement.OutputClause().Format, "TabSeparated"), options: WriteOptions(&effective)}
+	out := &printer{w: w, format: cmp.Or(request.Statement.OutputClause().Format, "TabSeparated"), options: WriteOptions(&effective)}
 	summary, err := s.Execute(ctx, request, out)
 	if err != nil || out.writer == nil {
 		return err

@@ -3,9 +3,11 @@ package config
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 
 	"go.yaml.in/yaml/v3"
@@ -20,6 +22,10 @@ type Config struct {
 	Listen      string           `yaml:"listen" env:"SEARCHD_LISTEN" placeholder:"HOST:PORT" help:"The address to serve on (default 127.0.0.1:8123)."`
 	Demo        bool             `yaml:"demo" env:"SEARCHD_DEMO" help:"Add the collection demo, and print requests to try."`
 	MaxBodySize int64            `yaml:"max_body_size" env:"SEARCHD_MAX_BODY_SIZE" placeholder:"BYTES" help:"The largest upload, once decompressed (default 64 GiB)."`
+	TLSCert     string           `yaml:"tls_cert" name:"tls-cert" env:"SEARCHD_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
+	TLSKey      string           `yaml:"tls_key" name:"tls-key" env:"SEARCHD_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
+	LogLevel    string           `yaml:"log_level" env:"SEARCHD_LOG_LEVEL" placeholder:"LEVEL" help:"debug, info, warn or error (default info)."`
+	LogFormat   string           `yaml:"log_format" env:"SEARCHD_LOG_FORMAT" placeholder:"FORMAT" help:"text or json (default text)."`
 	Password    string           `yaml:"password" kong:"-"` // no flag, which other users of the machine could see
 	Users       []access.Account `yaml:"users" kong:"-"`
 }
@@ -35,6 +41,10 @@ func (c Config) Complete(path string) (Config, error) {
 		Listen:      cmp.Or(c.Listen, file.Listen, "127.0.0.1:8123"),
 		Demo:        c.Demo || file.Demo,
 		MaxBodySize: cmp.Or(c.MaxBodySize, file.MaxBodySize, api.DefaultMaxBodySize),
+		TLSCert:     cmp.Or(c.TLSCert, file.TLSCert),
+		TLSKey:      cmp.Or(c.TLSKey, file.TLSKey),
+		LogLevel:    cmp.Or(c.LogLevel, file.LogLevel, "info"),
+		LogFormat:   cmp.Or(c.LogFormat, file.LogFormat, "text"),
 		Password:    cmp.Or(c.Password, file.Password),
 		Users:       file.Users,
 	}
@@ -59,6 +69,36 @@ func read(path string) (c Config, err error) {
 		return c, nil
 	}
 	return c, err
+}
+
+// Logger returns the logger that writes to w as configured.
+func (c Config) Logger(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(c.LogLevel)) != nil {
+		return nil, fmt.Errorf("the log level %q is not debug, info, warn or error", c.LogLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); c.LogFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(w, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(w, options)), nil
+	}
+	return nil, fmt.Errorf("the log format %q is not text or json", c.LogFormat)
+}
+
+// TLS returns the configuration of HTTPS, or nil for plain HTTP.
+func (c Config) TLS() (*tls.Config, error) {
+	switch {
+	case c.TLSCert == "" && c.TLSKey == "":
+		return nil, nil
+	case c.TLSCert == "" || c.TLSKey == "":
+		return nil, errors.New("TLS needs both a certificate and its key")
+	}
+	certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the TLS certificate: %w", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
 }
 
 // Accounts returns the configured users, and the default user if Password is set.

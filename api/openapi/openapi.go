@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
+	"github.com/google/uuid"
 
 	"searchd/api/access"
 	"searchd/api/collection"
@@ -32,6 +33,7 @@ const maxJSONSize = 64 << 20
 type Handler struct {
 	maxBodySize int64
 	logger      *slog.Logger
+	db          *sql.Engine
 	catalog     *collection.Catalog
 	router      *chi.Mux
 	spec        *huma.OpenAPI
@@ -40,7 +42,7 @@ type Handler struct {
 
 // New returns the handler that serves db.
 func New(db *sql.Engine, maxBodySize int64, logger *slog.Logger) *Handler {
-	h := &Handler{maxBodySize: maxBodySize, logger: logger, catalog: collection.NewCatalog(db), router: chi.NewRouter(), spec: newSpec()}
+	h := &Handler{maxBodySize: maxBodySize, logger: logger, db: db, catalog: collection.NewCatalog(db), router: chi.NewRouter(), spec: newSpec()}
 	h.searches.New = func() any { return new(collection.Search) }
 	adapter := humachi.NewAdapter(h.router)
 	for _, route := range h.routes() {
@@ -92,12 +94,20 @@ func (h *Handler) dispatch(route route) func(huma.Context) {
 		c.name, c.id = ctx.Param("name"), ctx.Param("id")
 		err := route.admit(c)
 		if err == nil {
-			err = route.handle(c)
+			err = h.asProcess(c, route.handle)
 		}
 		if err != nil {
 			h.Fail(c.w, c.r, err)
 		}
 	}
+}
+
+// asProcess lists a request in system.processes while it is handled, by its method and path.
+func (h *Handler) asProcess(c *call, handle func(*call) error) (err error) {
+	ctx, process := h.db.Begin(c.r.Context(), uuid.NewString(), c.user.Name, "default", c.r.Method+" "+c.r.URL.EscapedPath())
+	defer func() { process.End(err) }()
+	c.r = c.r.WithContext(ctx)
+	return handle(c)
 }
 
 func (r *route) admit(c *call) error {

@@ -119,9 +119,6 @@ func (h *Handler) run(out *response, q *request, body io.Reader, session *sql.Se
 // statement reads the statement, and leaves the data of an INSERT unread.
 func (q *request) statement(session *sql.Session, body io.Reader, method string) (request sql.Request, err error) {
 	request = sql.Request{Params: q.params, Settings: q.settings, ID: q.queryID}
-	if body == http.NoBody {
-		request.Text = q.query // else the statement is printed when someone asks, which spares a copy
-	}
 	settings := session.Settings
 	if err := settings.Apply(q.settings); err != nil {
 		return request, err
@@ -137,7 +134,7 @@ func (q *request) statement(session *sql.Session, body io.Reader, method string)
 		names = maps.Clone(session.Params)
 		maps.Copy(names, q.params)
 	}
-	request.Statement, request.Data, err = sql.ReadStatement(body, names, settings.MaxQuerySize)
+	err = request.Read(body, names, settings.MaxQuerySize)
 	return request, err
 }
 

@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"os"
 	"runtime"
@@ -34,6 +34,14 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	logger, err := c.Logger(os.Stderr)
+	if err != nil {
+		return err
+	}
+	secure, err := c.TLS()
+	if err != nil {
+		return err
+	}
 	guard, err := access.NewGuard(c.Accounts())
 	if err != nil {
 		return err
@@ -46,22 +54,27 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	defer listener.Close()
+	url, advice := "http://"+listener.Addr().String(), ""
+	if secure != nil {
+		url, listener = "https://"+listener.Addr().String(), tls.NewListener(listener, secure)
+	}
 	folder, err := vfs.OpenDir(c.Data)
 	if err != nil {
 		return err
 	}
-	db, err := sql.Open(folder, sql.Options{Logger: slog.Default()})
+	db, err := sql.Open(folder, sql.Options{Logger: logger})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	url, advice := "http://"+listener.Addr().String(), ""
 	if c.Demo {
 		if advice, err = tour.Prepare(ctx, db, url, len(c.Accounts()) > 0); err != nil {
 			return fmt.Errorf("cannot set up the demo: %w", err)
 		}
 	}
 	fmt.Fprintf(out, "Serving %s on %s\n%s", c.Data, url, advice)
-	return api.New(db, api.Options{Guard: guard, MaxBodySize: c.MaxBodySize}).Serve(ctx, listener)
+	logger.Info("started", "version", version(), "url", url, "data", c.Data)
+	defer logger.Info("stopped")
+	return api.New(db, api.Options{Guard: guard, MaxBodySize: c.MaxBodySize, Logger: logger}).Serve(ctx, listener)
 }

@@ -1,40 +1,10 @@
 package system
 
 import (
-	"time"
-
-	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/loaders"
-	"searchd/sql/ast"
 	"searchd/sql/ddl"
 )
-
-// Process is a running statement.
-type Process struct {
-	ID, User, Database string
-	Text               string // as it was sent, or empty to print Statement
-	Statement          ast.Statement
-	Started            time.Time
-}
-
-var processFields = []field[*Process]{
-	text("query_id", func(p *Process) string { return p.ID }),
-	text("initial_query_id", func(p *Process) string { return p.ID }),
-	text("user", func(p *Process) string { return p.User }),
-	text("current_database", func(p *Process) string { return p.Database }),
-	{types.Field{Name: "elapsed", Type: types.Float64}, func(dst column.Flat, p *Process) {
-		dst.Append(column.VectorOf(time.Since(p.Started).Seconds()))
-	}},
-	text("query", func(p *Process) string {
-		if p.Text == "" {
-			return ast.Format(p.Statement)
-		}
-		return p.Text
-	}),
-}
-
-func listProcesses(c Context) ([]*Process, error) { return c.Processes(), nil }
 
 // mutationFields are those of a table that is always empty, since a mutation ends with its statement.
 var mutationFields = []field[struct{}]{

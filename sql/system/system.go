@@ -22,9 +22,9 @@ const Database = "system"
 
 // Context is what the tables describe.
 type Context struct {
-	Snapshot  *engine.Snapshot
-	Settings  *settings.Settings
-	Processes func() []*Process
+	Snapshot *engine.Snapshot
+	Settings *settings.Settings
+	Activity Activity
 }
 
 // table is a system table whose rows have lost their Go type.
@@ -43,6 +43,7 @@ func tables() map[string]table {
 		"parts":                 declare(partFields, listParts),
 		"data_skipping_indices": declare(indexFields, listIndexes),
 		"processes":             declare(processFields, listProcesses),
+		"query_log":             declare(queryLogFields, listQueryLog),
 		"mutations":             declare(mutationFields, listMutations),
 		"table_engines":         declare(engineFields, listEngines),
 		"documentation":         declare(articleFields, listArticles),
