@@ -12,7 +12,7 @@ import (
 )
 
 // layers lists the top folders. A package may import its own folder and those after it.
-var layers = []string{"bench", "cmd", "api", "demo", "sql", "loaders", "engine", "textindex", "hnsw", "quant", "qbit", "internal"}
+var layers = []string{"bench", "cmd", "api", "demo", "sources", "sql", "loaders", "engine", "textindex", "hnsw", "quant", "qbit", "internal"}
 
 func TestImportsPointDown(t *testing.T) {
 	layerOf := func(path string) int { return slices.Index(layers, strings.Split(path, "/")[0]) }

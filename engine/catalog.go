@@ -47,16 +47,18 @@ func (db *DB) changeTable(name Name, edit func(*draft, *TableView) error) error 
 
 // CreateDatabase adds an empty database.
 func (db *DB) CreateDatabase(name string, ifNotExists bool) error {
-	return db.changeCatalog(func(d *draft) error {
-		switch {
-		case name != HiddenDatabase && !slices.Contains(d.databases, name):
-			d.databases = union(d.databases, []string{name})
-			return checkText(name)
-		case ifNotExists:
-			return errUnchanged
-		}
-		return errcode.DatabaseAlreadyExists.Errorf("database %s already exists", name)
-	})
+	return db.changeCatalog(func(d *draft) error { return d.addDatabase(name, ifNotExists) })
+}
+
+func (d *draft) addDatabase(name string, ifNotExists bool) error {
+	switch {
+	case name != HiddenDatabase && !slices.Contains(d.databases, name):
+		d.databases = union(d.databases, []string{name})
+		return checkText(name)
+	case ifNotExists:
+		return errUnchanged
+	}
+	return errcode.DatabaseAlreadyExists.Errorf("database %s already exists", name)
 }
 
 // DropDatabase deletes a database and its tables.
@@ -71,6 +73,7 @@ func (db *DB) DropDatabase(name string, ifExists bool) error {
 			return errcode.BadArguments.Errorf("database %s cannot be dropped", name)
 		}
 		d.databases = slices.DeleteFunc(slices.Clone(d.databases), func(other string) bool { return other == name })
+		d.defineDatabase(name, "")
 		maps.DeleteFunc(d.tables, func(table Name, _ *TableView) bool { return table.Database == name })
 		return nil
 	})
@@ -103,7 +106,7 @@ func (db *DB) newTable(name Name, declared *Schema) (*TableView, error) {
 func (s *state) checkCreate(name Name, mode CreateMode) error {
 	switch {
 	case s.tables[name] == nil || mode == OrReplace:
-		return s.checkDatabase(name.Database)
+		return s.checkHoldsTables(name.Database)
 	case mode == IfNotExists:
 		return errUnchanged
 	}

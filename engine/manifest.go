@@ -20,12 +20,13 @@ const (
 
 // manifest is a state without its parts in memory.
 type manifest struct {
-	Commit    uint64
-	FirstLog  uint64 // earlier logs hold no rows that are not in parts
-	LastID    uint64
-	Databases []string
-	Tables    []tableRecord
-	Serials   map[string]uint64 `json:",omitempty"`
+	Commit      uint64
+	FirstLog    uint64 // earlier logs hold no rows that are not in parts
+	LastID      uint64
+	Databases   []string
+	Tables      []tableRecord
+	Serials     map[string]uint64 `json:",omitempty"`
+	Definitions map[string]string `json:",omitempty"`
 }
 
 type tableRecord struct {
@@ -62,7 +63,7 @@ func (p *PartView) record() partRecord {
 }
 
 func (db *DB) encodeManifest(s *state, firstLog uint64) ([]byte, error) {
-	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases, Serials: s.serials}
+	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases, Serials: s.serials, Definitions: s.definitions}
 	for _, t := range s.tables {
 		table := tableRecord{ID: t.identity.id, Name: t.Name, Schema: t.Schema, EmptiedAt: t.emptiedAt}
 		for _, c := range t.Schema.Columns {

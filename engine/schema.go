@@ -117,6 +117,7 @@ type Schema struct {
 	View        View         `json:",omitzero"`
 	Target      Name         `json:",omitzero"`  // the table that holds this one's rows
 	Detached    string       `json:",omitempty"` // the table of HiddenDatabase that holds detached partitions
+	External    bool         `json:",omitempty"` // the rows live outside, and the arguments of Engine are SQL text
 
 	Version int    // assigned by the engine; grows with each Alter
 	LastID  uint32 // the engine's: the last id given to a column or an index
@@ -178,7 +179,7 @@ func (s *Schema) InKeyOrder() bool {
 
 // HasRows reports whether the table holds rows of its own, unlike one that stands for other tables.
 func (s *Schema) HasRows() bool {
-	return s.Target == Name{} && s.Engine.Name != ViewEngine && s.Engine.Name != MergeEngine
+	return s.Target == Name{} && !s.External && s.Engine.Name != ViewEngine && s.Engine.Name != MergeEngine
 }
 
 // IndexFiles returns the index files that the table's parts should have.
@@ -191,7 +192,7 @@ func (s *Schema) Clone() *Schema {
 		UniqueKey: slices.Clone(s.UniqueKey), Indexes: slices.Clone(s.Indexes), Settings: map[string]string{},
 		Comment: s.Comment, Version: s.Version, LastID: s.LastID,
 		PartitionBy: slices.Clone(s.PartitionBy), Descending: slices.Clone(s.Descending), Engine: Call{s.Engine.Name, slices.Clone(s.Engine.Args)},
-		Constraints: slices.Clone(s.Constraints), TTL: slices.Clone(s.TTL), View: s.View, Target: s.Target, Detached: s.Detached,
+		Constraints: slices.Clone(s.Constraints), TTL: slices.Clone(s.TTL), View: s.View, Target: s.Target, Detached: s.Detached, External: s.External,
 	}
 	maps.Copy(c.Settings, s.Settings)
 	for i := range c.Columns {

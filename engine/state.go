@@ -13,12 +13,13 @@ import (
 
 // state is every database and table at one commit. It holds its tables, which hold their parts.
 type state struct {
-	holders   atomic.Int64
-	commit    uint64
-	databases []string // sorted
-	tables    map[Name]*TableView
-	serials   map[string]uint64 // the next value of each counter
-	closed    bool
+	holders     atomic.Int64
+	commit      uint64
+	databases   []string // sorted
+	tables      map[Name]*TableView
+	serials     map[string]uint64 // the next value of each counter
+	definitions map[string]string // of the external databases
+	closed      bool
 }
 
 // publish makes next the current state. The caller has the turn.
@@ -174,7 +175,7 @@ type draft struct {
 // newDraft must be called with the turn.
 func (db *DB) newDraft() *draft {
 	base := db.current.Load()
-	next := &state{commit: base.commit, databases: base.databases, serials: base.serials, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
+	next := &state{commit: base.commit, databases: base.databases, serials: base.serials, definitions: base.definitions, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
 	maps.Copy(next.tables, base.tables)
 	return &draft{state: next, base: base, marked: map[*storedPart]bool{}, firstLog: db.journal.firstLog}
 }

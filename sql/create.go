@@ -40,9 +40,6 @@ func (r *run) createTable(ctx context.Context, name engine.Name, s *ast.CreateTa
 	if s.Object == ast.View || s.Object == ast.MaterializedView {
 		return r.createView(ctx, name, s, mode)
 	}
-	if s.AsSelect != nil {
-		return r.createFromQuery(ctx, name, s, mode)
-	}
 	if s.AsTable != nil {
 		model, err := r.snapshot.Resolve(r.fullName(*s.AsTable))
 		if err != nil {
@@ -51,6 +48,12 @@ func (r *run) createTable(ctx context.Context, name engine.Name, s *ast.CreateTa
 		if s, err = ddl.Like(s, model); err != nil {
 			return err
 		}
+	}
+	if s.Engine != nil && r.session.engine.sources.Engine(s.Engine.Name) != nil {
+		return outside{r}.createTable(ctx, name, s, mode)
+	}
+	if s.AsSelect != nil {
+		return r.createFromQuery(ctx, name, s, mode)
 	}
 	schema, err := ddl.NewSchema(s, nil)
 	if err == nil && (schema.Engine.Name == engine.MergeEngine || schema.Engine.Name == engine.AliasEngine) {

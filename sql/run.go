@@ -29,6 +29,7 @@ type run struct {
 	ctx       context.Context
 	out       Output
 	summary   Summary
+	secrets   *secrets
 }
 
 func (r *run) execute(ctx context.Context) error {
@@ -70,9 +71,9 @@ func (r *run) env() *binder.Env {
 		Settings: &r.settings,
 		Params:   r.session.paramsFor(r.Request),
 		User:     r.session.User,
-		Tables:   binder.Tables{Temporary: r.session.temporary, Serials: r.serials()},
+		Tables:   binder.Tables{Temporary: r.session.temporary, Serials: r.serials(), Outside: outside{r}},
 		System: func(table string) ([]types.Field, column.Block, error) {
-			return system.Read(table, system.Context{Snapshot: r.snapshot, Settings: &r.settings, Activity: visibleActivity{r.session}})
+			return system.Read(table, system.Context{Snapshot: r.snapshot, Sources: r.session.engine.sources, Settings: &r.settings, Activity: visibleActivity{r.session}})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
 			if err := r.optimize(q); err != nil {

@@ -25,6 +25,7 @@ import (
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
 	"searchd/sql/executor"
+	"searchd/sql/external"
 	"searchd/sql/function/builtin"
 	"searchd/sql/settings"
 	"searchd/sql/textsearch"
@@ -36,14 +37,16 @@ const Version = builtin.Version
 // Options configures an Engine. The zero value is ready to use.
 type Options struct {
 	Logger  *slog.Logger
-	TempDir string         // for input that must be read out of order; the system's by default
-	Storage engine.Options // its Compiler and Logger are filled in
+	TempDir string           // for input that must be read out of order; the system's by default
+	Sources external.Sources // of outside data
+	Storage engine.Options   // its Compiler and Logger are filled in
 }
 
 // Engine is an open data folder.
 type Engine struct {
 	db       *engine.DB
 	tempDir  string
+	sources  external.Sources
 	activity activity
 
 	stopUpkeep context.CancelFunc
@@ -59,7 +62,7 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	e := &Engine{db: db, tempDir: o.TempDir, stopUpkeep: stop}
+	e := &Engine{db: db, tempDir: o.TempDir, sources: o.Sources, stopUpkeep: stop}
 	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	e.activity.logger, e.activity.running = logger, map[*Process]struct{}{}
 	if e.sweepHidden(""); !o.Storage.NoBackground {
@@ -143,7 +146,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ S
 		defer func() { process.End(err) }()
 	}
 	started := time.Now()
-	r := &run{Request: request, session: s, db: s.engine.db, out: out}
+	r := &run{Request: request, session: s, secrets: &secrets{}, db: s.engine.db, out: out}
 	if r.settings, err = s.SettingsFor(request); err != nil {
 		return Summary{}, err
 	}
@@ -162,7 +165,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ S
 	}
 
 	defer r.credit()()
-	err = parallel.Guard(func() error { return r.execute(ctx) })
+	err = r.secrets.hide(parallel.Guard(func() error { return r.execute(ctx) }))
 	r.summary.Stats, r.summary.Elapsed = r.execution.Stats(), time.Since(started)
 	return r.summary, err
 }

@@ -19,7 +19,7 @@ import (
 // answerLines sends a result of one String column.
 func (r *run) answerLines(name string, lines ...string) error {
 	return r.answer([]types.Field{{Name: name, Type: types.String}},
-		column.Block{Columns: []column.Column{column.StringsOf(lines...)}, Rows: len(lines)})
+		column.Block{Columns: []column.Column{column.StringsOf(masked(lines)...)}, Rows: len(lines)})
 }
 
 func (r *run) explain(s *ast.Explain) error {
@@ -36,7 +36,7 @@ func (r *run) explain(s *ast.Explain) error {
 		}
 	}
 	if s.Kind == ast.ExplainAST {
-		return r.answerLines("explain", ast.Dump(s.Statement)...)
+		return r.answerLines("explain", ast.Dump(maskedStatement(s.Statement))...)
 	}
 	query, ok := s.Statement.(*ast.Query)
 	if !ok {
@@ -62,18 +62,25 @@ func (r *run) showTables(s *ast.ShowTables) error {
 	if err := r.checkDatabase(database); err != nil {
 		return err
 	}
+	if r.snapshot.ExternalDatabase(database) != "" {
+		return outside{r}.showCatalog(database, s.ShowFilter)
+	}
 	return r.showNames("tables", ast.NewCall("equals", ast.NewIdent("database"), ast.NewString(database)), s.ShowFilter)
 }
 
 // showNames lists the names in the rows of a system table that pass both conditions.
 func (r *run) showNames(table string, where ast.Expr, filter ast.ShowFilter) error {
+	return r.showNamesIn(&ast.Table{TableName: ast.TableName{Database: system.Database, Name: table}}, where, filter)
+}
+
+func (r *run) showNamesIn(from ast.Source, where ast.Expr, filter ast.ShowFilter) error {
 	name := ast.NewIdent("name")
 	if filter.Function != "" {
 		where = ast.NewCall("and", where, ast.NewCall(filter.Function, name, ast.NewString(filter.Pattern)))
 	}
 	return r.query(ast.NewQuery(&ast.Select{
 		Columns: []ast.Expr{name},
-		From:    &ast.Table{TableName: ast.TableName{Database: system.Database, Name: table}},
+		From:    from,
 		Where:   where,
 		OrderBy: []ast.Order{{Expr: name}},
 		Limit:   filter.Limit,
@@ -85,7 +92,7 @@ func (r *run) showCreate(name ast.TableName) error {
 		if err := r.checkDatabase(name.Database); err != nil {
 			return err
 		}
-		return r.answerLines("statement", ast.Format(&ast.CreateDatabase{Name: name.Database}))
+		return r.answerLines("statement", cmp.Or(r.snapshot.ExternalDatabase(name.Database), ast.Format(&ast.CreateDatabase{Name: name.Database})))
 	}
 	if r.fullName(name).Database == system.Database {
 		return errcode.NotImplemented.Errorf("SHOW CREATE of a system table is not supported; use DESCRIBE")
@@ -117,7 +124,7 @@ func (r *run) describe(source ast.Source) error {
 }
 
 func (r *run) columnsOf(source ast.Source) ([]engine.ColumnDef, error) {
-	if name, ok := source.(*ast.Table); ok && !isBuiltIn(r.fullName(name.TableName).Database) {
+	if name, ok := source.(*ast.Table); ok && !isBuiltIn(r.fullName(name.TableName).Database) && r.snapshot.ExternalDatabase(r.fullName(name.TableName).Database) == "" {
 		table, err := r.snapshot.Resolve(r.fullName(name.TableName))
 		if err != nil {
 			return nil, err
@@ -136,6 +143,11 @@ func (r *run) exists(s *ast.Exists) error {
 		found = r.checkDatabase(name.Database) == nil
 	case full.Database == system.Database:
 		found = slices.Contains(system.Tables(), name.Name)
+	case r.snapshot.ExternalDatabase(full.Database) != "":
+		_, err := outside{r}.InCatalog(full)
+		if found = err == nil; !found && errcode.Of(err) != errcode.UnknownTable {
+			return err
+		}
 	default:
 		_, err := r.find(full, s.Object)
 		found = err == nil

@@ -21,6 +21,7 @@ type sink struct {
 	constraints ddl.Constraints
 	views       []*feed
 	rows        int
+	external    *externalSink // in place of write
 }
 
 func newSink(name engine.Name, w *engine.Write) (*sink, error) {
@@ -28,13 +29,20 @@ func newSink(name engine.Name, w *engine.Write) (*sink, error) {
 	return &sink{name: name, write: w, constraints: constraints}, err
 }
 
-func (s *sink) schema() *engine.Schema { return s.write.Schema() }
+func (s *sink) schema() *engine.Schema {
+	if s.external != nil {
+		return s.external.schema
+	}
+	return s.write.Schema()
+}
 
 func (s *sink) append(block column.Block) error {
 	if err := s.constraints.Check(block, s.rows); err != nil || block.Rows == 0 {
 		return err
 	}
-	s.rows += block.Rows
+	if s.rows += block.Rows; s.external != nil {
+		return s.external.push(block)
+	}
 	for _, view := range s.views {
 		if err := view.run(s.name, block); err != nil {
 			return errcode.Of(err).Errorf("materialized view %s: %w", view.table.Name, err)

@@ -17,6 +17,9 @@ func (r *run) write(ctx context.Context) error {
 		if err := checkChangeable(s.Name); err != nil {
 			return err
 		}
+		if s.Engine != nil {
+			return outside{r}.createCatalog(s)
+		}
 		return r.db.CreateDatabase(s.Name, s.IfNotExists)
 	case *ast.DropDatabase:
 		if err := checkChangeable(s.Name); err != nil {
@@ -33,6 +36,9 @@ func (r *run) write(ctx context.Context) error {
 	case *ast.Alter:
 		return r.on(s.Table, func(name engine.Name) error { return r.alter(ctx, name, s.Commands) })
 	case *ast.Insert:
+		if o := (outside{r}); o.isExternal(s) {
+			return o.insert(ctx, s)
+		}
 		return r.onRows(s.Table, func(t *engine.TableView) error { return r.insert(ctx, t.Name, s) })
 	case *ast.Delete:
 		return r.onRows(s.Table, func(t *engine.TableView) error { return r.delete(ctx, t.Name, s.Where) })

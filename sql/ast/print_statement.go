@@ -171,6 +171,11 @@ func (s *CreateDatabase) print(p *printer) {
 	p.text("CREATE DATABASE ")
 	p.textIf(s.IfNotExists, "IF NOT EXISTS ")
 	p.name(s.Name)
+	if s.Engine != nil {
+		p.text(" ENGINE = ")
+		p.word(s.Engine)
+		p.settings(" SETTINGS ", s.EngineSettings)
+	}
 	s.printTo(p)
 }
 
@@ -196,7 +201,12 @@ func (s *Truncate) print(p *printer) {
 }
 
 func (s *Insert) print(p *printer) {
-	p.table("INSERT INTO ", s.Table)
+	if s.Function != nil {
+		p.text("INSERT INTO FUNCTION ")
+		p.word(s.Function)
+	} else {
+		p.table("INSERT INTO ", s.Table)
+	}
 	if len(s.Columns) > 0 {
 		p.text(" ")
 		p.names(s.Columns)

@@ -101,8 +101,10 @@ type IndexDef struct {
 
 // CreateDatabase is CREATE DATABASE.
 type CreateDatabase struct {
-	Name        string
-	IfNotExists bool
+	Name           string
+	IfNotExists    bool
+	Engine         *Call // nil for an ordinary database
+	EngineSettings []Setting
 	Output
 }
 
@@ -131,6 +133,7 @@ type Truncate struct {
 // Insert is INSERT INTO. Its rows come from Select, or else follow the statement in DataFormat.
 type Insert struct {
 	Table      TableName
+	Function   *Call    // in place of Table
 	Columns    []string // nil for all
 	Except     []string // left out of all
 	Select     *Query

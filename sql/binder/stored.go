@@ -27,6 +27,8 @@ type Tables struct {
 	Inserted *Inserted
 	// Serials is nil where counters may not change.
 	Serials Serials
+	// Outside is nil where tables may not be read.
+	Outside Outside
 }
 
 // Inserted is a block of all the columns of a table.
@@ -53,6 +55,12 @@ func (s *scope) stored(t *ast.Table) (relation, error) {
 		r, err := s.informationSchema(t.Name)
 		return r.called(name), err
 	}
+	if s.env.Outside != nil && s.env.Snapshot != nil {
+		if listed, err := s.env.Outside.InCatalog(s.env.Locate(t.TableName, s.env.Database)); listed != nil || err != nil {
+			r, err := s.external(listed, err)
+			return r.called(name), err
+		}
+	}
 	table, err := s.storedTable(t.TableName)
 	if err != nil {
 		return relation{}, err
@@ -73,6 +81,8 @@ func (s *scope) read(table *engine.TableView, final bool) (r relation, err error
 	switch schema := table.Schema; {
 	case schema.Engine.Name == engine.ViewEngine:
 		r, err = s.view(table, nil)
+	case schema.External:
+		r, err = s.external(s.env.Outside.Engine(table))
 	case schema.Engine.Name == engine.MergeEngine:
 		r, err = s.merge(schema.Engine.Args[0], schema.Engine.Args[1], table, final)
 	case s.env.Inserted != nil && s.env.Inserted.Table == table.Name:

@@ -27,6 +27,9 @@ func (s *scope) generated(call *ast.Call) (relation, error) {
 	if err := s.declareAliases(call); err != nil {
 		return relation{}, err
 	}
+	if s.env.Outside != nil && s.env.Outside.HasFunction(name) {
+		return s.externalFunction(call)
+	}
 	switch strings.ToLower(name) {
 	case "numbers", "numbers_mt":
 		return s.numbersFunction(args)

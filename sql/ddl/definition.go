@@ -49,6 +49,9 @@ func (r *reader) storage(s *ast.CreateTable, schema *engine.Schema) {
 	if s.Engine = engineCall(schema); len(schema.OrderBy) > 0 || strings.HasSuffix(s.Engine.Name, Engine) {
 		s.OrderBy, s.Descending = r.key(schema.OrderBy), schema.Descending
 	}
+	if schema.External {
+		s.Engine = r.call(schema.Engine)
+	}
 	if len(schema.PartitionBy) > 0 {
 		s.PartitionBy = r.key(schema.PartitionBy)
 	}

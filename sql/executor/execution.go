@@ -127,6 +127,8 @@ func (e *Execution) start(n plan.Node, next consumer) error {
 		return e.widening(n, next)
 	case *plan.Source:
 		return e.source(n, next)
+	case *plan.External:
+		return e.external(n, next)
 	case *plan.Numbers:
 		return e.numbers(n, next)
 	case *plan.Project:

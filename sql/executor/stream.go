@@ -23,6 +23,8 @@ type stream struct {
 	run func(t *task, push pusher) error
 	// firstRows, if not 0, bounds the first task, from which the size of the others is learnt.
 	firstRows int
+	// large says that even the first task is worth sharing.
+	large bool
 }
 
 // consumer takes a stream. It passes on the errors of the stream, which include those that only say to stop.
@@ -113,7 +115,7 @@ func (e *Execution) drive(s stream, sink func(*task, column.Block) error) error 
 	d.endedAt.Store(math.MaxInt64)
 	first := &task{drive: d}
 	for started := time.Now(); d.next(first); {
-		large := first.number >= soloTasks || first.number > 0 && time.Since(started) >= soloTime
+		large := s.large || first.number >= soloTasks || first.number > 0 && time.Since(started) >= soloTime
 		if large && e.threads() > 1 {
 			d.share(first)
 			break

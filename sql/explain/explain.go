@@ -88,6 +88,9 @@ func (p *printer) describe(n plan.Node) *step {
 		s.list("Output", each(n.Columns, p.stored))
 	case *plan.Source:
 		s.title = fmt.Sprintf("ReadFromPreparedSource (%s)", n.Name)
+	case *plan.External:
+		s.title = fmt.Sprintf("ReadFromExternal (%s)", n.Name)
+		s.list("Output", each(n.Columns, p.stored))
 	case *plan.Numbers:
 		s.title = "ReadFromSystemNumbers"
 	case *plan.Filter:

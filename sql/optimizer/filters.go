@@ -42,6 +42,8 @@ func (p *filterPusher) push(place *plan.Node, conjuncts []plan.Expr) {
 			conjuncts, held = split(conjuncts, func(e plan.Expr) bool { return plan.ReadsOnly(e, n.Outputs()[:len(n.Columns)]) })
 		}
 		p.intoScan(n, conjuncts)
+	case *plan.External:
+		n.Pruning, held = filterColumns{&plan.Scan{Columns: n.Columns}}.combined(conjuncts, true, true), conjuncts
 	case *plan.Numbers:
 		boundNumbers(n, p.and(conjuncts))
 		held = conjuncts

@@ -165,6 +165,11 @@ func estimateRows(n plan.Node) (rows float64) {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return float64(n.Table.Rows())
+	case *plan.External:
+		if n.Rows > 0 {
+			return n.Rows
+		}
+		return unknownRows
 	case *plan.Numbers:
 		return float64(n.Count)
 	case *plan.Ranked:

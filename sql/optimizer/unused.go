@@ -21,6 +21,8 @@ func keepNeeded(place *plan.Node, needed idSet) {
 	switch n := (*place).(type) {
 	case *plan.Scan:
 		n.Columns = keepStored(n.Columns, needed)
+	case *plan.External:
+		n.Columns = keepStored(n.Columns, needed)
 	case *plan.Fetch:
 		if n.Columns = keepStored(n.Columns, needed); len(n.Columns) == 0 {
 			*place = n.Input

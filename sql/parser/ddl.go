@@ -17,8 +17,10 @@ func (p *parser) create() ast.Statement {
 	switch {
 	case p.accept("DATABASE"):
 		s := &ast.CreateDatabase{IfNotExists: p.accept("IF NOT EXISTS"), Name: p.databaseName()}
-		p.accept("ENGINE = ATOMIC", "ENGINE ATOMIC")
-		p.refuse("a database's ", "ENGINE", "COMMENT")
+		if !p.accept("ENGINE = ATOMIC", "ENGINE ATOMIC") && p.accept("ENGINE =", "ENGINE") {
+			s.Engine, s.EngineSettings = p.word("an engine name"), p.settingsClause()
+		}
+		p.refuse("a database's ", "COMMENT")
 		return s
 	case p.accept("INDEX"):
 		c := ast.AlterCommand{Kind: ast.AddIndex, Guarded: p.accept("IF NOT EXISTS")}

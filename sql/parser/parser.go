@@ -216,7 +216,9 @@ func (p *parser) syntaxError(problem string) {
 	}
 	const excerptBytes = 40
 	before, found := p.src[:p.tok.start], "the end of the query"
-	if p.tok.kind != endToken {
+	if isSecretAt(p.src, p.tok) {
+		found = Hidden
+	} else if p.tok.kind != endToken {
 		found = ast.QuoteString(strings.ToValidUTF8(p.src[p.tok.start:min(p.tok.end, p.tok.start+excerptBytes)], ""))
 	}
 	p.fail(errcode.SyntaxError.Errorf("syntax error at position %d (line %d, column %d), at %s: %s",

@@ -138,8 +138,12 @@ func (p *parser) localTable() ast.TableName {
 func (p *parser) insert() ast.Statement {
 	p.accept("INTO")
 	p.accept("TABLE")
-	p.refuse("INSERT INTO ", "FUNCTION")
-	s := &ast.Insert{Table: p.tableName()}
+	s := &ast.Insert{}
+	if p.accept("FUNCTION") {
+		s.Function = p.word("a table function")
+	} else {
+		s.Table = p.tableName()
+	}
 	if p.at("(") && !p.at("( SELECT", "( WITH") && !p.accept("( * )") {
 		if p.expect("("); p.accept("* EXCEPT") {
 			s.Except = p.columnNames()

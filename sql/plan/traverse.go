@@ -154,6 +154,8 @@ func IsOneShot(n Node) bool {
 func IsRepeatable(n Node) bool {
 	return !IsOneShot(n) && !AnyNode(n, func(n Node) bool {
 		switch n := n.(type) {
+		case *External:
+			return true
 		case *Scan:
 			return IsVolatile(n.Filter)
 		case *Filter:

@@ -2,34 +2,43 @@ package settings
 
 // Format holds the settings of input and output formats.
 type Format struct {
-	CSVDelimiter           byte
-	SkipUnknownFields      bool
-	JSONQuote64BitIntegers bool
-	CSVNull                string
-	TSVNull                string
-	DateTimeOutput         string
-	AllowErrors            int64
-	AllowErrorsRatio       float64
-	CSVSkipLines           int64
-	TSVSkipLines           int64
-	InferDates             bool
-	InferDateTimes         bool
-	InferenceHints         string
-	InferNullable          string
-	DecimalTrailingZeros   bool
-	JSONArrayOfRows        bool
-	JSONEscapeSlashes      bool
-	JSONQuoteDenormals     bool
-	PrettyRowNumbers       bool
-	PrettyColor            string
-	PrettyCharset          string
-	PrettyNameWidth        int64
-	PrettyTipThreshold     int64
+	CSVDelimiter                                          byte
+	SkipUnknownFields                                     bool
+	TruncateFile, TruncateS3, TruncateAzure, TruncateHDFS bool
+	JSONQuote64BitIntegers                                bool
+	CSVNull                                               string
+	TSVNull                                               string
+	DateTimeOutput                                        string
+	AllowErrors                                           int64
+	AllowErrorsRatio                                      float64
+	CSVSkipLines                                          int64
+	TSVSkipLines                                          int64
+	InferDates                                            bool
+	InferDateTimes                                        bool
+	InferenceHints                                        string
+	InferNullable                                         string
+	DecimalTrailingZeros                                  bool
+	JSONArrayOfRows                                       bool
+	JSONEscapeSlashes                                     bool
+	JSONQuoteDenormals                                    bool
+	PrettyRowNumbers                                      bool
+	PrettyColor                                           string
+	PrettyCharset                                         string
+	PrettyNameWidth                                       int64
+	PrettyTipThreshold                                    int64
 }
 
 var formats = []Declaration{
 	declare("format_csv_delimiter", ",", character, func(s *Settings) *byte { return &s.CSVDelimiter },
 		"The character between the fields of CSV."),
+	declare("engine_file_truncate_on_insert", "0", boolean, func(s *Settings) *bool { return &s.TruncateFile },
+		"Lets an INSERT replace a local file that exists."),
+	declare("s3_truncate_on_insert", "0", boolean, func(s *Settings) *bool { return &s.TruncateS3 },
+		"Lets an INSERT replace an object in S3 that exists."),
+	declare("azure_truncate_on_insert", "0", boolean, func(s *Settings) *bool { return &s.TruncateAzure },
+		"Lets an INSERT replace a blob in Azure that exists."),
+	declare("hdfs_truncate_on_insert", "0", boolean, func(s *Settings) *bool { return &s.TruncateHDFS },
+		"Lets an INSERT replace a file in HDFS that exists."),
 	declare("input_format_skip_unknown_fields", "1", boolean, func(s *Settings) *bool { return &s.SkipUnknownFields },
 		"Skips the named fields of the input that the table lacks; 0 refuses them."),
 	declare("output_format_json_quote_64bit_integers", "0", boolean, func(s *Settings) *bool { return &s.JSONQuote64BitIntegers },

@@ -11,6 +11,7 @@ import (
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
+	"searchd/sql/parser"
 )
 
 var databaseFields = []field[string]{
@@ -84,8 +85,8 @@ var tableFields = []field[tableRow]{
 	text("name", func(t tableRow) string { return t.Name.Table }),
 	text("engine", func(t tableRow) string { return t.engine }),
 	blank[tableRow]("is_temporary", types.UInt8),
-	text("create_table_query", func(t tableRow) string { return t.create }),
-	text("as_select", func(t tableRow) string { return t.Schema.View.Query }),
+	text("create_table_query", func(t tableRow) string { return parser.MaskSecrets(t.create) }),
+	text("as_select", func(t tableRow) string { return parser.MaskSecrets(t.Schema.View.Query) }),
 	text("partition_key", func(t tableRow) string { return strings.Join(t.Schema.PartitionBy, ", ") }),
 	text("sorting_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy, ", ") }),
 	text("primary_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy[:t.Schema.PrimaryKey], ", ") }),

@@ -14,6 +14,7 @@ import (
 	"searchd/internal/errcode"
 	"searchd/internal/suggest"
 	"searchd/sql/ast"
+	"searchd/sql/external"
 	"searchd/sql/settings"
 )
 
@@ -24,6 +25,7 @@ const Database = "system"
 type Context struct {
 	Snapshot *engine.Snapshot
 	Settings *settings.Settings
+	Sources  external.Sources
 	Activity Activity
 }
 

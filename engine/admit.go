@@ -1,0 +1,29 @@
+package engine
+
+import (
+	"slices"
+	"sort"
+
+	"searchd/engine/column"
+)
+
+// Admits reports whether some rows may satisfy c. For a column, extremes returns the least and the greatest
+// of their values other than NULL and NaN, as two rows, or nil if they are not known.
+func (c *Condition) Admits(extremes func(ColumnRef) column.Flat) bool {
+	switch c.Kind {
+	case KeepAll:
+		return true
+	case And:
+		return !slices.ContainsFunc(c.Children, func(child Condition) bool { return !child.Admits(extremes) })
+	case Or:
+		return slices.ContainsFunc(c.Children, func(child Condition) bool { return child.Admits(extremes) })
+	}
+	values := extremes(c.Column)
+	if values == nil {
+		return true
+	}
+	wanted := intervalsOf(c)
+	below, above := wanted.against(values)
+	i := sort.Search(wanted.count, func(i int) bool { return !above(0, i) })
+	return i < wanted.count && !below(1, i)
+}
