@@ -59,7 +59,7 @@ func (p pruner) narrow(ranges []RowRange, c *Condition) (kept []RowRange) {
 	}
 	wanted := intervalsOf(c)
 	ranges = p.bySkipFiles(p.byMarks(ranges, c.Column, wanted), c, wanted)
-	if place := p.keyPlace(c); place < len(p.schema.sortKey) && !p.schema.order[place].Descending {
+	if place := p.keyPlace(c); place < len(p.schema.sortKey) {
 		return p.byKey(ranges, place, wanted)
 	}
 	return ranges
@@ -103,7 +103,7 @@ func (p pruner) byKey(ranges []RowRange, place int, wanted intervals) (kept []Ro
 				budget -= part.GranuleRows
 			}
 			if search && p.fixed(place, piece) {
-				kept = p.appendMatches(kept, piece, p.schema.keyColumn(place), wanted)
+				kept = p.appendMatches(kept, piece, place, wanted)
 			} else {
 				kept = part.AppendRange(kept, piece)
 			}
@@ -121,14 +121,29 @@ func (p pruner) fixed(n int, rows RowRange) bool {
 	return err == nil && column.CompareAll(ends, ends, ascending(n))(0, 1) == 0
 }
 
-// appendMatches adds those of some rows, which are in order of a column, whose values are wanted.
-func (p pruner) appendMatches(kept []RowRange, rows RowRange, ref ColumnRef, wanted intervals) []RowRange {
+// appendMatches adds those of some rows, which are in order of a key column, whose values are wanted.
+func (p pruner) appendMatches(kept []RowRange, rows RowRange, place int, wanted intervals) []RowRange {
+	ref, descending := p.schema.keyColumn(place), p.schema.order[place].Descending
 	values, err := p.Read(ref, rows.From, rows.To)
-	if err != nil {
+	// NULL and NaN come last in either direction, so with them a descending column is no mirror of an ascending one.
+	if err != nil || descending && column.Compare(values, values, column.SortKey{})(0, rows.Len()-1) < 0 {
 		return part.AppendRange(kept, rows)
 	}
+	if !descending {
+		return appendWanted(kept, rows.From, values, wanted)
+	}
+	backwards := RowsBetween(0, rows.Len())
+	slices.Reverse(backwards)
+	for _, r := range slices.Backward(appendWanted(nil, 0, values.Take(backwards), wanted)) {
+		kept = part.AppendRange(kept, RowRange{From: rows.To - r.To, To: rows.To - r.From})
+	}
+	return kept
+}
+
+// appendWanted adds the rows of some ascending values that are wanted, counted from first.
+func appendWanted(kept []RowRange, first int, values column.Column, wanted intervals) []RowRange {
 	below, above := wanted.against(column.Flatten(values))
-	n := rows.Len()
+	n := values.Len()
 	for at := 0; at < n; {
 		i := sort.Search(wanted.count, func(i int) bool { return !above(at, i) })
 		if i == wanted.count {
@@ -136,7 +151,7 @@ func (p pruner) appendMatches(kept []RowRange, rows RowRange, ref ColumnRef, wan
 		}
 		from := sort.Search(n, func(row int) bool { return !below(row, i) })
 		at = sort.Search(n, func(row int) bool { return above(row, i) })
-		kept = part.AppendRange(kept, RowRange{From: rows.From + from, To: rows.From + at})
+		kept = part.AppendRange(kept, RowRange{From: first + from, To: first + at})
 	}
 	return kept
 }

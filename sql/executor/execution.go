@@ -49,6 +49,7 @@ type Execution struct {
 	settings            *settings.Settings
 	readRows, readBytes tally
 
+	slice   *tableSlice      // set within a KeySlices
 	profile *profile.Profile // nil except under Analyze
 	step    *profile.Step    // of the node that this copy runs
 }
@@ -118,7 +119,12 @@ func (e *Execution) feed(n plan.Node, next consumer) error {
 func (e *Execution) start(n plan.Node, next consumer) error {
 	switch n := n.(type) {
 	case *plan.Scan:
+		if e.slice != nil && e.slice.scan == n {
+			return e.scanSlice(next)
+		}
 		return e.scan(n, next)
+	case *plan.KeySlices:
+		return e.keySlices(n, next)
 	case *plan.Fetch:
 		return e.fetch(n, next)
 	case *plan.Ranked:

@@ -108,7 +108,12 @@ func (e *Execution) limitBy(n *plan.LimitBy, next consumer) error {
 		return push(b)
 	}
 	counter := newCounter(n.Offset)
-	return e.feed(n.Input, func(s stream) error { return next(e.inOrder(s.through(sieve), counter.pass)) })
+	return e.feed(n.Input, func(s stream) error {
+		if n.Marked != nil {
+			s = e.dropSeenEntries(s, n.Marked, keys.places[0])
+		}
+		return next(e.inOrder(s.through(sieve), counter.pass))
+	})
 }
 
 // keyCounter passes on the rows that are number from to to-1 among those with their key.

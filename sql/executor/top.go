@@ -16,20 +16,27 @@ import (
 func (e *Execution) gatherTop(n *plan.Sort, order ordering, memory *account) (column.Block, error) {
 	columnTypes := typesOf(n.Outputs())
 	rule := topRule{order, int(min(n.Top, math.MaxUint32)), n.WithTies}
-	tops := newPerWorker(e, func() *top { return &top{topRule: rule, e: e, types: columnTypes, memory: memory} })
-	if err := e.drain(n.Input, func(t *task, b column.Block) error { return tops.of(t.worker).add(t, b) }); err != nil {
+	var picker *granulePicker
+	tops := newPerWorker(e, func() *top { return &top{topRule: rule, e: e, types: columnTypes, memory: memory, picker: picker} })
+	err := e.feed(n.Input, func(s stream) (err error) {
+		if n.Marked != nil {
+			if picker, err = e.newGranulePicker(n, order); err != nil {
+				return err
+			}
+			s.claim = picker.claim
+		}
+		return e.drive(s, func(t *task, b column.Block) error { return tops.of(t.worker).add(t, b) })
+	})
+	if err != nil {
 		return column.Block{}, err
 	}
 	merged := tops.of(0)
 	for _, other := range tops.all()[1:] {
 		merged.blocks, merged.positions = append(merged.blocks, other.blocks...), append(merged.positions, other.positions...)
 	}
-	all, err := e.concat(columnTypes, merged.blocks)
+	all, err := merged.candidates()
 	if err != nil {
 		return all, err
-	}
-	if !slices.IsSorted(merged.positions) {
-		all = all.Take(column.SortedRows([]column.Column{column.VectorOf(merged.positions...)}, []column.SortKey{{}}, all.Rows))
 	}
 	rows, _ := rule.best(order.of(all), allRows(all.Rows))
 	return keep(all, rows), nil
@@ -61,47 +68,65 @@ func (r topRule) best(keys column.Block, rows []uint32) (kept []uint32, last uin
 	return kept, last
 }
 
-// top is one worker's candidates, in the order of the input.
+// top is one worker's candidates.
 type top struct {
 	topRule
 	e      *Execution
 	types  []*types.Type
 	memory *account
+	picker *granulePicker // if set, tasks come in its order and not in that of the input
 
 	blocks    []column.Block
 	positions []int64      // of each row's task
 	threshold column.Block // the keys that a row must beat, once there are enough candidates
+	position  int64        // of the row that set the threshold
 	trimmed   int          // rows left by the last trim
 	charged   int
 	scratch   []uint32
 }
 
 func (p *top) add(t *task, b column.Block) error {
-	keys := flatten(p.of(b))
-	rows, _ := p.best(keys, p.contenders(keys))
+	keys, position := flatten(p.of(b)), t.position
+	if p.picker != nil {
+		position = storedPosition(t.part, t.from)
+	}
+	rows, _ := p.best(keys, p.contenders(keys, position))
 	if len(rows) == 0 {
 		return nil
 	}
 	b = flatten(keep(b, rows))
-	p.blocks, p.positions = append(p.blocks, b), append(p.positions, slices.Repeat([]int64{t.position}, b.Rows)...)
+	p.blocks, p.positions = append(p.blocks, b), append(p.positions, slices.Repeat([]int64{position}, b.Rows)...)
 	if err := p.memory.resize(&p.charged, p.charged+b.Size()+8*b.Rows); err != nil {
 		return err
 	}
-	if len(p.positions) < max(p.count, 2*p.trimmed) {
+	if eager := p.picker != nil && p.trimmed < firstTaskRows; len(p.positions) < p.count || len(p.positions) < 2*p.trimmed && !eager {
 		return nil
 	}
 	return p.trim()
 }
 
+// candidates returns them all, in the order of the input.
+func (p *top) candidates() (column.Block, error) {
+	all, err := p.e.concat(p.types, p.blocks)
+	if err == nil && !slices.IsSorted(p.positions) {
+		all = all.Take(column.SortedRows([]column.Column{column.VectorOf(p.positions...)}, []column.SortKey{{}}, all.Rows))
+		slices.Sort(p.positions)
+	}
+	return all, err
+}
+
 // trim drops the candidates that have been beaten, and sets the threshold.
 func (p *top) trim() error {
-	all, err := p.e.concat(p.types, p.blocks)
+	all, err := p.candidates()
 	if err != nil {
 		return err
 	}
 	keys := p.of(all)
 	rows, last := p.best(keys, allRows(all.Rows))
-	p.threshold, p.trimmed = keys.Take([]uint32{last}), len(rows)
+	p.threshold, p.position, p.trimmed = keys.Take([]uint32{last}), p.positions[last], len(rows)
+	if p.picker != nil {
+		p.picker.raise(p.threshold, p.position)
+	}
 	for i, row := range rows {
 		p.positions[i] = p.positions[row]
 	}
@@ -109,8 +134,8 @@ func (p *top) trim() error {
 	return p.memory.resize(&p.charged, p.blocks[0].Size()+8*len(rows))
 }
 
-// contenders returns the rows that beat the threshold. They come later in the input, so a tie loses.
-func (p *top) contenders(keys column.Block) []uint32 {
+// contenders returns the rows that beat the threshold. Of two that tie, the later in the input loses.
+func (p *top) contenders(keys column.Block, position int64) []uint32 {
 	if p.threshold.Rows == 0 {
 		return allRows(keys.Rows)
 	}
@@ -121,7 +146,7 @@ func (p *top) contenders(keys column.Block) []uint32 {
 	compare := p.compare(keys, p.threshold)
 	return slices.DeleteFunc(rows, func(row uint32) bool {
 		order := compare(int(row), 0)
-		return order > 0 || order == 0 && !p.withTies
+		return order > 0 || order == 0 && !p.withTies && position >= p.position
 	})
 }
 

@@ -37,6 +37,11 @@ var rules = []rule{
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
 	merging,
 	{"read late", func(s *settings.Settings) bool { return s.LazyMaterialization }, everywhere(readLate)},
+	{"group as distinct", func(s *settings.Settings) bool { return s.TrivialGroupByLimit }, everywhere(groupAsDistinct)},
+	{"distinct from dictionaries", func(s *settings.Settings) bool { return s.DistinctInOrder }, everywhere(distinctFromDictionaries)},
+	{"read the top in key order", func(s *settings.Settings) bool { return s.ReadInOrder }, everywhere(readTopInOrder)},
+	{"skip granules for the top", func(s *settings.Settings) bool { return s.SkipIndexesForTopK && s.UseSkipIndexes }, everywhere(skipForTop)},
+	{"work in key order", func(s *settings.Settings) bool { return s.ReadInOrder || s.AggregationInOrder || s.DistinctInOrder }, workInKeyOrder},
 	{"narrow QBit reads", func(s *settings.Settings) bool { return s.NarrowQBitReads }, narrowQBitReads},
 	{"narrow JSON reads", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, narrowJSONReads},
 }

@@ -17,12 +17,16 @@ import (
 // derivePruning tells a Scan what its filter implies about the values of stored columns.
 func derivePruning(_ *plan.Query, n plan.Node) plan.Node {
 	if scan, ok := n.(*plan.Scan); ok && scan.Filter != nil {
-		if scan.BindKeys != nil {
-			scan.Keys = scan.BindKeys()
-		}
+		bindKeys(scan)
 		scan.Pruning = filterColumns{scan}.implied(scan.Filter, true)
 	}
 	return n
+}
+
+func bindKeys(scan *plan.Scan) {
+	if scan.Keys == nil && scan.BindKeys != nil {
+		scan.Keys = scan.BindKeys()
+	}
 }
 
 // requirePrimaryKey refuses a scan that cannot skip rows by its table's key.

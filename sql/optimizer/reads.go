@@ -21,7 +21,7 @@ func eachRead(n plan.Node, expr func(plan.Expr), column func(plan.ID)) {
 		}
 	}
 	switch n := n.(type) {
-	case *plan.Tail:
+	case *plan.KeySlices, *plan.Tail:
 	case *plan.ArrayJoin:
 		derived(n.Elements)
 	case *plan.GroupingSets:

@@ -195,6 +195,7 @@ type Sort struct {
 	Top      uint64  // if not 0, only the first Top rows are needed
 	WithTies bool    // and those that tie with the last of them
 	Ranked   *Ranked // if set, the input comes in the order of this search, which is that of the first key
+	Marked   *Marked // if set with Top, only the granules that may hold those rows are read
 }
 
 // NoLimit is the Count of a Limit that only skips rows.
@@ -212,6 +213,7 @@ type LimitBy struct {
 	Unary
 	Keys          []ID
 	Offset, Count uint64
+	Marked        *Marked // if set, this is a DISTINCT of one LowCardinality column
 }
 
 // Union yields the rows of each branch in turn. Their outputs have the types of Columns.

@@ -35,9 +35,9 @@ func ignoredSettings() []Declaration {
 		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1 allow_experimental_alias_table_engine=1
 		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
-		min_insert_block_size_rows=0 network_compression_method=LZ4 optimize_aggregation_in_order=0
-		optimize_aggregation_in_order_limit=0 optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
-		optimize_read_in_order=0 output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
+		min_insert_block_size_rows=0 network_compression_method=LZ4
+		optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
+		output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
 		allow_special_serialization_kinds_in_output_formats=1
 		query_plan_optimize_join_order_limit=0 send_logs_level=fatal
 		use_join_disjunctions_push_down=0 use_query_cache=0 use_query_condition_cache=0

@@ -35,6 +35,7 @@ type Settings struct {
 	Tables
 	Query
 	Optimizer
+	Order
 	Vector
 	Format
 	HTTP
@@ -84,7 +85,7 @@ type Declaration struct {
 }
 
 var (
-	declarations = slices.Concat(limits, semantics, query, tables, optimizer, vector, formats, http, fixedSettings(), ignoredSettings())
+	declarations = slices.Concat(limits, semantics, query, tables, optimizer, order, vector, formats, http, fixedSettings(), ignoredSettings())
 	byName       = index(declarations)
 	defaults     = func() (s Settings) {
 		for _, d := range declarations {

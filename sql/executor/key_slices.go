@@ -1,0 +1,85 @@
+package executor
+
+import (
+	"slices"
+
+	"searchd/engine"
+	"searchd/engine/column"
+	"searchd/engine/part"
+	"searchd/sql/plan"
+)
+
+const (
+	// sliceBlocks is the size of a slice: its groups stay in cache, and setting up its steps costs little beside them.
+	sliceBlocks = 4
+	// A slice that is so many times too large, because one key has that many rows, gets all threads.
+	skewedSlice = 8
+)
+
+// tableSlice is the rows to which a Scan is confined.
+type tableSlice struct {
+	scan   *plan.Scan
+	ranges []engine.PartRange
+}
+
+// keySlices makes a task of each slice, which runs all the steps within on its own worker.
+func (e *Execution) keySlices(n *plan.KeySlices, next consumer) error {
+	most := e.blockRows()
+	for _, p := range n.Scan.Table.Parts {
+		most = min(most, e.rowsToRead(p, n.Scan.Columns))
+	}
+	most = max(most*sliceBlocks, part.GranuleRows)
+	wanted := most
+	if n.Limited {
+		wanted = part.GranuleRows
+	}
+	slicer, err := n.Scan.Table.NewSlicer(n.Scan.Pruning, n.Prefix, n.Reverse)
+	if err != nil {
+		return err
+	}
+	e.progress.expectedRows.Add(int64(slicer.Rows()))
+	serial := *e.settings
+	serial.MaxThreads = 1
+	return next(stream{
+		claim: func(t *task, _ int) (_ bool, err error) {
+			t.ranges, err = slicer.Next(wanted)
+			t.from, t.to, wanted = 0, 0, min(2*wanted, most)
+			for _, r := range t.ranges {
+				t.to += r.Len()
+			}
+			return t.to > 0, err
+		},
+		run: func(t *task, push pusher) error {
+			own := *e
+			own.slice = &tableSlice{n.Scan, t.ranges}
+			if t.to < skewedSlice*most {
+				own.settings = &serial
+			}
+			return own.feed(n.Input, own.oneByOne(func(b column.Block) error { return t.yield(b, push) }))
+		},
+	})
+}
+
+// scanSlice is the scan within a slice.
+func (e *Execution) scanSlice(next consumer) error {
+	n, ranges := e.slice.scan, slices.Clone(e.slice.ranges)
+	s, err := e.newScanner(n)
+	if err != nil {
+		return err
+	}
+	for _, p := range n.Table.Parts {
+		e.progress.narrow(p, nil) // the slices are counted together
+	}
+	return next(stream{run: s.read, claim: func(t *task, rows int) (bool, error) {
+		if len(ranges) == 0 {
+			return false, nil
+		}
+		r := &ranges[0]
+		rows = min(rows, e.rowsToRead(n.Table.Parts[r.Part], n.FilterColumns))
+		t.part, t.from, t.to = r.Part, r.From, min(r.To, r.From+rows)
+		if r.From = t.to; r.Len() == 0 {
+			ranges = ranges[1:]
+		}
+		return true, nil
+	}})
+}
