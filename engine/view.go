@@ -33,6 +33,8 @@ type tableIdentity struct {
 	// out what to delete before it takes its turn.
 	gate   sync.RWMutex
 	memory sync.Mutex // held while parts are merged in memory
+
+	statistics atomic.Pointer[tableStatistics]
 }
 
 func newTableView(identity *tableIdentity, schema *Schema) *TableView {

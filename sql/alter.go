@@ -98,6 +98,8 @@ func (r *run) afterAlter(ctx context.Context, name engine.Name, schema *engine.S
 		return r.db.ClearIndex(ctx, name, c.Index.Name)
 	case c.Kind == ast.ModifyTTL || c.Kind == ast.MaterializeTTL:
 		return r.expire(ctx, name, schema)
+	case c.Kind == ast.MaterializeStatistics:
+		return r.db.MaterializeStatistics(name)
 	case c.Kind == ast.MaterializeColumn:
 		// A DEFAULT column got its values when it was added.
 		if def := schema.Column(c.Column.Name); def != nil && def.Kind == engine.Materialized {

@@ -7,41 +7,43 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
-	"searchd/sql/keytable"
+	"searchd/sql/jointable"
 	"searchd/sql/plan"
 )
 
-const noRow = keytable.None
+const noRow = jointable.None
 
 // lookup finds the built rows of a join by one list of keys.
 type lookup struct {
 	probing, built selection
 	nullSafe       []int
-	index          *keytable.Index
+	table          *jointable.Table
 }
 
 func (e *Execution) buildJoin(j *joiner, n *plan.Join, memory *account) (err error) {
-	if j.lookups, err = j.newLookups(n); err != nil {
-		return err
-	}
-	if j.built, err = e.gather(j.building, memory, defaultsOf(j.building.Outputs(), 1)); err != nil {
-		return err
-	}
 	if n.Closest != nil {
 		if err := e.sortForClosest(j, n); err != nil {
 			return err
 		}
 	}
 	j.padding = uint32(j.built.Rows - 1)
+	workers := jointable.Workers{Count: 1, Spread: e.hashing(0), Charge: memory.charge}
+	if int64(j.padding) >= e.settings.ParallelJoinThreshold && e.settings.JoinAlgorithm != "hash" {
+		workers.Count, workers.Spread = e.threads(), e.hashing(j.built.Rows)
+	}
 	for i, l := range j.lookups {
-		if j.lookups[i].index, err = e.index(l.built, l.built.of(j.built).Slice(0, j.built.Rows-1), memory); err != nil {
+		if j.lookups[i].table, err = jointable.Build(l.nullSafe, j.builtKeys(l), workers); err != nil {
 			return err
 		}
 	}
 	if j.closest != nil {
-		j.closest.findEnds(j.lookups[0].index.Next)
+		j.closest.findEnds(j.lookups[0].table, j.padding)
 	}
 	return nil
+}
+
+func (j *joiner) builtKeys(l lookup) column.Block {
+	return flatten(l.built.of(j.built).Slice(0, int(j.padding)))
 }
 
 func (j *joiner) newLookups(n *plan.Join) (lookups []lookup, err error) {
@@ -68,15 +70,15 @@ func (j *joiner) newLookups(n *plan.Join) (lookups []lookup, err error) {
 // matcher is one worker's search for the built rows whose keys match.
 type matcher struct {
 	*joiner
-	finders []keytable.Finder
-	cursors [][]uint32 // by lookup, the next match of each probing row
-	next    []uint32   // the match after each, if there is but one lookup
+	finders []jointable.Finder
+	cursors [][]uint32       // by lookup, the next match of each probing row
+	table   *jointable.Table // if there is but one lookup
 }
 
 func (j *joiner) newMatcher() *matcher {
-	m := &matcher{joiner: j, finders: make([]keytable.Finder, len(j.lookups)), cursors: make([][]uint32, len(j.lookups))}
+	m := &matcher{joiner: j, finders: make([]jointable.Finder, len(j.lookups)), cursors: make([][]uint32, len(j.lookups))}
 	if len(j.lookups) == 1 {
-		m.next = j.lookups[0].index.Next
+		m.table = j.lookups[0].table
 	}
 	return m
 }
@@ -84,15 +86,7 @@ func (j *joiner) newMatcher() *matcher {
 // firsts returns the first match of each row of b.
 func (m *matcher) firsts(b column.Block) []uint32 {
 	for i, l := range m.lookups {
-		keys := l.probing.of(b)
-		m.cursors[i] = m.finders[i].Find(l.index, keys)
-		for place, key := range keys.Columns {
-			if _, nulls := column.SplitNulls(key); !slices.Contains(l.nullSafe, place) {
-				for _, row := range trueRows(nulls) {
-					m.cursors[i][row] = noRow
-				}
-			}
-		}
+		m.cursors[i] = m.finders[i].Find(l.table, l.probing.of(b))
 	}
 	firsts := m.cursors[0]
 	if len(m.lookups) > 1 {
@@ -119,7 +113,7 @@ func (m *matcher) least(row int) uint32 {
 func (m *matcher) advance(row int, match uint32) uint32 {
 	for i, cursors := range m.cursors {
 		if cursors[row] == match {
-			cursors[row] = m.lookups[i].index.Next[match]
+			cursors[row] = m.lookups[i].table.After(match)
 		}
 	}
 	return m.least(row)
@@ -145,6 +139,7 @@ func (e *Execution) sortForClosest(j *joiner, n *plan.Join) error {
 	if err := scratch.charge(j.built.Size()); err != nil {
 		return err
 	}
+	j.built = flatten(j.built)
 	all, keys := j.built.Slice(0, j.built.Rows-1), j.lookups[0].built
 	index, err := e.index(keys, keys.of(all), scratch)
 	if err != nil {
@@ -165,10 +160,12 @@ func (e *Execution) sortForClosest(j *joiner, n *plan.Join) error {
 	return err
 }
 
-func (c *closest) findEnds(next []uint32) {
-	c.ends = make([]uint32, len(next))
-	for row, following := range slices.Backward(next) {
-		if c.ends[row] = uint32(row + 1); following != noRow {
+func (c *closest) findEnds(table *jointable.Table, rows uint32) {
+	c.ends = make([]uint32, rows)
+	for row := range slices.Backward(c.ends) {
+		c.ends[row] = uint32(row + 1)
+		// A row with a NULL key is in no chain, and is never asked about.
+		if following := table.After(uint32(row)); following != noRow {
 			c.ends[row] = c.ends[following]
 		}
 	}

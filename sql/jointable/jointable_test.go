@@ -34,9 +34,11 @@ func mapped[T column.Element](draws []int, f func(int) T) column.Flat {
 }
 
 var keyKinds = map[string]func(draws []int) column.Flat{
-	"byte":   func(d []int) column.Flat { return mapped(d, func(x int) uint8 { return uint8(x) }) },
-	"dense":  func(d []int) column.Flat { return mapped(d, func(x int) int32 { return int32(3*x - 50) }) },
-	"sparse": func(d []int) column.Flat { return mapped(d, func(x int) uint64 { return uint64(x) * 0x9e3779b97f4a7c15 }) },
+	"byte":  func(d []int) column.Flat { return mapped(d, func(x int) uint8 { return uint8(x) }) },
+	"dense": func(d []int) column.Flat { return mapped(d, func(x int) int32 { return int32(3*x - 50) }) },
+	"sparse": func(d []int) column.Flat {
+		return mapped(d, func(x int) uint64 { return uint64(x) * 0x9e3779b97f4a7c15 })
+	},
 	"extreme": func(d []int) column.Flat {
 		return mapped(d, func(x int) int64 { return math.MaxInt64 + int64(x) - 1 })
 	},

@@ -10,33 +10,52 @@ import (
 
 // intoJoin moves nothing that can fail, since a side has rows that the join would have dropped.
 func (p *filterPusher) intoJoin(join *plan.Join, conjuncts []plan.Expr) []plan.Expr {
-	conjuncts = p.factored(conjuncts)
-	reorderCommaJoin(join, conjuncts)
+	conjuncts = tightenByPresence(join, p.factored(conjuncts))
 	left, right := join.Left.Outputs(), join.Right.Outputs()
-	all := join.Strictness == plan.All
-	inner := all && join.Kind == plan.InnerJoin
+	inner := isInner(join)
 	within := func(columns []plan.Column, allowed bool) func(plan.Expr) bool {
 		return func(e plan.Expr) bool { return allowed && plan.ReadsOnly(e, columns) && !plan.CanFail(e) }
 	}
 	// ON may filter a side whose rows are dropped without a match.
-	semi := join.Strictness == plan.Semi
-	onRight, on := split(p.factored(plan.Conjuncts(join.Condition)), within(right, semi || !join.Kind.KeepsRight()))
-	onLeft, on := split(on, within(left, semi || !join.Kind.KeepsLeft()))
+	onRight, on := split(p.factored(plan.Conjuncts(join.Condition)), within(right, join.DropsUnmatched(false)))
+	onLeft, on := split(on, within(left, join.DropsUnmatched(true)))
 
-	// WHERE may filter a side that is never padded, unless its rows compete to be another's one match.
-	toLeft, held := split(conjuncts, within(left, join.Kind == plan.LeftJoin || join.Kind == plan.InnerJoin && join.Strictness != plan.Any))
-	toRight, held := split(held, within(right, join.Kind == plan.RightJoin || inner))
+	toLeft, held := split(overOwnKeys(join, conjuncts), within(left, passesFilters(join, true)))
+	toRight, held := split(held, within(right, passesFilters(join, false)))
 	both, held := split(held, func(e plan.Expr) bool { return inner && !plan.CanFail(e) && !comparesFloats(e) })
 	join.Condition = nil
 	p.fail(join.AddConditions(p.query, append(on, both...)))
 	p.hashAlternatives(join)
-	if inner {
-		toLeft = append(toLeft, p.implied(join.Condition, left)...)
-		toRight = append(toRight, p.implied(join.Condition, right)...)
+
+	toLeft, toRight = append(onLeft, toLeft...), append(onRight, toRight...)
+	toLeft, toRight = withMirrored(join, toLeft, toRight, true), withMirrored(join, toRight, toLeft, false)
+	if p.query.Settings.PushDownDisjunctions {
+		// An OR in ON binds only the rows that have a match, and one in WHERE only those that are not padded.
+		where := p.and(held)
+		for i, to := range []*[]plan.Expr{&toLeft, &toRight} {
+			columns := (*join.Inputs()[i]).Outputs()
+			if join.DropsUnmatched(i == 0) {
+				*to = append(*to, p.implied(join.Condition, columns)...)
+			}
+			if passesFilters(join, i == 0) {
+				*to = append(*to, p.implied(where, columns)...)
+			}
+		}
 	}
-	p.push(&join.Left, append(onLeft, toLeft...))
-	p.push(&join.Right, append(onRight, toRight...))
+	p.push(&join.Left, toLeft)
+	p.push(&join.Right, toRight)
 	return held
+}
+
+func isInner(join *plan.Join) bool { return join.Kind == plan.InnerJoin && join.Strictness == plan.All }
+
+// passesFilters reports whether a condition on one side may be tested before the join as well as after.
+// That side must never be padded, nor its rows compete to be another's one match.
+func passesFilters(join *plan.Join, left bool) bool {
+	if left {
+		return join.Kind == plan.LeftJoin || join.Kind == plan.InnerJoin && join.Strictness != plan.Any
+	}
+	return join.Kind == plan.RightJoin || isInner(join)
 }
 
 // comparesFloats reports whether e is an equality that hashing would get wrong for NaN and -0.
@@ -79,6 +98,9 @@ func (p *filterPusher) anyOf(branches [][]plan.Expr) []plan.Expr {
 
 // factored rewrites each (k AND x) OR (k AND y) as k and x OR y.
 func (p *filterPusher) factored(conjuncts []plan.Expr) (result []plan.Expr) {
+	if !p.query.Settings.ExtractCommonExpressions {
+		return conjuncts
+	}
 	for _, e := range conjuncts {
 		var common []plan.Expr
 		parts := branches(e)
@@ -144,58 +166,4 @@ func (p *filterPusher) hashAlternatives(join *plan.Join) {
 			p.fail(join.AddAlternatives(p.query, plan.Disjuncts(e)))
 		}
 	}
-}
-
-// minSwappedRows is the size below which the right side is built anyway, which keeps the left's order.
-const minSwappedRows = 10_000
-
-// buildSmallerSide holds the left side of a join in memory if that looks much the smaller.
-func buildSmallerSide(_ *plan.Query, n plan.Node) plan.Node {
-	if join, ok := n.(*plan.Join); ok && join.Strictness == plan.All {
-		right := estimateRows(join.Right)
-		join.BuildLeft = right >= minSwappedRows && right < unknownRows && 2*estimateRows(join.Left) < right
-	}
-	return n
-}
-
-const unknownRows = 1e15
-
-// estimateRows guesses how many rows a step yields, and errs on the high side.
-func estimateRows(n plan.Node) (rows float64) {
-	switch n := n.(type) {
-	case *plan.Scan:
-		return float64(n.Table.Rows())
-	case *plan.External:
-		if n.Rows > 0 {
-			return n.Rows
-		}
-		return unknownRows
-	case *plan.Numbers:
-		return float64(n.Count)
-	case *plan.Ranked:
-		return float64(n.K)
-	case *plan.Source:
-		if n.Next != nil {
-			return unknownRows
-		}
-		return float64(n.Block.Rows)
-	case *plan.Limit:
-		return min(float64(n.Count), estimateRows(n.Input))
-	case *plan.Aggregate:
-		if len(n.Keys) == 0 {
-			return 1
-		}
-	case *plan.Join:
-		left, right := estimateRows(n.Left), estimateRows(n.Right)
-		if len(n.LeftKeys)+len(n.Alternatives) == 0 {
-			return left * right
-		}
-		return max(left, right)
-	case *plan.ArrayJoin, *plan.Recursive, *plan.Fill:
-		return unknownRows
-	}
-	for _, input := range n.Inputs() {
-		rows += estimateRows(*input)
-	}
-	return rows
 }

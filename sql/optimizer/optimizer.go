@@ -31,7 +31,12 @@ var rules = []rule{
 	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
 	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},
-	{"build the smaller side", func(s *settings.Settings) bool { return s.JoinSwapTable != "false" && s.JoinSwapTable != "0" }, everywhere(buildSmallerSide)},
+	{"order joins", func(s *settings.Settings) bool { return s.JoinOrderLimit > 0 }, orderJoins},
+	{"build the smaller side", func(s *settings.Settings) bool { return s.JoinSwapTable != "false" && s.JoinSwapTable != "0" }, buildSmallerSides},
+	{"prune by built keys", func(s *settings.Settings) bool { return s.PruneByBuiltKeys && s.UsePrimaryKey }, everywhere(pruneByBuiltKeys)},
+	{"runtime filters", func(s *settings.Settings) bool { return s.RuntimeFilters }, addRuntimeFilters},
+	{"search through joins", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchThroughJoins)},
+	{"narrow joined rows", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, narrowJoinInputs},
 	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
 	{"JSON paths from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(pathsFromMetadata)},
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
@@ -48,6 +53,7 @@ var rules = []rule{
 
 // Optimize rewrites q in place.
 func Optimize(q *plan.Query, s *settings.Settings) error {
+	q.Settings = s
 	if err := textsearch.Resolve(q); err != nil || !s.EnableOptimizations {
 		return err
 	}

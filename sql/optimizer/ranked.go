@@ -61,15 +61,20 @@ func rankedBy(q *plan.Query, sort *plan.Sort) (*plan.Project, *plan.Ranked) {
 	if !ok {
 		return nil, nil
 	}
+	return project, newRanked(q, scan, call, key.Descending)
+}
+
+// newRanked returns the search of a scan for its first rows by a call, or nil.
+func newRanked(q *plan.Query, scan *plan.Scan, call *plan.Call, descending bool) *plan.Ranked {
 	for _, rankerOf := range rankers {
-		if ranker := rankerOf(scan, call, key.Descending); ranker != nil {
-			return project, &plan.Ranked{
-				Scan: scan, Call: call, Ranker: ranker, Descending: key.Descending,
+		if ranker := rankerOf(scan, call, descending); ranker != nil {
+			return &plan.Ranked{
+				Scan: scan, Call: call, Ranker: ranker, Descending: descending,
 				Address: q.NewColumn("_address", types.UInt64), Value: q.NewColumn(call.Function.Name, call.ResultType()),
 			}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // rankers each return nil for a call that is not theirs, or that is sorted worst first.

@@ -89,5 +89,12 @@ func (j *Join) Explain(expr func(Expr) string) (title string, details []string) 
 	if j.BuildLeft {
 		details = append(details, "Built side: left")
 	}
+	built := j.RightKeys
+	if j.BuildsLeft() {
+		built = j.LeftKeys
+	}
+	for _, f := range j.Filters {
+		details = append(details, fmt.Sprintf("BuildRuntimeFilter: %s from %s, for %s", f.Name, name(built[f.Key]), f.Scan.Table.Name))
+	}
 	return "Join", details
 }

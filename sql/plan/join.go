@@ -53,7 +53,23 @@ type Join struct {
 	Condition    Expr // may be nil
 	Closest      *Inequality
 	// BuildLeft holds the left side in memory in place of the right, which changes the order of rows.
+	// A Semi join then yields defaults for the right side.
 	BuildLeft bool
+	// Filters and Prunes pass the keys of the built side on to scans of the other.
+	Filters []*RuntimeFilter
+	Prunes  []KeyPruning
+}
+
+// BuildsLeft reports whether the left side is the one in memory. Strictness speaks of the matches of
+// one row, so unless BuildLeft says otherwise that row is the one that probes.
+func (j *Join) BuildsLeft() bool { return j.BuildLeft || j.Kind == RightJoin && j.Strictness != All }
+
+// DropsUnmatched reports whether the rows of one side matter only if they have a match.
+func (j *Join) DropsUnmatched(left bool) bool {
+	if left {
+		return j.Strictness == Semi || !j.Kind.KeepsLeft()
+	}
+	return j.Strictness == Semi || !j.Kind.KeepsRight()
 }
 
 // JoinKeys are columns that pair up with equal types. A NULL matches nothing, unless NullSafe has its place.

@@ -30,7 +30,8 @@ type Query struct {
 	Header []types.Field
 	// Context cancels the index lookups that are made while planning. It may be nil.
 	Context   context.Context
-	HasTotals bool // set by WithTotals
+	HasTotals bool               // set by WithTotals
+	Settings  *settings.Settings // set by the optimizer
 	lastID    ID
 }
 

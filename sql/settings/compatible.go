@@ -29,19 +29,18 @@ func ignoredSettings() []Declaration {
 		allow_experimental_vector_similarity_index=1 allow_suspicious_low_cardinality_types=1
 		async_insert=0 cancel_http_readonly_queries_on_client_close=1 cast_string_to_dynamic_use_inference=0
 		compile_expressions=0 compile_regular_expressions=0 date_time_input_format=best_effort enable_analyzer=1
-		enable_join_runtime_filters=0 enable_join_runtime_filters_index_analysis=0
-		enable_lazy_columns_replication=1 http_zlib_compression_level=3
-		input_format_parallel_parsing=1 insert_deduplicate=0 join_runtime_filter_exact_values_limit=0
+		http_zlib_compression_level=3
+		input_format_parallel_parsing=1 insert_deduplicate=0
 		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1 allow_experimental_alias_table_engine=1
 		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
 		min_insert_block_size_rows=0 network_compression_method=LZ4
-		optimize_extract_common_expressions=0 optimize_move_to_prewhere=1
-		output_format_parallel_formatting=0 parallel_hash_join_threshold=0 priority=0
+		optimize_move_to_prewhere=1
+		output_format_parallel_formatting=0 priority=0
 		allow_special_serialization_kinds_in_output_formats=1
-		query_plan_optimize_join_order_limit=0 send_logs_level=fatal
-		use_join_disjunctions_push_down=0 use_query_cache=0 use_query_condition_cache=0
-		use_skip_indexes_on_data_read=0 use_statistics=0 use_uncompressed_cache=0 wait_for_async_insert=1`)
+		send_logs_level=fatal
+		use_query_cache=0 use_query_condition_cache=0
+		use_skip_indexes_on_data_read=0 use_uncompressed_cache=0 wait_for_async_insert=1`)
 }
 
 func declareEach(declare func(name, byDefault string) Declaration, pairs string) (list []Declaration) {

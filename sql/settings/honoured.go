@@ -45,8 +45,6 @@ var optimizer = []Declaration{
 		"0 turns every rule of the optimizer off."),
 	declare("query_plan_merge_expressions", "1", boolean, func(s *Settings) *bool { return &s.MergeExpressions },
 		"Computes consecutive expression steps as one."),
-	declare("query_plan_join_swap_table", "auto", oneOf("auto", "true", "false", "1", "0"), func(s *Settings) *string { return &s.JoinSwapTable },
-		"false always holds the right side of a join in memory; otherwise it is the left if that looks much the smaller."),
 	declare("force_primary_key", "0", boolean, func(s *Settings) *bool { return &s.ForcePrimaryKey },
 		"Refuses to read a table without a condition on its primary key."),
 	declare("query_plan_filter_push_down", "1", boolean, func(s *Settings) *bool { return &s.FilterPushDown },

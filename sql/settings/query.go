@@ -1,12 +1,5 @@
 package settings
 
-import (
-	"slices"
-	"strings"
-
-	"searchd/internal/errcode"
-)
-
 // Query holds the settings that change what a SELECT means.
 type Query struct {
 	GroupByUseNulls, TransformNullIn, AggregatesNullForEmpty  bool
@@ -34,22 +27,4 @@ var query = []Declaration{
 		"Whether a join that does not say takes ALL the partners of a row or ANY one."),
 	declare("max_recursive_cte_evaluation_depth", "1000", integer(1, 1<<30), func(s *Settings) *int { return &s.MaxRecursionDepth },
 		"The most rounds of a recursive WITH query."),
-	ignoredChoices("join_algorithm", errcode.UnknownJoin,
-		"hash default auto direct full_sorting_merge grace_hash parallel_hash partial_merge prefer_partial_merge"),
-	ignoredChoices("query_plan_optimize_join_order_algorithm", errcode.BadArguments, "greedy dpsize dpsub dphyp"),
-}
-
-// ignoredChoices declares a list of algorithms that has no effect, but must name known ones. The first is the default.
-func ignoredChoices(name string, unknown errcode.Code, choices string) Declaration {
-	known := strings.Fields(choices)
-	d := ignored(name, known[0])
-	d.set = func(_ *Settings, text string) error {
-		for choice := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
-			if !slices.Contains(known, choice) {
-				return unknown.Errorf("%q is not one of %s", choice, strings.Join(known, ", "))
-			}
-		}
-		return nil
-	}
-	return d
 }

@@ -35,6 +35,7 @@ type Settings struct {
 	Tables
 	Query
 	Optimizer
+	Joins
 	Order
 	Vector
 	Format
@@ -51,7 +52,6 @@ type Optimizer struct {
 	ComputeAfterSorting bool
 	RemoveUnusedColumns bool
 	NarrowQBitReads     bool
-	JoinSwapTable       string
 	ForcePrimaryKey     bool
 	TrivialCount        bool
 	LazyMaterialization bool
@@ -85,7 +85,7 @@ type Declaration struct {
 }
 
 var (
-	declarations = slices.Concat(limits, semantics, query, tables, optimizer, order, vector, formats, http, fixedSettings(), ignoredSettings())
+	declarations = slices.Concat(limits, semantics, query, tables, optimizer, joins, order, vector, formats, http, fixedSettings(), ignoredSettings())
 	byName       = index(declarations)
 	defaults     = func() (s Settings) {
 		for _, d := range declarations {

@@ -137,6 +137,7 @@ var columnFields = elementFields(
 		return sumOverParts(c.table, func(p engine.PartView) int { return p.ColumnBytes(c.value.ID) })
 	}),
 	text("comment", func(c columnRow) string { return c.value.Comment }),
+	text("statistics", func(c columnRow) string { return c.table.Schema.DescribeStatistics(c.value.Type) }),
 	flag("is_in_partition_key", func(c columnRow) bool { return binder.Reads(c.table.Schema.PartitionBy, c.value.Name) }),
 	flag("is_in_sorting_key", func(c columnRow) bool { return binder.Reads(c.table.Schema.OrderBy, c.value.Name) }),
 	flag("is_in_primary_key", func(c columnRow) bool {

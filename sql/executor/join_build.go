@@ -1,0 +1,98 @@
+package executor
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"searchd/engine/column"
+	"searchd/engine/types"
+)
+
+// tableBytesPerRow is about what a join's table adds to a built row.
+const tableBytesPerRow = 32
+
+// gatherBuilt returns the rows of a join's built side and a last one of defaults. If they take more
+// than threshold bytes, which may be 0 for no limit, it moves them all to onDisk instead.
+func (e *Execution) gatherBuilt(side joinSide, memory *account, threshold int64, onDisk *joinBuckets) (column.Block, error) {
+	held := newPerWorker(e, func() *[]piece { return new([]piece) })
+	var needed atomic.Int64
+	tooMuch := func(bytes int64) bool { return threshold > 0 && bytes > threshold }
+	err := side.offer(func(s stream) error {
+		return e.drive(s, func(t *task, b column.Block) error {
+			own := held.of(t.worker)
+			if tooMuch(needed.Add(int64(b.FlatSize() + tableBytesPerRow*b.Rows))) {
+				*own = append(*own, piece{b, t.position})
+				return moveToDisk(own, onDisk)
+			}
+			*own = append(*own, piece{column.Block{Columns: each(b.Columns, flattenUnlessCoded), Rows: b.Rows}, t.position})
+			return memory.charge(b.FlatSize() + pieceOverhead*(1+len(b.Columns)))
+		})
+	})
+	if err != nil {
+		return column.Block{}, err
+	}
+	var pieces []piece
+	for _, own := range held.all() {
+		pieces, *own = append(pieces, *own...), nil
+	}
+	if onDisk.used() {
+		defer memory.release()
+		return column.Block{}, moveToDisk(&pieces, onDisk)
+	}
+	slices.SortStableFunc(pieces, byPosition)
+	return e.concatBuilt(side, each(pieces, func(p piece) column.Block { return p.Block }))
+}
+
+func moveToDisk(pieces *[]piece, onDisk *joinBuckets) error {
+	for _, p := range *pieces {
+		if err := onDisk.add(p); err != nil {
+			return err
+		}
+	}
+	*pieces = nil
+	return nil
+}
+
+// maxCodedValues is the most distinct strings in a built column that stays as codes.
+const maxCodedValues = 1024
+
+// dictionaryOf returns the values of a column that is codes for a few strings, or nil.
+func dictionaryOf(c column.Column) *column.Strings {
+	if indexed, ok := c.(*column.Indexed); ok && indexed.Indexes != nil && indexed.Values.Len() <= maxCodedValues {
+		values, _ := indexed.Values.(*column.Strings)
+		return values
+	}
+	return nil
+}
+
+func flattenUnlessCoded(c column.Column) column.Column {
+	if dictionaryOf(c) != nil {
+		return c
+	}
+	return column.Flatten(c)
+}
+
+// concatBuilt puts blocks end to end, and adds the padding. A column whose blocks share a dictionary
+// keeps it, so that the steps after the join compare and group it by its codes.
+func (e *Execution) concatBuilt(side joinSide, blocks []column.Block) (column.Block, error) {
+	columnTypes, padding := typesOf(side.columns), defaultsOf(side.columns, 1)
+	dictionaries := make([]column.Flat, len(columnTypes))
+	for i := 0; i < len(columnTypes) && len(blocks) > 0; i++ {
+		shared := dictionaryOf(blocks[0].Columns[i])
+		if shared == nil || slices.ContainsFunc(blocks, func(b column.Block) bool { return dictionaryOf(b.Columns[i]) != shared }) {
+			continue
+		}
+		dictionaries[i] = column.Concat(columnTypes[i], []column.Column{shared, padding.Columns[i]})
+		columnTypes[i], padding.Columns[i] = types.UInt32, column.VectorOf(uint32(shared.Len()))
+		for _, b := range blocks {
+			b.Columns[i] = column.VectorOf(b.Columns[i].(*column.Indexed).Indexes...)
+		}
+	}
+	all, err := e.concat(columnTypes, append(blocks, padding))
+	for i, values := range dictionaries {
+		if values != nil && err == nil {
+			all.Columns[i] = column.Pick(values, column.Values[uint32](all.Columns[i]))
+		}
+	}
+	return all, err
+}
