@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -34,7 +36,8 @@ func NewHandler(t testing.TB, maxBodySize int64, accounts ...access.Account) *ap
 	if err != nil {
 		t.Fatal(err)
 	}
-	return api.New(db, api.Options{Guard: guard, MaxBodySize: maxBodySize})
+	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	return api.New(db, api.Options{Guard: guard, MaxBodySize: maxBodySize, Logger: logger})
 }
 
 // Start serves an empty database until the test ends.

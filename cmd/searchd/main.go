@@ -20,6 +20,7 @@ const passwordVariable = "SEARCHD_PASSWORD"
 
 type commands struct {
 	Serve   serveCommand     `cmd:"" help:"Serve SQL and REST on one port."`
+	SQL     sqlCommand       `cmd:"" name:"sql" help:"Run SQL at a prompt or from a script, on a server or a data folder."`
 	Load    loadCommand      `cmd:"" help:"Stream files into a collection, and create it if need be."`
 	Recall  recallCommand    `cmd:"" help:"Compare the recall, speed and size of the ways to search a collection's vectors."`
 	Version kong.VersionFlag `help:"Print the version."`
