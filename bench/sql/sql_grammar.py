@@ -47,38 +47,56 @@ EXPRESSIONS = {
     "abs(<int>); negate(<int>); bitAnd(<int>, <int>); length(<str>); length(<arr>); <arr>[2];"
     "position(<str>, <str>); toYear(<date>); toDayOfWeek(<date>); toHour(<time>); <map>['a'];"
     "dateDiff('day', <date>, <date>); toInt32OrNull(<str>); toInt64(<dec>); arraySum(<arr>);"
-    "toInt8(<enum>); sign(<float>); toInt16(<int>); indexOf(<arr>, <int>)",
+    "toInt8(<enum>); sign(<float>); toInt16(<int>); indexOf(<arr>, <int>);"
+    "toUnixTimestamp(<time>); toYYYYMM(<date>); toISOWeek(<date>); toQuarter(<time>);"
+    "dateDiff('month', <time>, <time>); lengthUTF8(<str>); bitOr(<int>, <int>); arrayMax(<arr>);"
+    "arrayCount(x -> x > <int>, <arr>); toUInt8OrZero(<str>); cityHash64(<str>); <arr>[-1];"
+    "(<time> - <time>); (<date> - <date>); intDivOrZero(<int>, <int>); (<int>, <str>).1",
     "float": "(<float> + <int>); (<float> * <float>); (<int> / 4); round(<float>, 1);"
-    "floor(<float>); sqrt(abs(<float>)); toFloat64(<dec>); (<float> - <float>)",
+    "floor(<float>); sqrt(abs(<float>)); toFloat64(<dec>); (<float> - <float>);"
+    "ceil(<float>); toFloat64OrZero(<str>); arrayAvg(<arr>); pow(<float>, 2); toFloat32(<int>)",
     "dec": "(<dec> + <dec>); (<dec> - <int>); (<dec> * 3); (<dec> / 4); round(<dec>, 1);"
-    "abs(<dec>); toDecimal64(<int>, 2)",
+    "abs(<dec>); toDecimal64(<int>, 2); negate(<dec>); floor(<dec>); toDecimal64(<float>, 2)",
     "str": "concat(<str>, <str>); upper(<str>); substring(<str>, 2, 2); toString(<any>);"
     "replaceAll(<str>, 'a', 'xy'); trim(<str>); left(<str>, 1); hex(<str>); toTypeName(<any>);"
-    "toString(<arr>); formatDateTime(<time>, '%F %H')",
+    "toString(<arr>); formatDateTime(<time>, '%F %H'); (<str> || toString(<any>));"
+    "lowerUTF8(<str>); leftPad(<str>, 4, '*'); splitByChar(',', <str>)[1]; toJSONString(<any>);"
+    "extract(<str>, '[a-z]+'); replaceRegexpAll(<str>, '[ab]', '-'); arrayStringConcat(<arr>, '/');"
+    "CASE <int> WHEN 1 THEN <str> WHEN 2 THEN 'two' ELSE <str> END; CAST(<enum> AS String)",
     "date": "(<date> + 40); addMonths(<date>, 1); toStartOfMonth(<date>); toDate(<time>);"
-    "toMonday(<date>); (<date> - INTERVAL 1 YEAR)",
-    "time": "(<time> + 3600); toStartOfHour(<time>); addDays(<time>, 2); toStartOfDay(<time>)",
+    "toMonday(<date>); (<date> - INTERVAL 1 YEAR); toStartOfWeek(<date>); toLastDayOfMonth(<date>);"
+    "toStartOfQuarter(<time>); dateTrunc('month', <time>)",
+    "time": "(<time> + 3600); toStartOfHour(<time>); addDays(<time>, 2); toStartOfDay(<time>);"
+    "toStartOfInterval(<time>, INTERVAL 15 MINUTE); (<time> - INTERVAL 1 MONTH);"
+    "toTimeZone(<time>, 'Asia/Tokyo'); toDateTime(<date>)",
     "bool": "(<any> = <any>); (<any> < <any>); (<any> >= <any>); (<any> != <any>);"
     "(<int> < <float>); (<dec> > <int>); (<bool> AND <bool>); (<bool> OR <bool>); (NOT <bool>);"
     "(<any> IS NULL); (<int> IN (1, 2, -5)); (<str> NOT IN ('a', '')); (<str> LIKE 'a%');"
     "(<int> BETWEEN <int> AND <int>); has(<arr>, <int>); empty(<str>); (<enum> = 'a');"
-    "startsWith(<str>, <str>); mapContains(<map>, 'ab'); (<int> IN (SELECT id FROM u))",
+    "startsWith(<str>, <str>); mapContains(<map>, 'ab'); (<int> IN (SELECT id FROM u));"
+    "(<str> ILIKE '%B%'); match(<str>, '^a.?$'); hasAny(<arr>, <arr>); (<any> <=> <any>);"
+    "(<date> >= '2024-01-01'); (<time> < '2024-01-01 00:00:00'); (<date> < <time>);"
+    "((<int>, <str>) IN ((1, 'a'), (0, ''))); arrayExists(x -> x = <int>, <arr>)",
     "arr": "arraySort(<arr>); arrayConcat(<arr>, <arr>); arrayMap(x -> x + <int>, <arr>);"
-    "arrayFilter(x -> x > 0, <arr>); arraySlice(<arr>, 2); mapValues(<map>); arrayDistinct(<arr>)",
+    "arrayFilter(x -> x > 0, <arr>); arraySlice(<arr>, 2); mapValues(<map>); arrayDistinct(<arr>);"
+    "arrayReverse(<arr>); arrayPushBack(<arr>, 4); arrayCumSum(<arr>); arrayCompact(<arr>)",
 }
 AGGREGATES = (
     "count(); count(<any>); sum(<int>); sum(<float>); sum(<dec>); avg(<int>); avg(<dec>);"
     "min(<any>); max(<any>); uniqExact(<any>); count(DISTINCT <any>); sumIf(<int>, <bool>);"
     "countIf(<bool>); argMax(<any>, id); arraySort(groupArray(<any>)); median(<float>);"
     "quantileExact(0.3)(<int>); varPop(<float>); sumArray(<arr>); maxOrNull(<any>); sumMap(<map>);"
-    "sumForEach(<arr>); finalizeAggregation(maxState(<any>)); minIf(<any>, <bool>)"
+    "sumForEach(<arr>); finalizeAggregation(maxState(<any>)); minIf(<any>, <bool>);"
+    "avgIf(<float>, <bool>); sum(DISTINCT <int>); argMin(<any>, id); groupBitOr(<int>);"
+    "arraySort(groupUniqArray(<any>)); uniqExact(<any>, <any>); sum(<bool>); maxMap(<map>)"
 )
 WINDOWS = (
     "row_number(); rank(); dense_rank(); sum(<int>); count(<any>); min(<any>); avg(<float>);"
-    "lagInFrame(<any>); first_value(<any>)"
+    "lagInFrame(<any>); first_value(<any>); last_value(<any>); max(<any>); groupArray(<any>)"
 )
 FRAMES = ("", "ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING", "ROWS UNBOUNDED PRECEDING")
 JOINS = ("INNER", "LEFT", "RIGHT", "FULL")
+SUBTOTALS = ("ROLLUP", "CUBE")
 SET_OPERATIONS = ("UNION ALL", "UNION DISTINCT", "INTERSECT DISTINCT", "EXCEPT DISTINCT")
 _HOLE = re.compile(r"<(\w+)>")
 
@@ -145,9 +163,17 @@ class Generator:
             f"SELECT id, <window> OVER (PARTITION BY <key> ORDER BY id {pick(FRAMES)}) FROM t": 1,
             f"SELECT id FROM t ORDER BY <key> {pick(['', 'DESC', 'NULLS FIRST'])}, id LIMIT 9": 1,
             f"SELECT <results> FROM t {pick(JOINS)} JOIN u ON <link> WHERE <bool>": 2,
+            f"SELECT t.id FROM t LEFT {pick(['SEMI', 'ANTI'])} JOIN u ON <link>": 1,
+            f"SELECT <key> AS k, <aggregate> FROM t GROUP BY k WITH {pick(SUBTOTALS)}": 1,
+            f"SELECT x, <results> FROM t {pick(['', 'LEFT'])} ARRAY JOIN <arr> AS x": 1,
+            "SELECT id FROM t ORDER BY id DESC LIMIT 2 BY <key>": 1,
+            "WITH c AS (SELECT id, <any> AS x FROM t) SELECT x FROM c WHERE id % 2 = 0": 1,
+            "SELECT id FROM t WHERE <any> IN (SELECT <any> FROM u)": 1,
+            f"SELECT id FROM t WHERE {pick(['', 'NOT'])} EXISTS (SELECT 1 FROM u WHERE <link>)": 1,
+            f"SELECT id, (SELECT max(u.id) FROM u WHERE u.id {pick('=<>')} t.id) FROM t": 1,
         }
         (text,) = self._random.choices(list(shapes), list(shapes.values()))
-        self._prefixes = ["t.", "u."] if "JOIN" in text else [""]
+        self._prefixes = ["t.", "u."] if "JOIN u" in text else [""]
         return self._fill("ordered" if "LIMIT" in text else "query", text, 3)
 
     def _column_type(self, kind: str) -> str:
