@@ -96,7 +96,7 @@ func selectAll(from ast.Source) *ast.Query {
 }
 
 func (r *run) createFromQuery(ctx context.Context, name engine.Name, s *ast.CreateTable, mode engine.CreateMode) error {
-	q, err := r.plan(s.AsSelect)
+	q, err := r.planResult(s.AsSelect)
 	if err != nil {
 		return err
 	}

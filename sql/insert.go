@@ -63,7 +63,7 @@ func withColumns(s *ast.Insert, schema *engine.Schema, input loaders.Reader) (*a
 func (r *run) appendRows(ctx context.Context, w *sink, s *ast.Insert) error {
 	switch {
 	case s.Select != nil:
-		q, err := r.plan(s.Select)
+		q, err := r.planResult(s.Select)
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (r *run) openData(schema *engine.Schema, s *ast.Insert) (loaders.Reader, er
 	}
 	options.Evaluate, options.TempDir = r.evaluate, r.session.engine.tempDir
 	for _, i := range positions {
-		options.Columns = append(options.Columns, types.Field{Name: schema.Columns[i].Name, Type: schema.Columns[i].Type})
+		options.Columns = append(options.Columns, types.Field{Name: schema.Columns[i].Name, Type: r.inZone(schema.Columns[i].Type)})
 	}
 	return loaders.NewReader(s.DataFormat, r.Data, options)
 }
@@ -111,7 +111,11 @@ func (r *run) evaluate(text string, t *types.Type) (column.Column, error) {
 }
 
 func (r *run) appendQuery(w *sink, names []string, q *plan.Query) error {
-	shape, err := r.newShaper(w.schema(), names, q.Header, convert.New)
+	newCast := convert.New
+	if r.settings.InferDynamic && w.name != (engine.Name{}) { // not for rows that were stored before
+		newCast = convert.NewInferring
+	}
+	shape, err := r.newShaper(w.schema(), names, q.Header, newCast)
 	if err != nil {
 		return err
 	}

@@ -58,8 +58,8 @@ func (r *run) execute(ctx context.Context) error {
 	if r.settings.Readonly != 0 {
 		return errcode.Readonly.Errorf("cannot change data or tables in readonly mode, which HTTP GET implies")
 	}
-	if r.settings.SessionTimezone != nil {
-		return errcode.NotImplemented.Errorf("changing data or tables under session_timezone is not supported; name the zone in the column's type")
+	if err := r.confineZone(); err != nil {
+		return err
 	}
 	return r.write(ctx)
 }
@@ -102,11 +102,19 @@ func (r *run) bind(bind func(*binder.Env) (*plan.Query, error)) (*plan.Query, er
 	return q, err
 }
 
-func (r *run) plan(query *ast.Query) (*plan.Query, error) {
+func (r *run) plan(query *ast.Query) (*plan.Query, error) { return r.planLimited(query, 0, 0) }
+
+// planResult is plan for a query that the user wrote.
+func (r *run) planResult(query *ast.Query) (*plan.Query, error) {
+	return r.planLimited(query, r.settings.Offset, r.settings.Limit)
+}
+
+func (r *run) planLimited(query *ast.Query, offset, limit int64) (*plan.Query, error) {
 	q, err := r.bind(func(env *binder.Env) (*plan.Query, error) { return binder.Query(env, query) })
 	if err != nil {
 		return nil, err
 	}
+	binder.LimitResult(q, uint64(offset), uint64(limit))
 	return q, r.optimize(q)
 }
 
@@ -116,7 +124,7 @@ func (r *run) optimize(q *plan.Query) error {
 }
 
 func (r *run) query(query *ast.Query) error {
-	q, err := r.plan(query)
+	q, err := r.planResult(query)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (r *run) newShaper(schema *engine.Schema, names []string, source []types.Fi
 		return nil, errcode.NumberOfColumnsDoesntMatch.Errorf("%d columns are given for %d to insert", len(source), len(s.positions))
 	}
 	for i, field := range source {
-		from, to := field.Type, schema.Columns[s.positions[i]].Type
+		from, to := r.inZone(field.Type), r.inZone(schema.Columns[s.positions[i]].Type)
 		if from.IsNullable() && !to.IsNullable() {
 			from = from.NotNull() // a NULL counts as omitted
 		}

@@ -70,6 +70,7 @@ type feed struct {
 
 func (f *feed) run(source engine.Name, block column.Block) error {
 	r := *f.r // the INSERT's own execution is in the middle of a query
+	r.settings.SessionTimezone = nil
 	r.execution = executor.New(r.ctx, &r.settings)
 	q, err := r.bind(func(env *binder.Env) (*plan.Query, error) {
 		env.Database, env.Params, env.Temporary = f.table.Schema.View.Database, nil, nil

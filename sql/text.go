@@ -10,11 +10,11 @@ import (
 	"sync"
 
 	"searchd/engine/column"
-	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/loaders"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 	"searchd/sql/parser"
 	"searchd/sql/settings"
 )
@@ -109,19 +109,10 @@ func WriteOptions(s *settings.Settings) loaders.WriteOptions {
 	return loaders.WriteOptions{
 		Delimiter: s.CSVDelimiter, Quote64BitIntegers: s.JSONQuote64BitIntegers, ArrayOfRows: s.JSONArrayOfRows,
 		CSVNull: loaders.NullAs(s.CSVNull), TSVNull: loaders.NullAs(s.TSVNull),
-		Flags: flagIf(s.DecimalTrailingZeros, text.TrailingZeros) | flagIf(!s.JSONEscapeSlashes, text.PlainSlashes) |
-			flagIf(s.JSONQuoteDenormals, text.QuotedDenormals) | flagIf(s.DateTimeOutput == "iso", text.ISOTimes) |
-			flagIf(s.DateTimeOutput == "unix_timestamp", text.UnixTimes),
+		Flags: binder.TextFlags(s),
 		Look: loaders.Look{
 			NoRowNumbers: !s.PrettyRowNumbers, ASCII: s.PrettyCharset == "ASCII",
 			NameWidth: int(s.PrettyNameWidth), TipThreshold: float64(s.PrettyTipThreshold),
 		},
 	}
-}
-
-func flagIf(on bool, flag text.Style) text.Style {
-	if on {
-		return flag
-	}
-	return 0
 }

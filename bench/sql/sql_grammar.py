@@ -51,7 +51,8 @@ EXPRESSIONS = {
     "toUnixTimestamp(<time>); toYYYYMM(<date>); toISOWeek(<date>); toQuarter(<time>);"
     "dateDiff('month', <time>, <time>); lengthUTF8(<str>); bitOr(<int>, <int>); arrayMax(<arr>);"
     "arrayCount(x -> x > <int>, <arr>); toUInt8OrZero(<str>); cityHash64(<str>); <arr>[-1];"
-    "(<time> - <time>); (<date> - <date>); intDivOrZero(<int>, <int>); (<int>, <str>).1",
+    "toInt64(<time> - <time>); (<date> - <date>); intDivOrZero(toInt64(<int>), toInt64(<int>));"
+    "(<int>, <str>).1",
     "float": "(<float> + <int>); (<float> * <float>); (<int> / 4); round(<float>, 1);"
     "floor(<float>); sqrt(abs(<float>)); toFloat64(<dec>); (<float> - <float>);"
     "ceil(<float>); toFloat64OrZero(<str>); arrayAvg(<arr>); pow(<float>, 2); toFloat32(<int>)",
@@ -67,14 +68,15 @@ EXPRESSIONS = {
     "toMonday(<date>); (<date> - INTERVAL 1 YEAR); toStartOfWeek(<date>); toLastDayOfMonth(<date>);"
     "toStartOfQuarter(<time>); dateTrunc('month', <time>)",
     "time": "(<time> + 3600); toStartOfHour(<time>); addDays(<time>, 2); toStartOfDay(<time>);"
-    "toStartOfInterval(<time>, INTERVAL 15 MINUTE); (<time> - INTERVAL 1 MONTH);"
+    "toStartOfInterval(<time>, INTERVAL 15 MINUTE); (<time> + INTERVAL 1 MONTH);"
     "toTimeZone(<time>, 'Asia/Tokyo'); toDateTime(<date>)",
     "bool": "(<any> = <any>); (<any> < <any>); (<any> >= <any>); (<any> != <any>);"
     "(<int> < <float>); (<dec> > <int>); (<bool> AND <bool>); (<bool> OR <bool>); (NOT <bool>);"
     "(<any> IS NULL); (<int> IN (1, 2, -5)); (<str> NOT IN ('a', '')); (<str> LIKE 'a%');"
     "(<int> BETWEEN <int> AND <int>); has(<arr>, <int>); empty(<str>); (<enum> = 'a');"
     "startsWith(<str>, <str>); mapContains(<map>, 'ab'); (<int> IN (SELECT id FROM u));"
-    "(<str> ILIKE '%B%'); match(<str>, '^a.?$'); hasAny(<arr>, <arr>); (<any> <=> <any>);"
+    "(<str> ILIKE '%B%'); match(<str>, '^a.?$'); (<any> <=> <any>);"
+    "hasAny(arrayFilter(x -> x IS NOT NULL, <arr>), arrayFilter(x -> x IS NOT NULL, <arr>));"
     "(<date> >= '2024-01-01'); (<time> < '2024-01-01 00:00:00'); (<date> < <time>);"
     "((<int>, <str>) IN ((1, 'a'), (0, ''))); arrayExists(x -> x = <int>, <arr>)",
     "arr": "arraySort(<arr>); arrayConcat(<arr>, <arr>); arrayMap(x -> x + <int>, <arr>);"

@@ -37,6 +37,11 @@ func NewExact(from, to *types.Type) (Func, error) {
 	return overAnyForm(planner{exact: true}.plan(from, to))
 }
 
+// NewInferring is New, but that text goes into a Dynamic as the value that it spells.
+func NewInferring(from, to *types.Type) (Func, error) {
+	return overAnyForm(planner{infers: true}.plan(from, to))
+}
+
 // NewOrNull converts text to Nullable(to), with NULL where it is no value of that type.
 func NewOrNull(from, to *types.Type) (Func, error) {
 	if !from.NotNull().IsString() || !to.NotNull().CanBeNullable() {
@@ -112,6 +117,7 @@ func renumber(err error, outer func(inner int) int) error {
 type planner struct {
 	exact  bool
 	rounds bool // a float becomes the nearest Decimal
+	infers bool
 }
 
 func (p planner) plan(from, to *types.Type) (step, error) {

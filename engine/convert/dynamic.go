@@ -14,9 +14,12 @@ func (p planner) byGroups(from, to *types.Type) (step, error) {
 	if from.Kind == types.KindDynamic && to.Kind == types.KindDynamic {
 		return identity, nil
 	}
+	if p.infers && to.Kind == types.KindDynamic && from.NotNull().IsString() {
+		return parseEach(from, to), nil
+	}
 	if to.Kind == types.KindVariant && !from.IsDynamic() && alternativeFor(from.NotNull(), to) == nil {
 		if from.NotNull().Kind == types.KindString {
-			return p.parseVariant(from, to), nil
+			return parseEach(from, to), nil
 		}
 		return nil, errcode.CannotConvertType.Errorf("%s is not one of the types of %s", from, to)
 	}
@@ -62,7 +65,8 @@ func alternativeFor(t, holder *types.Type) *types.Type {
 	return nil
 }
 
-func (p planner) parseVariant(from, to *types.Type) step {
+// parseEach reads text as a Variant or Dynamic.
+func parseEach(from, to *types.Type) step {
 	parse := fromText(types.String, to, refuseIfBad)
 	return func(c column.Flat) (_ column.Flat, err error) {
 		groups := dynamic.Split(c, from)

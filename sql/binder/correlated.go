@@ -13,14 +13,14 @@ import (
 	"searchd/sql/plan"
 )
 
-var errCorrelated = errors.New("a correlated subquery may read the query around it only in the WHERE and the select list of an EXISTS or a value")
+var errCorrelated = errors.New("a correlated subquery may read the query around it only if it is an EXISTS or a value")
 
 func correlated(name string) error {
 	return errcode.NotImplemented.Errorf("%s belongs to an outer query: %w", name, errCorrelated)
 }
 
 // correlation binds a subquery that reads the columns of the SELECT around it. It becomes a left join,
-// whose conditions are the parts of its WHERE that do so.
+// whose conditions are the parts of its WHERE that do so. What it refuses is left to a domain.
 type correlation struct {
 	*scope
 	outer map[plan.ID]bool // the columns of that SELECT that it has read
@@ -60,6 +60,7 @@ func (s *scope) correlatedSubquery(q *ast.Query, as role) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	inner.domain = nil // a name of an outer SELECT must first be sought in s
 	c := &correlation{scope: inner, outer: map[plan.ID]bool{}}
 	list, err := c.bind(sel)
 	if err != nil {
@@ -147,27 +148,14 @@ func (c *correlation) value(list clauses, distinct bool, limit uint64) (plan.Exp
 	if err != nil {
 		return nil, err
 	}
-	value := list.items[0].expr
-	if len(list.items) > 1 {
-		if value, err = c.apply("tuple", exprsOf(list.items)...); err != nil {
-			return nil, err
-		}
-	}
 	aggregated := len(c.aggregates) > 0
 	if distinct && !aggregated || limit == 0 || slices.ContainsFunc(list.orderBy, c.readsOuter) {
 		return nil, errcode.NotImplemented.Errorf("DISTINCT, LIMIT 0 and ordering by outer columns are not supported in a correlated subquery used as a value")
 	}
-	found, err := c.aggregateOver("count")
-	if !aggregated && err == nil {
+	if !aggregated {
 		c.keepFirst(keys, list, limit)
-		found = &plan.Call{Function: atMostOne(), Args: []plan.Expr{found}}
-		value, err = c.ofOnlyRow(value)
 	}
-	if err == nil && value.ResultType().NotNull().CanBeNullable() {
-		value, err = c.apply("if", found, value, c.literal(ast.NewNull()))
-	} else if err == nil {
-		value, err = c.apply("if", found, value, null(value.ResultType()))
-	}
+	value, err := c.result(list.items, aggregated)
 	if err != nil {
 		return nil, err
 	}
@@ -182,6 +170,27 @@ func (c *correlation) value(list clauses, distinct bool, limit uint64) (plan.Exp
 	}
 	c.node, err = c.group(c.node, g, places)
 	return value, err
+}
+
+// result returns the select list as one value of a group, which unless aggregated may have only one row.
+func (c *correlation) result(items []item, aggregated bool) (value plan.Expr, err error) {
+	if value = items[0].expr; len(items) > 1 {
+		if value, err = c.apply("tuple", exprsOf(items)...); err != nil {
+			return nil, err
+		}
+	}
+	found, err := c.aggregateOver("count")
+	if !aggregated && err == nil {
+		found = &plan.Call{Function: atMostOne(), Args: []plan.Expr{found}}
+		value, err = c.ofOnlyRow(value)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case value.ResultType().NotNull().CanBeNullable():
+		return c.apply("if", found, value, c.literal(ast.NewNull()))
+	}
+	return c.apply("if", found, value, null(value.ResultType()))
 }
 
 // ofOnlyRow rewrites e, which may also read outer columns, to read the one row of each group.

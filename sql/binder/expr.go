@@ -165,7 +165,7 @@ func (s *scope) resolve(f *function.Scalar, args []plan.Expr) (plan.Expr, error)
 	if err := s.checkCompared(f.Name, args); err != nil {
 		return nil, err
 	}
-	if s.settings.SessionTimezone != nil {
+	if f, args = s.tuned(f, args); s.settings.SessionTimezone != nil {
 		return s.resolveInZone(f, args)
 	}
 	return s.resolveCall(f, args)

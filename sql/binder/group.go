@@ -193,7 +193,7 @@ func (r *regrouper) setKeys(node *plan.Aggregate, project *plan.Project, g group
 			node.Keys = append(node.Keys, c)
 		}
 		// A literal is shared by all that spell it, but a constant column of FROM is rolled up like any other.
-		if !isConst(key) || set != nil && slices.ContainsFunc(r.columns, func(c sourceColumn) bool { return c.expr == key }) {
+		if !isConst(key) || set != nil && !r.isLiteral(key) {
 			r.results[key] = &plan.Ref{Column: c}
 		}
 	}

@@ -30,6 +30,9 @@ func (s *scope) grouping(sel *ast.Select, items []item) (g grouping, _ error) {
 	if sel.GroupByAll {
 		keys = s.unaggregated(items)
 	}
+	if sel.Subtotals != "" && len(s.aggregates) > 0 && len(s.groupingCalls) == 0 { // as in ClickHouse, a literal gets no subtotals
+		keys = slices.DeleteFunc(keys, s.isLiteral)
+	}
 	if g.sets, err = subtotals(sel.Subtotals, g.add(keys)); err != nil {
 		return g, err
 	}
@@ -176,4 +179,9 @@ func (r *regrouper) replace(e plan.Expr) plan.Expr {
 	}
 	r.results[call] = e
 	return e
+}
+
+// isLiteral reports whether e is a constant other than a column of FROM.
+func (s *scope) isLiteral(e plan.Expr) bool {
+	return isConst(e) && !slices.ContainsFunc(s.columns, func(c sourceColumn) bool { return c.expr == e })
 }

@@ -47,7 +47,7 @@ func sourceColumns(columns []plan.Column, source qualifier) []sourceColumn {
 }
 
 // niladic are the functions that need no parentheses, where nothing else has their name.
-var niladic = []string{"now", "today", "current_user", "current_database"}
+var niladic = []string{"now", "today", "curdate", "current_user", "current_database"}
 
 func (s *scope) ident(id *ast.Ident) (plan.Expr, error) {
 	e, err := s.lookup(id.Parts)
@@ -73,6 +73,9 @@ func (s *scope) lookup(parts []string) (plan.Expr, error) {
 	}
 	if s.correlation != nil {
 		return s.correlation.lookupOuter(parts)
+	}
+	if s.domain != nil {
+		return s.domain.lookup(parts)
 	}
 	return nil, nil
 }
@@ -116,7 +119,7 @@ func (s *scope) outerAlias(name string) (plan.Expr, error) {
 	}
 	e, err := owner.expand(a)
 	if err == nil && !isConst(e) {
-		if s.correlation != nil && owner == s.parent {
+		if s.correlation != nil && owner == s.parent || s.domain != nil && owner == s.domain.outer {
 			return nil, nil // lookup asks the correlation next
 		}
 		return nil, correlated(name)

@@ -61,7 +61,7 @@ func (s *scope) columnName(e ast.Expr) string {
 	case *ast.Ident:
 		return strings.Join(e.Parts, ".")
 	default:
-		return ast.ColumnName(e)
+		return strings.ToValidUTF8(ast.ColumnName(e), "\uFFFD") // a literal may hold any bytes
 	}
 }
 

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	"searchd/engine/column"
@@ -142,4 +143,11 @@ func (s *scope) window(offset, limit ast.Expr) (skip, count uint64, err error) {
 		skip, err = s.rowCount(offset, "OFFSET")
 	}
 	return skip, count, err
+}
+
+// LimitResult applies the settings limit and offset, which govern the outermost query alone.
+func LimitResult(q *plan.Query, offset, limit uint64) {
+	if limit > 0 || offset > 0 {
+		q.Root = extend(cut{rows: cmp.Or(limit, plan.NoLimit)}.after(offset, q.Root, nil))
+	}
 }

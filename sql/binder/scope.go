@@ -38,6 +38,8 @@ type scope struct {
 	namedWindows  []ast.NamedWindow
 	windows       []*windowStep
 	correlation   *correlation // while a correlated subquery may read the SELECT around it
+	domain        *domain      // in place of that, in every SELECT of a dependent subquery
+	selected      *ast.Select
 }
 
 // frame holds the names of a SELECT or of a lambda.
@@ -70,7 +72,9 @@ func newRoot(env *Env, q *plan.Query) *scope {
 
 func (s *scope) child(q *plan.Query) *scope {
 	c := &scope{statement: s.statement, query: q, settings: s.settings, parent: s}
-	c.frame = &c.top
+	if c.frame = &c.top; q == s.query {
+		c.domain = s.domain
+	}
 	return c
 }
 

@@ -265,7 +265,7 @@ func (s *scope) keys(list []ast.Expr, items []item, clause string) ([]plan.Expr,
 // key binds an expression, or a position in the select list: from 1, or from -1 at its end.
 func (s *scope) key(e ast.Expr, items []item, clause string) (plan.Expr, error) {
 	l, ok := e.(*ast.Literal)
-	if !ok || l.Kind != ast.UintLiteral && l.Kind != ast.IntLiteral {
+	if !ok || l.Kind != ast.UintLiteral && l.Kind != ast.IntLiteral || !s.settings.PositionalArguments {
 		return s.expr(e)
 	}
 	position := l.Uint

@@ -61,6 +61,9 @@ func (s *scope) applySettings(list []ast.Setting) error {
 		return errcode.NotImplemented.Errorf("max_memory_usage, max_execution_time, max_rows_to_read and max_result_rows " +
 			"cannot be set for a subquery; set them for the outermost query")
 	}
+	if nested := s.parent.parent != nil; nested && (own.Limit != outer.Limit || own.Offset != outer.Offset) {
+		return errcode.NotImplemented.Errorf("the settings limit and offset cannot be set for a subquery; use LIMIT")
+	}
 	return nil
 }
 

@@ -52,7 +52,10 @@ func (s *scope) subquery(q *ast.Query, as role) (plan.Expr, error) {
 		}
 		c, err := outer.run(q, as)
 		if errors.Is(err, errCorrelated) && as != asSet && outer == s {
-			return s.correlatedSubquery(q, as)
+			if e, err := s.correlatedSubquery(q, as); !errors.Is(err, errcode.NotImplemented) {
+				return e, err
+			}
+			return s.dependentSubquery(q, as)
 		}
 		if err != nil {
 			return nil, err

@@ -60,7 +60,7 @@ func (s *scope) enter(sel *ast.Select, q *plan.Query) (*scope, error) {
 		return nil, errcode.LimitExceeded.Errorf("the query has more than %d SELECTs once its WITH queries are expanded", maxSelects)
 	}
 	inner := s.child(q)
-	inner.namedWindows = sel.Windows
+	inner.selected, inner.namedWindows = sel, sel.Windows
 	if err := inner.applySettings(sel.Settings); err != nil {
 		return nil, err
 	}

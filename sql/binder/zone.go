@@ -54,7 +54,7 @@ func (s *scope) resolveInZone(f *function.Scalar, args []plan.Expr) (e plan.Expr
 	case f.Name == "today" || f.Name == "yesterday":
 		return s.dayInZone(f.Name == "yesterday", name)
 	case f.Name == "CAST" && len(args) == 2:
-		args[1] = s.typeInZone(args[1])
+		args[1] = s.changedType(args[1], func(t *types.Type) *types.Type { return t.InZone(zone) })
 	case len(args) == 1 && slices.Contains([]string{"toDate", "toDate32", "DATE"}, f.Name):
 		if t := args[0].ResultType().NotNull(); t.IsNumeric() && t.Bytes() > 2 { // days or seconds, by its size
 			return nil, errcode.NotImplemented.Errorf("session_timezone does not reach %s of a number: apply toDateTime first", f.Name)
@@ -76,16 +76,6 @@ func (s *scope) dayInZone(yesterday bool, zone plan.Expr) (day plan.Expr, err er
 		return day, err
 	}
 	return s.apply("minus", day, &plan.Const{Type: types.UInt8, Value: column.VectorOf[uint8](1)})
-}
-
-// typeInZone leaves what is not the name of a type for CAST to refuse.
-func (s *scope) typeInZone(name plan.Expr) plan.Expr {
-	if c, ok := name.(*plan.Const); ok && c.Type.IsString() {
-		if t, err := types.Parse(string(c.Value.(*column.Strings).At(0))); err == nil {
-			return s.literal(ast.NewString(t.InZone(s.settings.SessionTimezone).String()))
-		}
-	}
-	return name
 }
 
 // zoneHeader gives the session's zone to the results that no expression has touched, as those of *.

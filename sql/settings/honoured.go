@@ -33,7 +33,7 @@ var semantics = []Declaration{
 	declare("prefer_column_name_to_alias", "0", boolean, func(s *Settings) *bool { return &s.PreferColumnNameToAlias },
 		"Lets a column win over an alias of the same name."),
 	declare("session_timezone", "", zone, func(s *Settings) **time.Location { return &s.SessionTimezone },
-		"The zone in which a query reads and shows times whose type names none. Writes are refused under any but UTC."),
+		"The zone in which a query reads and shows times whose type names none. Keys, defaults and materialized views stay in UTC."),
 	declare("validate_enum_literals_in_operators", "0", boolean, func(s *Settings) *bool { return &s.ValidateEnumLiterals },
 		"Refuses a name that an Enum lacks in =, != and IN, where it would otherwise match nothing."),
 	declare("mutations_sync", "0", integer(0, 3), func(s *Settings) *int { return &s.MutationsSync },

@@ -1,10 +1,14 @@
 package settings
 
+import "searchd/internal/errcode"
+
 // Query holds the settings that change what a SELECT means.
 type Query struct {
 	GroupByUseNulls, TransformNullIn, AggregatesNullForEmpty  bool
 	UnionDefaultMode, IntersectDefaultMode, ExceptDefaultMode string // ALL, DISTINCT or empty
 	JoinDefaultStrictness                                     string // ALL or ANY
+	CastKeepNullable, InferDynamic, PositionalArguments       bool
+	Limit, Offset                                             int64
 	MaxRecursionDepth                                         int
 }
 
@@ -27,4 +31,15 @@ var query = []Declaration{
 		"Whether a join that does not say takes ALL the partners of a row or ANY one."),
 	declare("max_recursive_cte_evaluation_depth", "1000", integer(1, 1<<30), func(s *Settings) *int { return &s.MaxRecursionDepth },
 		"The most rounds of a recursive WITH query."),
+	declare("cast_keep_nullable", "0", boolean, func(s *Settings) *bool { return &s.CastKeepNullable },
+		"Has CAST of a Nullable value give a Nullable one."),
+	declare("cast_string_to_dynamic_use_inference", "0", boolean, func(s *Settings) *bool { return &s.InferDynamic },
+		"Has a string that is cast to Dynamic become the value that it spells."),
+	declare("enable_positional_arguments", "1", boolean, func(s *Settings) *bool { return &s.PositionalArguments },
+		"Reads a number in GROUP BY, ORDER BY and LIMIT BY as a place in the select list."),
+	declare("limit", "0", limit, func(s *Settings) *int64 { return &s.Limit },
+		"The most rows that the outermost query gives, after its own LIMIT; 0 is no limit."),
+	declare("offset", "0", limit, func(s *Settings) *int64 { return &s.Offset },
+		"The rows that the outermost query skips, after its own OFFSET."),
+	ignoredChoices("count_distinct_implementation", errcode.BadArguments, "uniqExact uniq uniqCombined uniqCombined64 uniqHLL12"),
 }

@@ -119,7 +119,7 @@ func Lookup(name string) (*Declaration, error) {
 		return d, nil
 	}
 	if strings.HasPrefix(name, "allow_experimental_") {
-		d := ignored(name, "1")
+		d := fixed(name, "1")
 		return &d, nil
 	}
 	names := make([]string, len(declarations))

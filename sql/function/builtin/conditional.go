@@ -45,9 +45,6 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 		}
 	}
 	t, err := commonType(branches)
-	if err != nil && !slices.ContainsFunc(branches, func(arg function.Arg) bool { return !isPlainInteger(arg.Type.NotNull()) }) {
-		return bindMixedSigns(args, isBranch)
-	}
 	if err != nil {
 		list := make([]*types.Type, len(branches))
 		for i, branch := range branches {
@@ -64,49 +61,6 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 		return nil
 	}, func(in []column.Column, rows int) (column.Column, error) { return chooseBranches(t, in, rows), nil })
 	return t, eval, err
-}
-
-func isPlainInteger(t *types.Type) bool {
-	return t.Kind == types.KindNothing || t.IsInteger() && t.Unit == ""
-}
-
-// bindMixedSigns lets a UInt64 branch meet a signed one, for which ClickHouse has its Variant type.
-// The result is an Int64, and a chosen value that does not fit in one is an error.
-func bindMixedSigns(args []function.Arg, isBranch func(int) bool) (*types.Type, function.Eval, error) {
-	signed := slices.Clone(args)
-	for i, arg := range args {
-		if isBranch(i) && arg.Type.NotNull().Kind != types.KindNothing {
-			signed[i].Type = nullableLike(arg.Type, types.Int64)
-		}
-	}
-	t, choose, err := bindMultiIf(signed)
-	if err != nil {
-		return nil, nil, err
-	}
-	eval, err := casting(args, func(i int) *types.Type { return signed[i].Type }, func(in []column.Column, rows int) (column.Column, error) {
-		result, err := choose(in, rows)
-		if err != nil {
-			return nil, err
-		}
-		origins := slices.Clone(in)
-		for i := range origins {
-			if isBranch(i) {
-				origins[i] = column.Constant(column.VectorOf(flag(args[i].Type.NotNull().IsUnsigned())), rows)
-			}
-		}
-		return result, checkNoneWrapped(result, column.Values[uint8](chooseBranches(types.UInt8, origins, rows)))
-	})
-	return t, eval, err
-}
-
-func checkNoneWrapped(c column.Column, wasUnsigned []uint8) error {
-	values, nulls := column.SplitNulls(c)
-	for row, x := range column.Values[int64](values) {
-		if x < 0 && wasUnsigned[row] != 0 && (nulls == nil || nulls[row] == 0) {
-			return errcode.CannotConvertType.Errorf("%d does not fit in Int64, the type of a choice between signed and unsigned", uint64(x))
-		}
-	}
-	return nil
 }
 
 func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {

@@ -16,7 +16,7 @@ type target func(args []function.Arg) (*types.Type, error)
 
 func conversionFunctions() []definition {
 	list := []definition{
-		define("CAST(x, type const String)", bindCast, "x as another type. Integers wrap, and fractions are cut off.").
+		define("CAST(x, type const String)", BindCast(convert.New), "x as another type. Integers wrap, and fractions are cut off.").
 			example("CAST([1.9, -1] AS Array(Int8))", "[1,-1]").alias("_CAST").anyCase().exactTypes().canFail(),
 		define("toString(x[, zone const String])", bindToString, "The text of x, for a time in the given zone.").
 			example("toString([1, 2])", "[1,2]").takesDynamic(),
@@ -126,12 +126,19 @@ func bindCastTo(from, to *types.Type) (*types.Type, function.Eval, error) {
 	return to, cast.Eval, nil
 }
 
-func bindCast(args []function.Arg) (*types.Type, function.Eval, error) {
-	to, err := namedTarget(1)(args)
-	if err != nil {
-		return nil, nil, err
+// BindCast is CAST by the conversions that plan makes.
+func BindCast(plan func(from, to *types.Type) (convert.Func, error)) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		if err := (parameter{"type", "String", true}).check(args[1]); err != nil {
+			return nil, nil, err
+		}
+		to, err := namedTarget(1)(args)
+		if err != nil {
+			return nil, nil, err
+		}
+		cast, err := plan(args[0].Type, to)
+		return to, func(in []column.Column, _ int) (column.Column, error) { return cast(in[0]) }, err
 	}
-	return bindCastTo(args[0].Type, to)
 }
 
 func bindConversion(target target) function.Bind {

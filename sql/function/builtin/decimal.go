@@ -21,23 +21,22 @@ func decimalFunctions() []definition {
 	}
 }
 
-// bindDecimals takes two decimals, or one and an integer. The result is as wide as the wider decimal.
+// bindDecimals takes two decimals, whose result is as wide as the wider, or one and an integer, which keeps its type.
 func (op operator) bindDecimals(a, b *types.Type) (*types.Type, function.Eval, error) {
-	width, scale := 0, max(a.Scale, b.Scale)
-	for _, t := range []*types.Type{a, b} {
-		if t.IsDecimal() {
-			width = max(width, t.Bytes())
-		}
-	}
+	scale := max(a.Scale, b.Scale)
 	switch {
 	case op == intDiv:
 		return op.scaling(a, b, types.AnyInteger(true, a.Bytes()))
+	case !b.IsDecimal():
+		return op.scaling(a, b, a)
+	case !a.IsDecimal():
+		return op.scaling(a, b, b)
 	case op == multiply:
 		scale = a.Scale + b.Scale
-	case op == divide && a.IsDecimal():
+	case op == divide:
 		scale = a.Scale
 	}
-	t, err := types.Decimal(types.DecimalPrecision(width), scale)
+	t, err := types.Decimal(types.DecimalPrecision(max(a.Bytes(), b.Bytes())), scale)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -37,7 +37,7 @@ func guarded(name string, failure onFailure) function.Bind {
 		}
 		_, undefined, err := composed(func(x []term) term {
 			zero := apply("equals", x[1], intTerm(0))
-			if a := x[0].Type; name == "intDiv" && a.IsInteger() && a.IsSigned() {
+			if a := x[0].Type; (name == "intDiv" || name != "divide" && failure == orNull) && a.IsInteger() && a.IsSigned() {
 				return apply("or", zero, apply("and", apply("equals", x[0], intTerm(-1<<(8*a.Width()-1))), apply("equals", x[1], intTerm(-1))))
 			}
 			return zero

@@ -32,7 +32,7 @@ func jsonStringFunctions() []definition {
 		define("JSON_QUERY(json, path const String)", overJSONPath(types.String, addSelection), "The JSON array of the selected values, or nothing.").example("JSON_QUERY("+sample+", '$.a[*]')", "[1, 2.5]"),
 		define("JSONMergePatch(json String, ...)", returns(types.String, evalMergePatch), "The merge of JSON objects, where a later value wins unless both are objects.").
 			example(`JSONMergePatch('{"a":{"b":1}}', '{"a":{"c":2}}')`, `{"a":{"b":1,"c":2}}`).alias("jsonMergePatch").canFail(),
-		define("toJSONString(x)", bindToJSONString, "x as JSON.").example("toJSONString(map('a', [1, NULL]))", `{"a":[1,null]}`),
+		define("toJSONString(x)", BindToJSONString(text.JSON), "x as JSON.").example("toJSONString(map('a', [1, NULL]))", `{"a":[1,null]}`),
 	}
 	for _, f := range []struct {
 		name                 string
@@ -257,10 +257,13 @@ func addSelection(dst column.Flat, selected []jsontext.Value) {
 	s.EndRow()
 }
 
-func bindToJSONString(args []function.Arg) (*types.Type, function.Eval, error) {
-	return types.String, func(in []column.Column, rows int) (column.Column, error) {
-		return eachText(rows, text.NewPrinter(args[0].Type, in[0], text.JSON)), nil
-	}, nil
+// BindToJSONString is toJSONString in a style.
+func BindToJSONString(style text.Style) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		return types.String, func(in []column.Column, rows int) (column.Column, error) {
+			return eachText(rows, text.NewPrinter(args[0].Type, in[0], style)), nil
+		}, nil
+	}
 }
 
 func evalMergePatch(in []column.Column, rows int) (column.Column, error) {

@@ -19,7 +19,7 @@ func tupleArithmeticFunctions() []definition {
 		{"Multiply", "multiply", "(12,18)", nil}, {"Divide", "divide", "(3,4.5)", nil},
 		{"IntDiv", "intDiv", "(3,4)", nil}, {"IntDivOrZero", "intDivOrZero", "(3,4)", nil}, {"Modulo", "modulo", "(0,1)", nil},
 	} {
-		list = append(list, define("tuple"+f.name+"(a, b)", bindEachField(f.function, 2), f.function+" of two tuples, element by element.").
+		list = append(list, define("tuple"+f.name+"(a, b, ...)", bindFolded(f.function), f.function+" of tuples from the left, element by element.").
 			example("tuple"+f.name+"((6, 9), (2, 2))", f.want).alias(f.aliases...).canFail())
 		if f.aliases == nil {
 			list = append(list, define("tuple"+f.name+"ByNumber(t, n Numeric)", bindEachField(f.function, 1), f.function+" of each element and n.").
@@ -66,6 +66,18 @@ func overTuples(count int, formula func(x []term) term) function.Bind {
 
 func bindEachField(name string, tuples int) function.Bind {
 	return overTuples(tuples, func(x []term) term { return apply("tuple", eachField(name, x)...) })
+}
+
+func bindFolded(name string) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		return overTuples(len(args), func(x []term) term {
+			result := x[0]
+			for i := 1; i < len(x) && result.err == nil; i++ {
+				result = apply("tuple", eachField(name, []term{result, x[i]})...)
+			}
+			return result
+		})(args)
+	}
 }
 
 func bindFieldSum(name string) function.Bind {
