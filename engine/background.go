@@ -105,7 +105,7 @@ func (db *DB) idle(p *PartView) bool {
 
 func (db *DB) pickMerge(s *state) (*job, error) {
 	for _, t := range s.tables {
-		if parts := db.diskPolicy().choose(t.partsWhere(db.idle)); parts != nil {
+		if parts := db.diskPolicy().choose(t.partsWhere(db.idle)); parts != nil && !t.MergesPaused() {
 			return newJob(t, parts, nil), nil
 		}
 	}
@@ -141,7 +141,7 @@ func (db *DB) settledParts(t *TableView) []PartView {
 	parts := t.partsWhere(db.idle)
 	for {
 		doomed := TableView{Parts: slices.Clone(db.diskPolicy().choose(parts))}
-		if len(doomed.Parts) == 0 {
+		if len(doomed.Parts) == 0 || t.MergesPaused() {
 			return slices.DeleteFunc(parts, func(p PartView) bool { return p.liveBytes() <= merging })
 		}
 		parts = slices.DeleteFunc(parts, func(p PartView) bool { return doomed.position(p.stored) >= 0 })

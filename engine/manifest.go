@@ -87,7 +87,7 @@ func decodeManifest(data []byte) (*manifest, error) {
 	body := data[bytes.IndexByte(data, '\n')+1:]
 	_, err := fmt.Sscanf(string(data[:len(data)-len(body)]), manifestHeader, &version, &sum)
 	switch {
-	case err == nil && version != manifestVersion:
+	case version != 0 && version != manifestVersion:
 		return nil, errcode.UnknownFormatVersion.Errorf("file %s has format version %d, and this searchd reads version %d", vfs.ManifestName, version, manifestVersion)
 	case err != nil || crc32.ChecksumIEEE(body) != sum:
 		return nil, errcode.ChecksumDoesntMatch.Errorf("file %s is damaged: it does not match its checksum", vfs.ManifestName)

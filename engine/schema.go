@@ -65,6 +65,7 @@ type ColumnDef struct {
 	Kind    ColumnKind  `json:",omitempty"`
 	Codec   []Call      `json:",omitempty"`
 	Comment string      `json:",omitempty"`
+	TTL     string      `json:",omitempty"` // SQL text: when a value goes back to its default
 }
 
 // Ref returns what a reader of the whole column asks for.

@@ -27,6 +27,8 @@ type TableView struct {
 
 // tableIdentity is what all versions of a table share.
 type tableIdentity struct {
+	mergesPaused atomic.Bool
+
 	id   uint64
 	name Name // when the table was created or loaded; it may have been renamed since
 	// gate is held shared by whoever adds, deletes or moves rows, and alone by a write that works

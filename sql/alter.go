@@ -40,6 +40,8 @@ func (r *run) alter(ctx context.Context, name engine.Name, commands []ast.AlterC
 		}
 	}
 	switch {
+	case len(commands) == 1 && first.Kind == ast.MaterializeTTL: // which leaves the catalog alone
+		return r.expire(ctx, table.Name, table.Schema)
 	case mutations == 0 && !standsAlone(first):
 		return r.alterSchema(ctx, table.Name, commands)
 	case !table.Schema.HasRows():
@@ -96,7 +98,7 @@ func (r *run) afterAlter(ctx context.Context, name engine.Name, schema *engine.S
 		return r.db.MaterializeIndex(ctx, name, c.Index.Name)
 	case c.Kind == ast.ClearIndex && hasIndex:
 		return r.db.ClearIndex(ctx, name, c.Index.Name)
-	case c.Kind == ast.ModifyTTL || c.Kind == ast.MaterializeTTL:
+	case c.Kind == ast.ModifyTTL || c.Kind == ast.MaterializeTTL || c.Column.TTL != nil:
 		return r.expire(ctx, name, schema)
 	case c.Kind == ast.MaterializeStatistics:
 		return r.db.MaterializeStatistics(name)

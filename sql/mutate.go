@@ -183,7 +183,8 @@ func carriedColumns(schema *engine.Schema, commands []ast.AlterCommand) ([]strin
 			return nil, errcode.CannotUpdateColumn.Errorf("cannot update column %s: a key uses it", ast.QuoteIdent(name))
 		}
 		for _, c := range schema.Columns {
-			if follows(schema, c, name) && !slices.Contains(changed, c.Name) {
+			// What was computed from a value outlives its TTL.
+			if commands[0].Kind != ast.MaterializeTTL && follows(schema, c, name) && !slices.Contains(changed, c.Name) {
 				changed, afresh = append(changed, c.Name), append(afresh, c.Name)
 			}
 		}

@@ -77,6 +77,8 @@ func (r *run) showNamesIn(from ast.Source, where ast.Expr, filter ast.ShowFilter
 	name := ast.NewIdent("name")
 	if filter.Function != "" {
 		where = ast.NewCall("and", where, ast.NewCall(filter.Function, name, ast.NewString(filter.Pattern)))
+	} else if filter.Where != nil {
+		where = ast.NewCall("and", where, filter.Where)
 	}
 	return r.query(ast.NewQuery(&ast.Select{
 		Columns: []ast.Expr{name},

@@ -7,12 +7,16 @@ import (
 	"time"
 
 	"searchd/engine"
+	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
 )
 
 func (r *run) optimizeTable(ctx context.Context, table *engine.TableView, s *ast.Optimize) error {
+	if table.MergesPaused() {
+		return errcode.Aborted.Errorf("the merges of table %s are stopped; run SYSTEM START MERGES", table.Name)
+	}
 	if _, err := inPartition(table.Schema, s.Partition); err != nil {
 		return err
 	}
@@ -26,16 +30,47 @@ func (r *run) optimizeTable(ctx context.Context, table *engine.TableView, s *ast
 	return r.db.Optimize(ctx, table.Name, s.Final)
 }
 
-// expire deletes the rows that are past the table's TTL.
-func (r *run) expire(ctx context.Context, name engine.Name, schema *engine.Schema) error {
-	if len(schema.TTL) == 0 {
+func (r *run) system(s *ast.System) error {
+	if s.Action != ast.StopMerges && s.Action != ast.StartMerges {
 		return nil
 	}
-	expired, err := ddl.Expired(schema)
-	if err != nil {
-		return err
+	pause := func(t *engine.TableView) error {
+		r.db.PauseMerges(t, s.Action == ast.StopMerges)
+		return nil
 	}
-	return r.delete(ctx, name, expired)
+	if s.Table.Name != "" {
+		return r.onRows(s.Table, pause)
+	}
+	for _, t := range allTables(r.snapshot) {
+		_ = pause(t)
+	}
+	return nil
+}
+
+// expire deletes the rows, and resets the values, that are past their TTL.
+func (r *run) expire(ctx context.Context, name engine.Name, schema *engine.Schema) error {
+	if len(schema.TTL) > 0 {
+		expired, err := ddl.Expired(schema.TTL)
+		if err == nil {
+			err = r.delete(ctx, name, expired)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, c := range schema.Columns {
+		if c.TTL == "" {
+			continue
+		}
+		stale, err := ddl.Stale(c)
+		if err == nil {
+			err = r.update(ctx, name, []ast.AlterCommand{{Kind: ast.MaterializeTTL, Column: ast.ColumnDef{Name: c.Name}, Where: stale}})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fold leaves one row for each key of each partition, by the table's engine, or else drops duplicates.
@@ -104,19 +139,18 @@ func (e *Engine) upkeepRound(ctx context.Context, logger *slog.Logger, folded ma
 	for i, t := range tables {
 		name := ast.TableName{Database: t.Name.Database, Name: t.Name.Table}
 		var statement ast.Statement
-		var err error
 		next[t.Name] = min(folded[t.Name], rows[i])
-		if binder.Folds(t.Schema) && rows[i] > 2*next[t.Name] {
+		switch {
+		case t.MergesPaused():
+			continue
+		case binder.Folds(t.Schema) && rows[i] > 2*next[t.Name]:
 			statement = &ast.Optimize{Table: name}
-		} else if len(t.Schema.TTL) > 0 && rows[i] > 0 {
-			expiry := &ast.Delete{Table: name}
-			expiry.Where, err = ddl.Expired(t.Schema)
-			statement = expiry
+		case ddl.HasTTL(t.Schema) && rows[i] > 0:
+			statement = &ast.Alter{Table: name, Commands: []ast.AlterCommand{{Kind: ast.MaterializeTTL}}}
+		default:
+			continue
 		}
-		var summary Summary
-		if statement != nil && err == nil {
-			summary, err = e.NewSession("default").Execute(ctx, Request{Statement: statement}, nil)
-		}
+		summary, err := e.NewSession("default").Execute(ctx, Request{Statement: statement}, nil)
 		if next[t.Name] = max(next[t.Name], int(summary.WrittenRows)); err != nil && ctx.Err() == nil {
 			logger.Error("cannot expire or fold rows", "table", t.Name, "error", err)
 		}

@@ -31,6 +31,8 @@ func (r *run) write(ctx context.Context) error {
 		return r.dropTables(s)
 	case *ast.CreateTable:
 		return r.create(ctx, s)
+	case *ast.System:
+		return r.system(s)
 	case *ast.Rename:
 		return r.rename(s)
 	case *ast.Alter:

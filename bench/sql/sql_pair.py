@@ -56,7 +56,8 @@ class Pair:
     def compare(self, sql: str, ordered: bool) -> Outcome:
         """Runs a statement on both. Unless ordered, rows may come in any order."""
         try:
-            theirs = _rows(self.theirs.execute(sql), ordered)
+            # Its varPop subtracts sums of squares, which leaves noise where the answer is 0.
+            theirs = _rows(self.theirs.execute(sql.replace("varPop(", "varPopStable(")), ordered)
         except RuntimeError as error:
             return Outcome(Verdict.INVALID, theirs=str(error))
         path = f"/?max_execution_time={SECONDS}"

@@ -164,7 +164,7 @@ func temporalSupertype(ts []*Type) *Type {
 		}
 	}
 	if finest.Kind == KindDateTime && slices.ContainsFunc(ts, func(t *Type) bool { return t.Kind == KindDate32 }) {
-		return &Type{Kind: KindDateTime64, Zone: finest.Zone}
+		return &Type{Kind: KindDateTime64} // without the zone, as in ClickHouse
 	}
 	return finest
 }

@@ -157,6 +157,7 @@ func (p *printer) column(c ColumnDef) {
 	if len(c.Codecs) > 0 {
 		p.text(" CODEC(", FormatCodecs(c.Codecs), ")")
 	}
+	p.clause(" TTL ", c.TTL)
 }
 
 func (p *printer) index(index IndexDef) {
@@ -266,6 +267,7 @@ func (p *printer) showFilter(f ShowFilter) {
 	if f.Function != "" {
 		p.clause(infix[f.Function], NewString(f.Pattern))
 	}
+	p.clause(" WHERE ", f.Where)
 	p.clause(" LIMIT ", f.Limit)
 }
 

@@ -89,6 +89,7 @@ type ColumnDef struct {
 	Kind    string // MATERIALIZED, ALIAS or EPHEMERAL in place of DEFAULT
 	Comment *string
 	Codecs  []*Call // ZSTD and ZSTD() are the same call
+	TTL     Expr
 }
 
 // IndexDef is INDEX name expr TYPE type(args) GRANULARITY n.
@@ -193,6 +194,7 @@ type Explain struct {
 type ShowFilter struct {
 	Function string // "like", "notLike", "ilike", "notILike", or "" for no pattern
 	Pattern  string
+	Where    Expr // in place of a pattern
 	Limit    Expr
 }
 

@@ -117,7 +117,7 @@ func (s *scope) specialForm(c *ast.Call) (plan.Expr, error) {
 		return s.serialID(c)
 	case "notIn", "globalNotIn":
 		return s.in(c, true)
-	case "arrayJoin":
+	case "arrayJoin", "unnest":
 		return s.arrayJoinCall(c)
 	case "arrayFold":
 		return s.arrayFold(c)
@@ -143,10 +143,12 @@ func (s *scope) specialForm(c *ast.Call) (plan.Expr, error) {
 	}
 	if len(c.Args) == 0 {
 		switch strings.ToLower(c.Name) {
-		case "currentdatabase", "current_database", "database":
+		case "currentdatabase", "current_database", "database", "schema":
 			return s.literal(ast.NewString(s.env.Database)), nil
-		case "currentuser", "current_user", "user":
+		case "currentuser", "current_user", "session_user", "user":
 			return s.literal(ast.NewString(s.env.User)), nil
+		case "rownumberinallblocks":
+			return s.call(ast.NewCall("toUInt64", ast.NewCall("minus", &ast.Call{Name: "row_number", Over: &ast.Window{}}, ast.NewUint(1))))
 		}
 	}
 	return nil, nil
@@ -201,8 +203,8 @@ func unknownFunction(name string) error {
 	if _, ok := window.Lookup(name); ok {
 		return errcode.BadArguments.Errorf("the window function %s needs OVER", name)
 	}
-	known := []string{"arrayMap", "arrayFold", "arrayJoin", "getSetting", "grouping", "untuple", "currentDatabase", "currentUser"}
-	for _, f := range builtin.Registry().All() {
+	var known []string
+	for _, f := range append(builtin.Registry().All(), Forms()...) {
 		known = append(append(known, f.Name), f.Aliases...)
 	}
 	for _, f := range aggregate.All() {

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"searchd/engine"
@@ -125,6 +126,9 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 			if e, err = mergeOf(c.Type, e); err != nil {
 				return nil, err
 			}
+		case len(summedMap(table.Schema, c)) > 0:
+			e = sumOfMap(summedMap(table.Schema, c), c)
+			nonZero.Args = append(nonZero.Args, ast.NewCall("notEmpty", e))
 		case isSummed(table.Schema, c):
 			e = ast.NewCast(ast.NewCall("sum", e), ast.Type(c.Type.Plain().String()))
 			nonZero.Args = append(nonZero.Args, ast.NewCall("notEquals", e, ast.NewUint(0)))
@@ -144,6 +148,50 @@ func isSummed(schema *engine.Schema, c engine.ColumnDef) bool {
 	return schema.Engine.Name == engine.SummingEngine && c.Type.Plain().NotNull().IsNumeric() &&
 		(len(schema.Engine.Args) == 0 || slices.Contains(schema.Engine.Args, c.Name)) &&
 		!Reads(schema.OrderBy, c.Name) && !Reads(schema.PartitionBy, c.Name)
+}
+
+// summedMap returns the fields of the Nested column that c is one of, if a SummingMergeTree takes that for a
+// map: its name ends in Map, and its first field holds the keys of the numbers in the others.
+func summedMap(schema *engine.Schema, c engine.ColumnDef) []engine.ColumnDef {
+	nested, _, dotted := strings.Cut(c.Name, ".")
+	if schema.Engine.Name != engine.SummingEngine || !dotted || !strings.HasSuffix(nested, "Map") {
+		return nil
+	}
+	fields := slices.DeleteFunc(Kept(schema), func(f engine.ColumnDef) bool {
+		return !strings.HasPrefix(f.Name, nested+".") || f.Type.Kind != types.KindArray
+	})
+	if len(fields) < 2 || slices.ContainsFunc(fields[1:], func(f engine.ColumnDef) bool { return !f.Type.Elem.IsNumeric() && !namesKey(f) }) {
+		return nil
+	}
+	return fields
+}
+
+func namesKey(c engine.ColumnDef) bool {
+	return strings.HasSuffix(c.Name, "ID") || strings.HasSuffix(c.Name, "Key") || strings.HasSuffix(c.Name, "Type")
+}
+
+// IsSecondMapKey reports whether ClickHouse would take c, by its name, for a further key of a summed map.
+func IsSecondMapKey(schema *engine.Schema, c engine.ColumnDef) bool {
+	fields := summedMap(schema, c)
+	return fields != nil && fields[0].Name != c.Name && namesKey(c)
+}
+
+// sumOfMap returns one field of the sum of such a map, without the keys whose sums are all zero.
+func sumOfMap(fields []engine.ColumnDef, c engine.ColumnDef) ast.Expr {
+	sum, nonZero, place := ast.NewCall("sumMap"), ast.NewCall("or", ast.NewBool(false)), 0
+	kept := &ast.Lambda{Params: []string{"x"}, Body: nonZero}
+	var sums []ast.Expr
+	for i, f := range fields {
+		sum.Args = append(sum.Args, ast.NewIdent(f.Name))
+		sums = append(sums, ast.NewCast(ast.NewCall("tupleElement", sum, ast.NewUint(uint64(i+1))), ast.Type(f.Type.String())))
+		if f.Name == c.Name {
+			place = i
+		}
+		if name := "sum" + strconv.Itoa(i); i > 0 {
+			kept.Params, nonZero.Args = append(kept.Params, name), append(nonZero.Args, ast.NewCall("notEquals", ast.NewIdent(name), ast.NewUint(0)))
+		}
+	}
+	return ast.NewCall("arrayFilter", append([]ast.Expr{kept, sums[place]}, sums[1:]...)...)
 }
 
 // mergeOf returns the call that combines the values of an AggregateFunction or a SimpleAggregateFunction.

@@ -20,7 +20,7 @@ func newColumns(c ast.ColumnDef) (defs []engine.ColumnDef, err error) {
 		return []engine.ColumnDef{def}, err
 	}
 	for _, field := range def.Type.Elem.Fields {
-		defs = append(defs, engine.ColumnDef{Name: def.Name + "." + field.Name, Type: types.Array(field.Type), Codec: def.Codec, Comment: def.Comment})
+		defs = append(defs, engine.ColumnDef{Name: def.Name + "." + field.Name, Type: types.Array(field.Type), Codec: def.Codec, Comment: def.Comment, TTL: def.TTL})
 	}
 	return defs, nil
 }
@@ -85,6 +85,10 @@ func changeColumn(schema *engine.Schema, c ast.AlterCommand) error {
 	case ast.RemoveCodec:
 		def.Codec = nil
 	case ast.RemoveDefault:
+		if c.Column.Kind == "TTL" && def.TTL != "" {
+			def.TTL = ""
+			break
+		}
 		if def.Default == "" || cmp.Or(string(def.Kind), "DEFAULT") != c.Column.Kind {
 			return errcode.BadArguments.Errorf("column %s has no %s to remove", ast.QuoteIdent(def.Name), c.Column.Kind)
 		}
@@ -115,6 +119,7 @@ func modifyColumn(schema *engine.Schema, at int, c ast.AlterCommand) error {
 	if c.Column.Codecs != nil {
 		def.Codec = change.Codec
 	}
+	def.TTL = cmp.Or(change.TTL, def.TTL)
 	schema.Columns = slices.Delete(schema.Columns, at, at+1)
 	return placeColumns(schema, c, at, def)
 }
@@ -122,7 +127,7 @@ func modifyColumn(schema *engine.Schema, at int, c ast.AlterCommand) error {
 // rowExpressions returns the places of a schema's expressions, other than its keys.
 func rowExpressions(schema *engine.Schema) (texts []*string) {
 	for i := range schema.Columns {
-		texts = append(texts, &schema.Columns[i].Default)
+		texts = append(texts, &schema.Columns[i].Default, &schema.Columns[i].TTL)
 	}
 	for i := range schema.Indexes {
 		texts = append(texts, &schema.Indexes[i].Expr)

@@ -95,6 +95,9 @@ func newColumn(c ast.ColumnDef) (def engine.ColumnDef, err error) {
 	if c.Default != nil {
 		def.Default = ast.Format(c.Default)
 	}
+	if c.TTL != nil {
+		def.TTL = ast.Format(c.TTL)
+	}
 	if c.Comment != nil {
 		def.Comment = *c.Comment
 	}

@@ -108,7 +108,7 @@ func (r *reader) key(texts []string) ast.Expr {
 }
 
 func (r *reader) column(c engine.ColumnDef) ast.ColumnDef {
-	def := ast.ColumnDef{Name: c.Name, Type: ast.Type(c.Type.String()), Default: r.expr(c.Default), Kind: string(c.Kind)}
+	def := ast.ColumnDef{Name: c.Name, Type: ast.Type(c.Type.String()), Default: r.expr(c.Default), Kind: string(c.Kind), TTL: r.expr(c.TTL)}
 	if c.Comment != "" {
 		def.Comment = &c.Comment
 	}

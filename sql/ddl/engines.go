@@ -10,6 +10,7 @@ import (
 	"searchd/internal/errcode"
 	"searchd/internal/suggest"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 )
 
 // Engine is the name of the default table engine.
@@ -92,8 +93,8 @@ func checkEngineColumns(schema *engine.Schema) error {
 	if strings.HasSuffix(name, Engine) && len(schema.OrderBy) == 0 {
 		return errcode.BadArguments.Errorf("a %s needs an ORDER BY, or all its rows would become one", name)
 	}
-	if name == engine.SummingEngine && slices.ContainsFunc(schema.Columns, isSummedMap) {
-		return errcode.NotImplemented.Errorf("summing a Nested column whose name ends in Map is not supported; use SimpleAggregateFunction(sumMap, ...)")
+	if name == engine.SummingEngine && slices.ContainsFunc(schema.Columns, func(c engine.ColumnDef) bool { return binder.IsSecondMapKey(schema, c) }) {
+		return errcode.NotImplemented.Errorf("summing a Nested column named ...Map by more than one key is not supported")
 	}
 	for i, arg := range schema.Engine.Args {
 		c := schema.Column(arg)
@@ -111,11 +112,6 @@ func checkEngineColumns(schema *engine.Schema) error {
 		}
 	}
 	return nil
-}
-
-func isSummedMap(c engine.ColumnDef) bool {
-	nested, _, dotted := strings.Cut(c.Name, ".")
-	return dotted && strings.HasSuffix(nested, "Map") && c.Type.Kind == types.KindArray
 }
 
 func isTime(t *types.Type) bool {

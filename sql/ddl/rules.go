@@ -1,8 +1,12 @@
 package ddl
 
 import (
+	"cmp"
+	"slices"
+
 	"searchd/engine"
 	"searchd/engine/column"
+	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/eval"
@@ -59,7 +63,17 @@ func newTTL(rules []ast.TTLRule) (list []engine.Expiry) {
 }
 
 func (r *row) checkTTL(schema *engine.Schema) error {
-	for _, rule := range schema.TTL {
+	rules := slices.Clone(schema.TTL)
+	for _, c := range schema.Columns {
+		if c.TTL == "" {
+			continue
+		}
+		if InKey(schema, c.Name) || slices.Contains(schema.UniqueKey, c.Name) || c.Kind == engine.Alias || c.Kind == engine.Ephemeral {
+			return errcode.IllegalColumn.Errorf("column %s cannot have a TTL: a key uses it, or it is not stored", ast.QuoteIdent(c.Name))
+		}
+		rules = append(rules, engine.Expiry{At: c.TTL})
+	}
+	for _, rule := range rules {
 		at, err := r.bind(rule.At, true)
 		if err == nil && !isTime(at.ResultType().Plain()) {
 			err = errcode.BadTTLExpression.Errorf("%s is of type %s, and must be a date or a time", rule.At, at.ResultType())
@@ -74,10 +88,25 @@ func (r *row) checkTTL(schema *engine.Schema) error {
 	return nil
 }
 
-// Expired returns the condition that the rows past a table's TTL meet.
-func Expired(schema *engine.Schema) (ast.Expr, error) {
+// HasTTL reports whether a table or one of its columns has a TTL.
+func HasTTL(schema *engine.Schema) bool {
+	return len(schema.TTL) > 0 || slices.ContainsFunc(schema.Columns, func(c engine.ColumnDef) bool { return c.TTL != "" })
+}
+
+// Stale returns the condition that a column's value is past its TTL, and not yet its default.
+func Stale(c engine.ColumnDef) (ast.Expr, error) {
+	typeName := ast.QuoteString(c.Type.String())
+	value, reset := ast.QuoteIdent(c.Name), "CAST("+cmp.Or(c.Default, "defaultValueOfTypeName("+typeName+")")+", "+typeName+")"
+	if c.Type.CheckComparable("") != nil || c.Type.Contains(types.KindJSON) || c.Type.Contains(types.KindQBit) {
+		value, reset = "toString("+value+")", "toString("+reset+")"
+	}
+	return Expired([]engine.Expiry{{At: c.TTL, Where: value + " IS DISTINCT FROM " + reset}})
+}
+
+// Expired returns the condition that the rows past any of the rules meet.
+func Expired(rules []engine.Expiry) (ast.Expr, error) {
 	text := "false"
-	for _, rule := range schema.TTL {
+	for _, rule := range rules {
 		// As in ClickHouse, a time of zero never comes.
 		if text += " OR (" + rule.At + ") <= now() AND toInt64(" + rule.At + ") != 0"; rule.Where != "" {
 			text += " AND (" + rule.Where + ")"

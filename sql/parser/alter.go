@@ -176,23 +176,27 @@ func (p *parser) partition() *ast.Partition {
 }
 
 func (p *parser) indexCommand(kind ast.AlterKind) ast.AlterCommand {
-	return ast.AlterCommand{Kind: kind, Guarded: p.accept("IF EXISTS"), Index: ast.IndexDef{Name: p.name("an index name")}}
+	c := ast.AlterCommand{Kind: kind, Guarded: p.accept("IF EXISTS"), Index: ast.IndexDef{Name: p.name("an index name")}}
+	if kind == ast.MaterializeIndex {
+		p.inPartition() // a part holds many partitions, and its index covers them all
+	}
+	return c
 }
 
 func (p *parser) modifyColumn() ast.AlterCommand {
 	c := ast.AlterCommand{Kind: ast.ModifyColumn, Guarded: p.accept("IF EXISTS"), Column: p.columnDef()}
-	if def := c.Column; def.Type == "" && def.Default == nil && def.Kind == "" && def.Comment == nil && def.Codecs == nil {
+	if def := c.Column; def.Type == "" && def.Default == nil && def.Kind == "" && def.Comment == nil && def.Codecs == nil && def.TTL == nil {
 		switch {
 		case p.accept("REMOVE CODEC"):
 			c.Kind = ast.RemoveCodec
 			return c
 		case p.accept("REMOVE COMMENT"):
 			c.Column.Comment = new("")
-		case p.at("REMOVE DEFAULT", "REMOVE MATERIALIZED", "REMOVE ALIAS") && p.accept("REMOVE"):
+		case p.at("REMOVE DEFAULT", "REMOVE MATERIALIZED", "REMOVE ALIAS", "REMOVE TTL") && p.accept("REMOVE"):
 			c.Kind, c.Column.Kind = ast.RemoveDefault, strings.ToUpper(p.name("a kind of column"))
 			return c
 		case !p.at("FIRST", "AFTER"):
-			p.refuseWord("MODIFY COLUMN ... ", "a data type, DEFAULT, COMMENT, CODEC or REMOVE", "REMOVE TTL", "MODIFY SETTING", "RESET SETTING")
+			p.refuseWord("MODIFY COLUMN ... ", "a data type, DEFAULT, COMMENT, CODEC, TTL or REMOVE", "MODIFY SETTING", "RESET SETTING")
 		}
 	}
 	p.position(&c)

@@ -57,9 +57,11 @@ func (p *parser) createTable(orReplace bool) ast.Statement {
 	if p.accept("(") {
 		p.tableElements(s)
 	} else if !isView && !p.at("AS SELECT", "AS WITH", "AS (") && p.accept("AS") {
-		if s.AsTable = new(p.tableName()); p.at("(") {
-			p.unsupported("CREATE TABLE AS a table function")
+		if object == "" && p.peek().is("(") { // its rows are the function's at each read
+			s.Object, s.AsSelect = ast.View, selectAllOf(p.word("a table function"))
+			return s
 		}
+		s.AsTable = new(p.tableName())
 	}
 	for more := object != ast.View && s.To == nil; more; {
 		more = p.tableClause(s)
@@ -211,7 +213,7 @@ func (p *parser) columnDef() ast.ColumnDef {
 		column.Type = p.dataType()
 	}
 	for nullability := column.Type != ""; ; {
-		p.refuse("a column with ", "TTL", "STATISTICS", "SETTINGS (", "COLLATE")
+		p.refuse("a column with ", "SETTINGS (", "COLLATE")
 		switch {
 		case nullability && p.at("NULL", "NOT NULL"):
 			if strings.HasPrefix(string(column.Type), "Nullable(") {
@@ -231,6 +233,11 @@ func (p *parser) columnDef() ast.ColumnDef {
 			column.Comment = new(p.stringLiteral())
 		case column.Codecs == nil && p.accept("CODEC ("):
 			column.Codecs = commaList(p, func() *ast.Call { return p.word("a codec name") })
+			p.expect(")")
+		case column.TTL == nil && p.accept("TTL"):
+			column.TTL = p.expr()
+		case p.accept("STATISTICS ("): // estimates are made without being declared
+			commaList(p, func() *ast.Call { return p.word("a kind of statistics") })
 			p.expect(")")
 		default:
 			return column

@@ -64,10 +64,16 @@ func (p *parser) with() ast.With {
 
 func (p *parser) enclosedQuery() *ast.Query {
 	p.expect("(")
-	p.refuse("a subquery with ", "EXPLAIN", "DESCRIBE", "SHOW", "VALUES")
-	q := p.query()
-	p.expect(")")
-	return q
+	p.refuse("a subquery with ", "EXPLAIN", "DESCRIBE", "SHOW")
+	defer p.expect(")")
+	if p.accept("VALUES") {
+		return selectAllOf(ast.NewCall("values", commaList(p, p.expr)...))
+	}
+	return p.query()
+}
+
+func selectAllOf(function *ast.Call) *ast.Query {
+	return ast.NewQuery(&ast.Select{Columns: []ast.Expr{&ast.Star{}}, From: &ast.TableFunction{Call: function}})
 }
 
 func (p *parser) selectList(s *ast.Select) {

@@ -17,13 +17,22 @@ func (p *parser) showSystem() ast.Statement {
 		return p.systemQuery("SELECT name, type, value FROM system.settings WHERE changed ORDER BY name", "name")
 	case p.accept("SETTING"):
 		return p.systemQuery("SELECT value FROM system.settings WHERE name = "+ast.QuoteString(p.name("the name of a setting")), "")
-	case p.accept("COLUMNS", "FIELDS"):
-		return p.showColumns()
+	case p.accept("COLUMNS", "FIELDS", "EXTENDED COLUMNS"):
+		return p.showColumns("")
+	case p.accept("FULL COLUMNS", "FULL FIELDS", "EXTENDED FULL COLUMNS"):
+		return p.showColumns(", CAST(NULL, 'Nullable(String)') AS collation, comment, '' AS privileges")
+	case p.accept("INDEX", "INDEXES", "INDICES", "KEYS", "EXTENDED INDEX"):
+		return p.showIndexes()
+	case p.accept("DICTIONARIES"):
+		return p.systemQuery("SELECT name FROM system.dictionaries", "name")
+	case p.accept("CLUSTERS"):
+		return p.systemQuery("SELECT cluster FROM system.clusters", "cluster")
 	}
 	return nil
 }
 
-func (p *parser) showColumns() ast.Statement {
+// shownTable reads FROM table, and returns the WHERE that picks its rows of a system table.
+func (p *parser) shownTable() string {
 	if !p.accept("FROM", "IN") {
 		p.expected("FROM")
 	}
@@ -34,13 +43,29 @@ func (p *parser) showColumns() ast.Statement {
 	if table.Database != "" {
 		database = ast.QuoteString(table.Database)
 	}
-	return p.systemQuery("SELECT name AS field, type, if(type LIKE '%Nullable(%', 'YES', 'NO') AS `null`, "+
-		"multiIf(is_in_primary_key, 'PRI SOR', is_in_sorting_key, 'SOR', '') AS key, "+
-		"if(default_kind = '', NULL, default_expression) AS `default`, '' AS extra FROM system.columns "+
-		"WHERE database = "+database+" AND table = "+ast.QuoteString(table.Name)+" ORDER BY field", "field")
+	return " WHERE database = " + database + " AND `table` = " + ast.QuoteString(table.Name)
 }
 
-// systemQuery parses text, and applies to it the LIKE and LIMIT that come next, if a column is named to match.
+func (p *parser) showColumns(more string) ast.Statement {
+	return p.systemQuery("SELECT name AS field, type, if(type LIKE '%Nullable(%', 'YES', 'NO') AS `null`, "+
+		"multiIf(is_in_primary_key, 'PRI SOR', is_in_sorting_key, 'SOR', '') AS key, "+
+		"if(default_kind = '', NULL, default_expression) AS `default`, '' AS extra"+more+" FROM system.columns"+
+		p.shownTable()+" ORDER BY field", "field")
+}
+
+// showIndexes lists the skip indexes and the parts of the primary key, in MySQL's columns.
+func (p *parser) showIndexes() ast.Statement {
+	where := p.shownTable()
+	return p.systemQuery("SELECT `table`, 1 AS non_unique, key_name, seq_in_index, pk_col, collation, 0 AS cardinality, "+
+		"NULL AS sub_part, NULL AS packed, NULL AS `null`, index_type, '' AS comment, '' AS index_comment, 'YES' AS visible, expression FROM ("+
+		"SELECT `table`, name AS key_name, toUInt64(1) AS seq_in_index, '' AS pk_col, NULL AS collation, upper(type) AS index_type, "+
+		"expr AS expression FROM system.data_skipping_indices"+where+
+		" UNION ALL SELECT `table`, 'PRIMARY', place, part, 'A', 'PRIMARY', '' FROM system.tables"+
+		" ARRAY JOIN primary_key_parts AS part, arrayEnumerate(primary_key_parts) AS place"+where+
+		") ORDER BY index_type, expression, seq_in_index", "key_name")
+}
+
+// systemQuery parses text, and applies to it the LIKE or WHERE, and the LIMIT, that come next, if a column is named to match.
 func (p *parser) systemQuery(text, matched string) ast.Statement {
 	inner := parser{src: text}
 	inner.next()
@@ -53,7 +78,7 @@ func (p *parser) systemQuery(text, matched string) ast.Statement {
 	}
 	filter := p.showFilter()
 	outer := &ast.Select{Columns: []ast.Expr{&ast.Star{}}, From: &ast.DerivedTable{Query: query}, Limit: filter.Limit}
-	if filter.Function != "" {
+	if outer.Where = filter.Where; filter.Function != "" {
 		outer.Where = ast.NewCall(filter.Function, ast.NewIdent(matched), ast.NewString(filter.Pattern))
 	}
 	return ast.NewQuery(outer)

@@ -17,9 +17,9 @@ func (p *parser) specialCall(name string) *ast.Call {
 		return ast.NewCall(function, p.items(nil, ")")...)
 	case strings.EqualFold(name, "trim") && p.at("BOTH", "LEADING", "TRAILING"):
 		return p.trim()
-	case strings.EqualFold(name, "substring") && !p.at(")", "DISTINCT"):
+	case (strings.EqualFold(name, "substring") || strings.EqualFold(name, "overlay") || name == "overlayUTF8") && !p.at(")", "DISTINCT"):
 		args := []ast.Expr{p.inner()}
-		for _, keyword := range [...]string{"FROM", "FOR"} {
+		for _, keyword := range [...]string{"PLACING", "FROM", "FOR"} {
 			if p.accept(keyword) {
 				args = append(args, p.inner())
 			}

@@ -1,6 +1,11 @@
 package parser
 
-import "searchd/sql/ast"
+import (
+	"regexp"
+	"strings"
+
+	"searchd/sql/ast"
+)
 
 // columns reads the rest of COLUMNS(...).
 func (p *parser) columns(qualifier []string) ast.Expr {
@@ -11,7 +16,9 @@ func (p *parser) columns(qualifier []string) ast.Expr {
 
 // transformers reads those that follow star.
 func (p *parser) transformers(star *ast.Star) ast.Expr {
-	p.refuse("the column matcher ", "LIKE", "ILIKE")
+	if anyCase := p.at("ILIKE"); star.Columns == nil && p.accept("LIKE", "ILIKE") {
+		star.Columns = []ast.Expr{ast.NewString(likeAsRegexp(p.stringLiteral(), anyCase))}
+	}
 	for !p.at("EXCEPT SELECT", "EXCEPT ( SELECT", "EXCEPT ALL", "EXCEPT DISTINCT") {
 		var t ast.Transformer
 		switch {
@@ -73,4 +80,14 @@ func (p *parser) oneOrMore(several bool, item func() ast.Expr) []ast.Expr {
 		return commaList(p, item)
 	}
 	return []ast.Expr{item()}
+}
+
+var likeWildcards = strings.NewReplacer(`\\\\`, `\\`, `\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
+
+func likeAsRegexp(pattern string, anyCase bool) string {
+	whole := "^" + likeWildcards.Replace(regexp.QuoteMeta(pattern)) + "$"
+	if anyCase {
+		return "(?i)" + whole
+	}
+	return whole
 }

@@ -45,6 +45,8 @@ func (p *parser) statement() ast.Statement {
 		s := &ast.Kill{Where: p.expr(), Test: p.accept("TEST")}
 		p.accept("SYNC", "ASYNC")
 		return s
+	case p.accept("SYSTEM"):
+		return p.system()
 	case p.accept("OPTIMIZE TABLE"):
 		return p.optimize()
 	case p.accept("SET"):
@@ -65,7 +67,7 @@ func (p *parser) statement() ast.Statement {
 		object, table := p.tableOrDatabase("EXISTS ")
 		return &ast.Exists{Object: object, Table: table}
 	}
-	p.refuse("", "RENAME DATABASE", "RENAME DICTIONARY", "EXCHANGE DICTIONARIES", "ATTACH", "DETACH", "UNDROP", "CHECK", "KILL", "SYSTEM", "GRANT",
+	p.refuse("", "RENAME DATABASE", "RENAME DICTIONARY", "EXCHANGE DICTIONARIES", "ATTACH", "DETACH", "UNDROP", "CHECK", "KILL", "GRANT",
 		"REVOKE", "BACKUP", "RESTORE", "WATCH", "BEGIN", "COMMIT", "ROLLBACK", "ALTER DATABASE", "ALTER USER", "ALTER ROLE")
 	p.expected("a statement, such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, DELETE FROM or SHOW TABLES")
 	return &ast.Query{}
@@ -206,9 +208,8 @@ func (p *parser) show() ast.Statement {
 	if query := p.showSystem(); query != nil {
 		return query
 	}
-	p.refuseWord("SHOW ", "TABLES, DATABASES or CREATE", "FULL", "EXTENDED", "INDEX", "INDEXES", "KEYS",
-		"MERGES", "DICTIONARIES", "TEMPORARY",
-		"GRANTS", "USERS", "ROLES", "ACCESS", "CLUSTERS")
+	p.refuseWord("SHOW ", "TABLES, DATABASES or CREATE", "MERGES", "TEMPORARY",
+		"GRANTS", "USERS", "ROLES", "ACCESS")
 	return &ast.ShowTables{}
 }
 
@@ -222,8 +223,9 @@ func (p *parser) showFilter() (filter ast.ShowFilter) {
 	if p.at("LIKE", "ILIKE", "NOT LIKE", "NOT ILIKE") {
 		filter.Function = p.acceptOperator(anyOperator).function
 		filter.Pattern = p.stringLiteral()
+	} else {
+		filter.Where = p.clause("WHERE")
 	}
-	p.refuse("SHOW ... ", "WHERE")
 	filter.Limit = p.clause("LIMIT")
 	return filter
 }

@@ -17,6 +17,8 @@ import (
 var databaseFields = []field[string]{
 	text("name", func(name string) string { return name }),
 	text("engine", func(string) string { return "Atomic" }),
+	text("engine_full", func(string) string { return "Atomic" }),
+	blank[string]("uuid", types.UUID),
 	blank[string]("comment", types.String),
 }
 
@@ -77,19 +79,30 @@ func sumOverParts(table *engine.TableView, size func(engine.PartView) int) (tota
 
 type tableRow struct {
 	*engine.TableView
-	engine, create string
+	engine, create, storage string
 }
 
 var tableFields = []field[tableRow]{
 	text("database", func(t tableRow) string { return t.Name.Database }),
 	text("name", func(t tableRow) string { return t.Name.Table }),
 	text("engine", func(t tableRow) string { return t.engine }),
+	text("table", func(t tableRow) string { return t.Name.Table }),
+	blank[tableRow]("uuid", types.UUID),
+	text("engine_full", func(t tableRow) string { return parser.MaskSecrets(t.storage) }),
+	flag("has_own_data", func(t tableRow) bool { return t.Name.Database != Database && t.Schema.HasRows() }),
+	text("target_database", func(t tableRow) string { return t.Schema.Target.Database }),
+	text("target_table", func(t tableRow) string { return t.Schema.Target.Table }),
+	blank[tableRow]("sampling_key", types.String),
 	blank[tableRow]("is_temporary", types.UInt8),
 	text("create_table_query", func(t tableRow) string { return parser.MaskSecrets(t.create) }),
 	text("as_select", func(t tableRow) string { return parser.MaskSecrets(t.Schema.View.Query) }),
 	text("partition_key", func(t tableRow) string { return strings.Join(t.Schema.PartitionBy, ", ") }),
 	text("sorting_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy, ", ") }),
 	text("primary_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy[:t.Schema.PrimaryKey], ", ") }),
+	{types.Field{Name: "primary_key_parts", Type: types.Array(types.String)}, func(dst column.Flat, t tableRow) {
+		parts := t.Schema.OrderBy[:t.Schema.PrimaryKey]
+		dst.Append(&column.Array{Offsets: column.Offsets{0, len(parts)}, Elems: column.StringsOf(parts...)})
+	}},
 	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
 	storedCount("total_rows", tableRow.Rows),
 	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
@@ -119,10 +132,19 @@ func listTables(c Context) (rows []tableRow, err error) {
 				return nil, err
 			}
 			row.engine, row.create = ddl.EngineName(view.Schema), ast.Format(definition)
+			row.storage = storageClauses(*definition)
 		}
 		rows = append(rows, row)
 	}
 	return rows, err
+}
+
+// storageClauses returns what follows ENGINE = in a definition, on one line.
+func storageClauses(definition ast.CreateTable) string {
+	definition.Table, definition.Columns, definition.Indexes, definition.Constraints = ast.TableName{Name: "t"}, nil, nil, nil
+	definition.Comment, definition.AsSelect = "", nil
+	_, clauses, _ := strings.Cut(ast.Format(&definition), "\nENGINE = ")
+	return strings.ReplaceAll(clauses, "\n", " ")
 }
 
 type columnRow = element[engine.ColumnDef]
@@ -143,6 +165,7 @@ var columnFields = elementFields(
 	flag("is_in_primary_key", func(c columnRow) bool {
 		return binder.Reads(c.table.Schema.OrderBy[:c.table.Schema.PrimaryKey], c.value.Name)
 	}),
+	blank[columnRow]("is_in_sampling_key", types.UInt8),
 	text("compression_codec", func(c columnRow) string {
 		if len(c.value.Codec) == 0 {
 			return ""
@@ -184,7 +207,7 @@ var describeFields = []field[engine.ColumnDef]{
 	text("default_expression", func(c engine.ColumnDef) string { return c.Default }),
 	text("comment", func(c engine.ColumnDef) string { return c.Comment }),
 	text("codec_expression", func(c engine.ColumnDef) string { return formatCalls(c.Codec...) }),
-	blank[engine.ColumnDef]("ttl_expression", types.String),
+	text("ttl_expression", func(c engine.ColumnDef) string { return c.TTL }),
 }
 
 // Describe returns the answer to DESCRIBE of these columns.

@@ -6,6 +6,7 @@ import (
 	"searchd/engine/types"
 	"searchd/loaders"
 	"searchd/sql/aggregate"
+	"searchd/sql/binder"
 	"searchd/sql/function"
 	"searchd/sql/function/builtin"
 	"searchd/sql/settings"
@@ -48,7 +49,7 @@ var functionFields = []field[functionRow]{
 }
 
 func listFunctions(Context) (rows []functionRow, err error) {
-	for _, f := range builtin.Registry().All() {
+	for _, f := range append(builtin.Registry().All(), binder.Forms()...) {
 		rows = appendEntries(rows, functionInfo{false, f.AnyCase, f.Doc, f.Example}, f.Name, f.Aliases)
 	}
 	for _, f := range aggregate.All() {

@@ -33,6 +33,8 @@ var partFields = elementFields(
 	count("bytes_on_disk", pieceBytes),
 	count("bytes", pieceBytes),
 	count("data_compressed_bytes", pieceBytes),
+	flag("has_lightweight_delete", func(p partRow) bool { return p.value.deleted > 0 }),
+	text("disk_name", func(partRow) string { return "default" }),
 	text("engine", func(p partRow) string { return ddl.EngineName(p.table.Schema) }),
 )
 

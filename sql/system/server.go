@@ -6,16 +6,6 @@ import (
 	"searchd/sql/ddl"
 )
 
-// mutationFields are those of a table that is always empty, since a mutation ends with its statement.
-var mutationFields = []field[struct{}]{
-	blank[struct{}]("database", types.String), blank[struct{}]("table", types.String),
-	blank[struct{}]("mutation_id", types.String), blank[struct{}]("command", types.String),
-	blank[struct{}]("parts_to_do", types.Int64), blank[struct{}]("is_done", types.UInt8),
-	blank[struct{}]("latest_fail_reason", types.String),
-}
-
-func listMutations(Context) ([]struct{}, error) { return nil, nil }
-
 var engineFields = []field[ddl.TableEngine]{
 	text("name", func(e ddl.TableEngine) string { return e.Name }),
 	text("description", func(e ddl.TableEngine) string { return e.Doc }),

@@ -46,7 +46,12 @@ func tables() map[string]table {
 		"data_skipping_indices": declare(indexFields, listIndexes),
 		"processes":             declare(processFields, listProcesses),
 		"query_log":             declare(queryLogFields, listQueryLog),
-		"mutations":             declare(mutationFields, listMutations),
+		"mutations":             absent("database table mutation_id command create_time:DateTime parts_to_do:Int64 is_done:UInt8 latest_fail_reason"), // one ends with its statement
+		"dictionaries":          absent("database name uuid:UUID status origin type source comment element_count:UInt64 bytes_allocated:UInt64"),
+		"projections":           absent("database table name type sorting_key:Array(String) query"),
+		"clusters":              absent("cluster shard_num:UInt32 replica_num:UInt32 host_name host_address port:UInt16 is_local:UInt8"),
+		"replicas":              absent("database table engine is_leader:UInt8 is_readonly:UInt8 replica_name queue_size:UInt32 absolute_delay:UInt64"),
+		"macros":                absent("macro substitution"),
 		"table_engines":         declare(engineFields, listEngines),
 		"documentation":         declare(articleFields, listArticles),
 		"functions":             declare(functionFields, listFunctions),
@@ -125,7 +130,7 @@ func flag[R any](name string, get func(R) bool) field[R] {
 	}}
 }
 
-// blank is a column about something that no table can have, such as a column's TTL.
+// blank is a column about something that no table can have, such as a sampling key.
 func blank[R any](name string, t *types.Type) field[R] {
 	return field[R]{types.Field{Name: name, Type: t}, func(dst column.Flat, _ R) { column.AppendDefaults(dst, t, 1) }}
 }

@@ -16,7 +16,7 @@ func arraySearchFunctions() []definition {
 	return []definition{
 		define("indexOf(a Array, x)", bindIndexOf, "Where x first occurs in a, from 1, or 0. NULL finds NULL.").
 			example("indexOf(['a', 'b'], 'b')", "2").alias("indexOfAssumeSorted").handlesNulls(),
-		define("has(a, x)", bindHas, "Whether x occurs in an array, or among the keys of a map.").
+		define("has(a, x)", bindHas, "Whether x occurs in an array, among the keys of a map, or among the paths of a JSON.").
 			example("has([1, NULL], NULL)", "1").handlesNulls(),
 		define("hasAny(a Array, b Array)", bindOverlap(func(found, _ int) bool { return found > 0 }), "Whether some element of b is in a.").
 			example("hasAny([1, 2], [2, 3])", "1"),
@@ -34,6 +34,9 @@ func bindHas(args []function.Arg) (*types.Type, function.Eval, error) {
 	if args[0].Type.Kind == types.KindMap {
 		return containing(keyPart)(args)
 	}
+	if args[0].Type.Kind == types.KindJSON {
+		return composed(hasPath)(args)
+	}
 	if args[0].Type.Kind != types.KindArray {
 		return refuse(args)
 	}
@@ -44,6 +47,13 @@ func bindHas(args []function.Arg) (*types.Type, function.Eval, error) {
 	}
 	in, err := function.In(needle, elem, arraysOf(args[0].Const).elems, false)
 	return types.UInt8, func(columns []column.Column, rows int) (column.Column, error) { return in.Eval(columns[1:], rows) }, err
+}
+
+// hasPath looks for a path of a JSON, or for the start of one, in a list of them all.
+func hasPath(x []term) term {
+	paths := apply("arrayStringConcat", apply("JSONAllPaths", x[0]), stringTerm(".\x00"))
+	list, wanted := apply("concat", stringTerm("\x00"), paths, stringTerm(".")), apply("concat", stringTerm("\x00"), x[1], stringTerm("."))
+	return apply("greater", apply("position", list, wanted), intTerm(0))
 }
 
 func has(x []term) term {

@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"cmp"
+	"math/big"
 	"math/bits"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -17,9 +20,9 @@ func bitFunctions() []definition {
 		define("bitOr(a, b)", bitwise(func(a, b uint64) uint64 { return a | b }), "The bits set in either.").example("bitOr(12, 10)", "14"),
 		define("bitXor(a, b)", bitwise(func(a, b uint64) uint64 { return a ^ b }), "The bits set in just one.").example("bitXor(12, 10)", "6"),
 		define("bitNot(x)", bitwise(func(x, _ uint64) uint64 { return ^x }), "x with every bit flipped.").example("bitNot(1)", "254"),
-		define("bitShiftLeft(x, n Integer)", bindShift(false), "The integer x moved up by n bits, in the wider of the two types.").
+		define("bitShiftLeft(x, n Integer)", bindShift(false), "The integer or string x moved up by n bits, in the wider of the two types.").
 			example("bitShiftLeft(1, 7)", "128").canFail(),
-		define("bitShiftRight(x, n Integer)", bindShift(true), "The integer x moved down by n bits, keeping its sign.").
+		define("bitShiftRight(x, n Integer)", bindShift(true), "The integer or string x moved down by n bits, keeping its sign.").
 			example("bitShiftRight(-8, 1)", "-4").canFail(),
 		define("bitRotateLeft(x Integer, n Integer)", bindRotate(1), "x moved up by n bits, with those that leave coming in below.").example("bitRotateLeft(129, 1)", "3"),
 		define("bitRotateRight(x Integer, n Integer)", bindRotate(-1), "The opposite of bitRotateLeft.").example("bitRotateRight(3, 1)", "129"),
@@ -90,9 +93,41 @@ func bitwiseStrings(f func(a, b uint64) uint64) function.Eval {
 	}
 }
 
+var errNegativeShift = errcode.ArgumentOutOfBound.Errorf("cannot shift by a negative number of bits")
+
+// shiftTexts moves the bits of strings, read with the first byte highest. A String grows or shrinks to hold
+// them, unless they are moved by its whole length.
+func shiftTexts(t, countType *types.Type, down bool) function.Eval {
+	return func(in []column.Column, rows int) (column.Column, error) {
+		texts, counts := textsOf(in[0]), countsOf(in[1], countType)
+		var x big.Int
+		return buildTexts(rows, 0, func(dst []byte, row int) ([]byte, error) {
+			text, n := texts.at(row), int(counts.at(row))
+			size := 0
+			switch x.SetBytes(text); {
+			case n < 0:
+				return nil, errNegativeShift
+			case n >= 8*len(text):
+				x.SetUint64(0)
+			case down:
+				x.Rsh(&x, uint(n))
+				size = len(text) - n/8
+			default:
+				x.Lsh(&x, uint(n))
+				size = len(text) + (n+7)/8
+			}
+			shifted := x.FillBytes(make([]byte, max(size, t.Length)))
+			return append(dst, shifted[len(shifted)-cmp.Or(t.Length, size):]...), nil
+		})
+	}
+}
+
 func bindShift(down bool) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from := args[0].Type
+		if from.IsString() {
+			return from, shiftTexts(from, args[1].Type, down), nil
+		}
 		width, signed := 8*uint64(from.Bytes()), from.IsSigned()
 		t, shift, err := bitwise(func(x, n uint64) uint64 {
 			switch {
@@ -107,10 +142,8 @@ func bindShift(down bool) function.Bind {
 		})(args)
 		return t, func(in []column.Column, rows int) (column.Column, error) {
 			counts := countsOf(in[1], args[1].Type)
-			for _, n := range counts.values {
-				if n < 0 {
-					return nil, errcode.ArgumentOutOfBound.Errorf("cannot shift by a negative number of bits: %d", n)
-				}
+			if slices.Min(counts.values) < 0 {
+				return nil, errNegativeShift
 			}
 			if t.IsWideInteger() {
 				return shiftWides(t, widesOf(in[0], from), counts, down, rows), nil

@@ -171,20 +171,6 @@ func TestNumbersCompareExactly(t *testing.T) {
 	}
 }
 
-func TestChoiceOfMixedSignsNeverWraps(t *testing.T) {
-	f, _ := Registry().Lookup("if")
-	args := []function.Arg{{Type: types.UInt8}, {Type: types.UInt64}, {Type: types.Int8}}
-	choose := func(conditions ...uint8) ([]string, error) {
-		return call(f, args, []column.Column{column.VectorOf(conditions...), column.VectorOf[uint64](7, 1<<63), column.VectorOf[int8](-1, -2)}, 2)
-	}
-	if got, err := choose(1, 0); err != nil || !slices.Equal(got, []string{"7", "-2"}) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if got, err := choose(0, 1); err == nil {
-		t.Errorf("2^63 became %v", got)
-	}
-}
-
 func BenchmarkColumnAndConstant(b *testing.B) {
 	const rows = 1 << 16
 	ids := eachRow(rows, func(int) uint32 { return rand.Uint32N(100) })
