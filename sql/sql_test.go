@@ -15,6 +15,7 @@ import (
 	"searchd/sql"
 	"searchd/sql/aggregate"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 	"searchd/sql/function"
 	"searchd/sql/function/builtin"
 	"searchd/sql/parser"
@@ -92,7 +93,7 @@ func TestFunctionExamples(t *testing.T) {
 			expect(t, s, example.SQL, example.Want)
 		})
 	}
-	for _, f := range builtin.Registry().All() {
+	for _, f := range append(builtin.Registry().All(), binder.Forms()...) {
 		check(f.Name, f.Doc, f.Example)
 	}
 	for _, f := range window.All() {

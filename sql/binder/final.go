@@ -117,7 +117,7 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 	if sel.GroupBy, err = ParseAll(key); err != nil {
 		return nil, err
 	}
-	nonZero := ast.NewCall("or", ast.NewBool(false))
+	nonZero, hasMap := ast.NewCall("or", ast.NewBool(false)), false
 	for _, c := range Kept(table.Schema) {
 		var e ast.Expr = ast.NewIdent(c.Name)
 		switch {
@@ -128,7 +128,7 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 			}
 		case len(summedMap(table.Schema, c)) > 0:
 			e = sumOfMap(summedMap(table.Schema, c), c)
-			nonZero.Args = append(nonZero.Args, ast.NewCall("notEmpty", e))
+			hasMap = true
 		case isSummed(table.Schema, c):
 			e = ast.NewCast(ast.NewCall("sum", e), ast.Type(c.Type.Plain().String()))
 			nonZero.Args = append(nonZero.Args, ast.NewCall("notEquals", e, ast.NewUint(0)))
@@ -137,8 +137,8 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 		}
 		sel.Columns = append(sel.Columns, e)
 	}
-	// A row whose sums are all zero goes, unless it has aggregate states.
-	if len(nonZero.Args) > 1 && !slices.ContainsFunc(table.Schema.Columns, func(c engine.ColumnDef) bool { return c.Type.Function != "" }) {
+	// A row whose sums are all zero goes, unless it has aggregate states or a map.
+	if len(nonZero.Args) > 1 && !hasMap && !slices.ContainsFunc(table.Schema.Columns, func(c engine.ColumnDef) bool { return c.Type.Function != "" }) {
 		sel.Having = nonZero
 	}
 	return sel, nil

@@ -122,7 +122,7 @@ func (s *scope) checkForcedIndexes(table *engine.TableView) error {
 // apart returns a scope that sees none of the names of s.
 func (s *scope) apart() *scope {
 	root := s.child(s.query)
-	root.parent = nil
+	root.parent, root.domain = nil, nil
 	return root
 }
 

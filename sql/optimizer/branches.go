@@ -18,8 +18,7 @@ func topOfEachBranch(q *plan.Query, n plan.Node) plan.Node {
 		return n
 	}
 	union, ok := project.Input.(*plan.Union)
-	first := project.Assignments[placeOf(project.Outputs(), sort.Keys[0].ID)]
-	if _, computed := first.Expr.(*plan.Call); !ok || !computed {
+	if !ok {
 		return n
 	}
 	for i, branch := range union.Branches {

@@ -16,6 +16,7 @@ func Resolve(q *plan.Query) error {
 	if !hasSearch(q.Root) {
 		return nil
 	}
+	searchEachBranch(q, q.Root)
 	r := &resolver{ctx: contextOf(q), definitions: map[plan.ID]plan.Expr{}, branches: map[plan.ID][]plan.Expr{}, done: map[*plan.Call]plan.Expr{}}
 	r.expand.Replace, r.rebind.Replace = r.definition, r.rebound
 	r.visit(q.Root)

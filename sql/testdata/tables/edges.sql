@@ -52,5 +52,5 @@ CREATE TABLE sums (k UInt8, n Nullable(UInt8), b Bool) ENGINE = SummingMergeTree
 INSERT INTO sums VALUES (1, 2, false), (1, 2, true);
 SELECT * FROM sums FINAL;
 --> 1	4	true
-CREATE TABLE maps (k UInt8, hitMap Nested(id UInt8, n UInt8)) ENGINE = SummingMergeTree ORDER BY k;
+CREATE TABLE maps (k UInt8, hitMap Nested(id UInt8, pageID UInt8, n UInt8)) ENGINE = SummingMergeTree ORDER BY k;
 --! NOT_IMPLEMENTED
