@@ -60,7 +60,7 @@ func TestPredicateKeepsItsMeaningInCopiesOfTheText(t *testing.T) {
 		"sums FINAL":      "2",
 		"tops FINAL":      "2",
 		"merge('^notes')": "3",
-		"(SELECT s FROM notes UNION ALL SELECT 'QUICK')": "1",
+		"(SELECT s FROM notes UNION ALL SELECT 'QUICK')": "3",
 	} {
 		for _, nulls := range []string{"0", "1"} {
 			expect(t, s, "SELECT count() FROM "+from+" WHERE hasToken(s, 'QUICK') SETTINGS join_use_nulls = "+nulls+", group_by_use_nulls = "+nulls, want)

@@ -1,6 +1,5 @@
 """searchd and ClickHouse side by side, and what counts as the same answer."""
 
-import math
 import re
 import tempfile
 from collections.abc import Iterator
@@ -13,12 +12,11 @@ import server
 from database import Database
 from peers import clickhouse
 from rawhttp import Connection, HTTPError
+from sql_answers import same_row
 
-_FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+|-?\d+)")
 _ERROR_NAME = re.compile(r"\(([A-Z][A-Z_0-9]+)\)")
 _REFUSALS = ("NOT_IMPLEMENTED", "UNKNOWN_FUNCTION", "UNKNOWN_SETTING", "UNKNOWN_STORAGE")
 SECONDS = 5  # for one statement
-TOLERANCE = 1e-6  # floats are added up in another order
 
 
 class Verdict(Enum):
@@ -42,7 +40,7 @@ class Outcome:
     def __str__(self) -> str:
         ours, theirs = self.ours.splitlines(), self.theirs.splitlines()
         rows = zip([*ours, "(no row)"], [*theirs, "(no row)"], strict=False)
-        mine, other = next(((a, b) for a, b in rows if not _same_row(a, b)), ("", ""))
+        mine, other = next(((a, b) for a, b in rows if not same_row(a, b)), ("", ""))
         return f"  searchd:    {mine[:200]}\n  ClickHouse: {other[:200]}"
 
 
@@ -70,7 +68,7 @@ class Pair:
             refused = any(name in _REFUSALS for name in _ERROR_NAME.findall(str(error)))
             return Outcome(Verdict.REFUSED if refused else Verdict.FAILED, str(error), theirs)
         rows = ours.split("\n"), theirs.split("\n")
-        same = len(rows[0]) == len(rows[1]) and all(map(_same_row, *rows))
+        same = len(rows[0]) == len(rows[1]) and all(map(same_row, *rows))
         return Outcome(Verdict.AGREES if same else Verdict.WRONG, ours, theirs)
 
     def execute(self, sql: str) -> None:
@@ -98,16 +96,3 @@ def start() -> Iterator[Pair]:
 def _rows(answer: bytes, ordered: bool) -> str:
     rows = answer.decode(errors="backslashreplace").split("\n")[:-1]
     return "".join(row + "\n" for row in (rows if ordered else sorted(rows)))
-
-
-def _same_row(a: str, b: str) -> bool:
-    if a == b:
-        return True
-    left, right = _FLOAT.split(a), _FLOAT.split(b)
-    return left[::2] == right[::2] and all(map(_same_number, left[1::2], right[1::2]))
-
-
-def _same_number(a: str, b: str) -> bool:
-    if (a + b).replace("-", "").isdigit():
-        return int(a) == int(b)
-    return math.isclose(float(a), float(b), rel_tol=TOLERANCE, abs_tol=TOLERANCE**2)

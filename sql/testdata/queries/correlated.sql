@@ -45,7 +45,6 @@ SELECT (SELECT id FROM sales WHERE id < size) FROM shops;
 --! INCORRECT_RESULT_OF_SCALAR_SUBQUERY
 SELECT (SELECT count() FROM sales WHERE id < r) FROM (SELECT rand() AS r FROM shops);
 --! NOT_IMPLEMENTED
--- A view sees no name of the query that reads it.
 CREATE VIEW firsts AS SELECT id FROM sales WHERE id < 3;
 SELECT shop, (SELECT count() FROM firsts WHERE id < size) FROM shops ORDER BY shop;
 --> 1	1
