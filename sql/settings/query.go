@@ -1,7 +1,5 @@
 package settings
 
-import "searchd/internal/errcode"
-
 // Query holds the settings that change what a SELECT means.
 type Query struct {
 	GroupByUseNulls, TransformNullIn, AggregatesNullForEmpty  bool
@@ -41,5 +39,5 @@ var query = []Declaration{
 		"The most rows that the outermost query gives, after its own LIMIT; 0 is no limit."),
 	declare("offset", "0", limit, func(s *Settings) *int64 { return &s.Offset },
 		"The rows that the outermost query skips, after its own OFFSET."),
-	ignoredChoices("count_distinct_implementation", errcode.BadArguments, "uniqExact uniq uniqCombined uniqCombined64 uniqHLL12"),
+	ignored("count_distinct_implementation", "uniqExact"), // all of them are exact
 }
