@@ -97,7 +97,7 @@ func (t *TableView) statisticsOf(ref ColumnRef) (*Statistics, error) {
 	if found, ok := known.columns.Load(ref.ID); ok {
 		return found.(*Statistics), nil
 	}
-	sample, err := t.sample(ref, rows, min(known.rows, sampleRuns*sampleRunRows))
+	sample, err := t.sample(ref, sampledRows(rows, min(known.rows, sampleRuns*sampleRunRows)))
 	if err != nil {
 		return nil, err
 	}
@@ -116,13 +116,18 @@ func (s *tableStatistics) isStale(t *TableView, rows int) bool {
 	return s.schema != t.Schema || float64(max(fresh, s.rows-rows)) > staleShare*float64(s.rows)
 }
 
-// sample copies count of a table's rows.
-func (t *TableView) sample(ref ColumnRef, rows, count int) (column.Flat, error) {
-	wanted := make([]int, count)
-	for i := range wanted {
-		wanted[i] = min(i/sampleRunRows*sampleRunRows*rows/count+i%sampleRunRows, rows-1)
+// sampledRows chooses count of so many rows, in order.
+func sampledRows(rows, count int) []int {
+	chosen := make([]int, count)
+	for i := range chosen {
+		chosen[i] = min(i/sampleRunRows*sampleRunRows*rows/count+i%sampleRunRows, rows-1)
 	}
-	slices.Sort(wanted)
+	slices.Sort(chosen)
+	return chosen
+}
+
+// sample copies some rows, which count through all parts.
+func (t *TableView) sample(ref ColumnRef, wanted []int) (column.Flat, error) {
 	sample, first := column.New(ref.Type), 0
 	for _, p := range t.Parts {
 		var own []uint32
