@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -17,6 +18,9 @@ import (
 
 // passwordVariable holds the default user's password, for the server and its clients alike.
 const passwordVariable = "SEARCHD_PASSWORD"
+
+// release is set by packaging/build.
+var release string
 
 type commands struct {
 	Serve   serveCommand     `cmd:"" help:"Serve SQL and REST on one port."`
@@ -49,9 +53,9 @@ func main() {
 }
 
 func version() string {
-	release := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		release = info.Main.Version
+	stamped := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		stamped = info.Main.Version
 	}
-	return "searchd " + release + ", SQL dialect " + sql.Version
+	return "searchd " + cmp.Or(release, stamped, "(devel)") + ", SQL dialect " + sql.Version
 }

@@ -46,12 +46,18 @@ type process struct {
 	apitest.Server
 	cmd    *exec.Cmd
 	output *bufio.Reader
+	log    string // the path of its standard error
 }
 
 func serve(t *testing.T, env []string, args ...string) process {
 	t.Helper()
 	cmd := command(t, env, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	cmd.Stderr = os.Stderr
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	cmd.Stderr = log
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -63,9 +69,10 @@ func serve(t *testing.T, env []string, args ...string) process {
 	output := bufio.NewReader(stdout)
 	line, err := output.ReadString('\n')
 	if err != nil {
-		t.Fatalf("the server did not start: %v", err)
+		logged, _ := os.ReadFile(log.Name())
+		t.Fatalf("the server did not start: %v: %s", err, logged)
 	}
-	return process{apitest.Server{T: t, URL: strings.TrimSpace(line[strings.Index(line, "http://"):])}, cmd, output}
+	return process{apitest.Server{T: t, URL: strings.TrimSpace(line[strings.LastIndex(line, " "):])}, cmd, output, log.Name()}
 }
 
 // stop signals the server, and returns the rest of its output and how it ended.

@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 			}
 		}
 	}
-	expect(t, false, "cannot be used together", "sql", "--data", t.TempDir(), "--url", "http://127.0.0.1:1")
+	expect(t, false, "cannot be used together", "sql", "--data", t.TempDir(), "--url", apitest.Start(t).URL)
 }
 
 const failsLate = "SELECT intDiv(number, 900000 - number) + 100000 FROM numbers(1000000)"

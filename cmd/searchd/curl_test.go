@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"mvdan.cc/sh/v3/interp"
+
+	"searchd/api/apitest"
+)
+
+// curl does what the manual asks of the real one, on one server, and fails on an HTTP error.
+func curl(shell interp.HandlerContext, server string, args []string) error {
+	var flags struct {
+		URL        string   `arg:""`
+		Request    string   `short:"X"`
+		Header     []string `short:"H" sep:"none"`
+		Data       string   `short:"d"`
+		DataBinary string
+		Output     string `short:"o"`
+		Silent     bool   `short:"s"`
+		NoBuffer   bool   `short:"N"`
+		Include    bool   `short:"i"`
+	}
+	if _, err := kong.Must(&flags).Parse(args); err != nil {
+		return err
+	}
+	path, ours := strings.CutPrefix(flags.URL, server)
+	if !ours {
+		return fmt.Errorf("%s is not on the test's server", flags.URL)
+	}
+	method, body, headers := "GET", cmp.Or(flags.Data, flags.DataBinary), []string{}
+	if body != "" {
+		method, headers = "POST", []string{"Content-Type", "application/x-www-form-urlencoded"}
+	}
+	if name, isFile := strings.CutPrefix(body, "@"); isFile {
+		read := func() ([]byte, error) { return os.ReadFile(filepath.Join(shell.Dir, name)) }
+		if name == "-" {
+			read = func() ([]byte, error) { return io.ReadAll(shell.Stdin) }
+		}
+		content, err := read()
+		if err != nil {
+			return err
+		}
+		if body = string(content); flags.Data != "" {
+			body = strings.NewReplacer("\r", "", "\n", "").Replace(body)
+		}
+	}
+	for _, header := range flags.Header {
+		name, value, _ := strings.Cut(header, ":")
+		headers = append(headers, name, strings.TrimSpace(value))
+	}
+	a := apitest.Server{URL: server}.Try(cmp.Or(flags.Request, method)+" "+path, body, headers...)
+	if a.Err != nil || a.Status >= 300 {
+		return fmt.Errorf("%s answered %d %s: %w", path, a.Status, a.Body, a.Err)
+	}
+	if flags.Output != "" {
+		return os.WriteFile(filepath.Join(shell.Dir, flags.Output), []byte(a.Body), 0o600)
+	}
+	_, err := io.WriteString(shell.Stdout, a.Body)
+	return err
+}
