@@ -27,12 +27,8 @@ func (e *Execution) buildJoin(j *joiner, n *plan.Join, memory *account) (err err
 		}
 	}
 	j.padding = uint32(j.built.Rows - 1)
-	workers := jointable.Workers{Count: 1, Spread: e.hashing(0), Charge: memory.charge}
-	if int64(j.padding) >= e.settings.ParallelJoinThreshold && e.settings.JoinAlgorithm != "hash" {
-		workers.Count, workers.Spread = e.threads(), e.hashing(j.built.Rows)
-	}
 	for i, l := range j.lookups {
-		if j.lookups[i].table, err = jointable.Build(l.nullSafe, j.builtKeys(l), workers); err != nil {
+		if j.lookups[i].table, err = e.buildTable(j.builtKeys(l), l.nullSafe, memory); err != nil {
 			return err
 		}
 	}
@@ -40,6 +36,14 @@ func (e *Execution) buildJoin(j *joiner, n *plan.Join, memory *account) (err err
 		j.closest.findEnds(j.lookups[0].table, j.padding)
 	}
 	return nil
+}
+
+func (e *Execution) buildTable(keys column.Block, nullSafe []int, memory *account) (*jointable.Table, error) {
+	workers := jointable.Workers{Count: 1, Spread: e.hashing(0), Charge: memory.charge}
+	if int64(keys.Rows) >= e.settings.ParallelJoinThreshold && e.settings.JoinAlgorithm != "hash" {
+		workers.Count, workers.Spread = e.threads(), e.hashing(keys.Rows)
+	}
+	return jointable.Build(nullSafe, keys, workers)
 }
 
 func (j *joiner) builtKeys(l lookup) column.Block {
@@ -141,12 +145,12 @@ func (e *Execution) sortForClosest(j *joiner, n *plan.Join) error {
 	}
 	j.built = flatten(j.built)
 	all, keys := j.built.Slice(0, j.built.Rows-1), j.lookups[0].built
-	index, err := e.index(keys, keys.of(all), scratch)
+	table, err := e.buildTable(keys.of(all), j.lookups[0].nullSafe, scratch)
 	if err != nil {
 		return err
 	}
-	numbers, _ := index.Number()
-	by := column.Block{Columns: []column.Column{column.VectorOf(numbers...), all.Columns[c.built]}, Rows: all.Rows}
+	firsts := new(jointable.Finder).Find(table, keys.of(all))
+	by := column.Block{Columns: []column.Column{column.VectorOf(firsts...), all.Columns[c.built]}, Rows: all.Rows}
 	rows, err := e.sortRows(ordering{directions: []column.SortKey{{}, c.direction}}, by)
 	values, nulls := column.SplitNulls(all.Columns[c.built])
 	if nulls != nil {

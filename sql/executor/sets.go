@@ -5,7 +5,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/errcode"
-	"searchd/sql/keytable"
+	"searchd/sql/jointable"
 	"searchd/sql/plan"
 )
 
@@ -25,20 +25,21 @@ func (e *Execution) intersect(n *plan.Intersect, next consumer) error {
 	if err != nil {
 		return err
 	}
-	index, err := e.index(selection{types: typesOf(n.Right.Outputs())}, right, memory)
+	table, err := e.buildTable(right, each(allRows(len(right.Columns)), func(place uint32) int { return int(place) }), memory)
 	if err != nil {
 		return err
 	}
 	unspent := make([]uint32, right.Rows) // at the first of equal rows, how many have yet to answer for one
-	for row, following := range slices.Backward(index.Next) {
-		if unspent[row] = 1; following != noRow {
+	for row := range slices.Backward(unspent) {
+		unspent[row] = 1
+		if following := table.After(uint32(row)); following != noRow {
 			unspent[row] += unspent[following]
 		}
 	}
-	var finder keytable.Finder
+	var finder jointable.Finder
 	pass := func(b column.Block) (column.Block, error) {
 		var rows []uint32
-		for row, first := range finder.Find(index, b) {
+		for row, first := range finder.Find(table, b) {
 			found := first != noRow && unspent[first] > 0
 			if found {
 				unspent[first]--
