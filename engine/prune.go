@@ -15,13 +15,14 @@ const maxSearchedRows = 64 * part.GranuleRows
 // Prune returns ascending ranges that hold every row of one part that can satisfy c, deleted or not.
 // What cannot be read is kept, and left for the reader of the rows to report.
 func (t *TableView) Prune(partIndex int, c Condition) []RowRange {
-	p := pruner{t.Schema, &t.Parts[partIndex]}
+	p := pruner{schema: t.Schema, PartView: &t.Parts[partIndex]}
 	return p.narrow([]RowRange{{From: 0, To: p.Rows()}}, &c)
 }
 
 type pruner struct {
 	schema *Schema
 	*PartView
+	trial *trialFile // may be nil
 }
 
 // keyPlace returns the place in the sorting key of a condition's column, or the key's length.

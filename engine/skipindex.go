@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -33,15 +34,31 @@ type skipFile struct {
 	bloom  bool
 }
 
+// OnlySkips reports whether the index is of a type that only rules rows out.
+func (i IndexDef) OnlySkips() bool { return slices.Contains(skipIndexTypes, i.Type.Name) }
+
+// SkippedBy returns the column whose conditions a skip index serves, if there is one.
+func (s *Schema) SkippedBy(index IndexDef) (ColumnRef, bool) {
+	at := s.bareColumn(index.Expr)
+	if at < 0 || !slices.Contains(skipIndexTypes[:3], index.Type.Name) {
+		return ColumnRef{}, false
+	}
+	return s.Columns[at].Ref(), true
+}
+
+func (s *Schema) skipFileOf(index IndexDef) (skipFile, bool) {
+	ref, ok := s.SkippedBy(index)
+	if !ok {
+		return skipFile{}, false
+	}
+	// Floats have values that are equal and yet differ in their bytes.
+	t := ref.Type.Plain().NotNull()
+	return skipFile{fmt.Sprintf("skip/%d/%d", index.ID, ref.ID), ref, index.Type.Name != "minmax"}, t.Kind == types.KindString || t.Bytes() > 0 && !t.IsFloat()
+}
+
 func planSkipFiles(s *Schema) (files []IndexFile, err error) {
 	for _, index := range s.Indexes {
-		at := s.bareColumn(index.Expr)
-		if at < 0 || !slices.Contains(skipIndexTypes[:3], index.Type.Name) {
-			continue
-		}
-		f := skipFile{fmt.Sprintf("skip/%d/%d", index.ID, s.Columns[at].ID), s.Columns[at].Ref(), index.Type.Name != "minmax"}
-		// Floats have values that are equal and yet differ in their bytes.
-		if t := f.column.Type.Plain().NotNull(); t.Kind == types.KindString || t.Bytes() > 0 && !t.IsFloat() {
+		if f, ok := s.skipFileOf(index); ok {
 			s.skipFiles = append(s.skipFiles, f)
 			files = append(files, IndexFile{ID: f.id, Index: index.Name, Build: f.build, Open: f.open})
 		}
@@ -153,21 +170,49 @@ func (v intervals) points() column.Column {
 
 func (p pruner) bySkipFiles(ranges []RowRange, c *Condition, wanted intervals) []RowRange {
 	for _, f := range p.schema.skipFiles {
-		if f.column.ID != c.Column.ID {
-			continue
-		}
-		opened, _ := p.Index(f.id) // a file that cannot be read rules nothing out
-		summary, ok := opened.(column.Flat)
-		if ok && !f.bloom {
-			below, above := wanted.against(summary)
-			if i := sort.Search(wanted.count, func(i int) bool { return !above(0, i) }); i == wanted.count || below(1, i) {
-				return nil
-			}
-		} else if points := wanted.points(); ok && points != nil {
-			ranges = byFilters(ranges, column.Values[uint64](summary), probesOf(points))
+		if f.column.ID == c.Column.ID {
+			opened, _ := p.Index(f.id) // a file that cannot be read rules nothing out
+			ranges = f.narrow(ranges, opened, wanted)
 		}
 	}
+	if p.trial != nil && p.trial.column.ID == c.Column.ID {
+		return p.trial.narrow(ranges, p.trial.opened, wanted)
+	}
 	return ranges
+}
+
+func (f skipFile) narrow(ranges []RowRange, opened any, wanted intervals) []RowRange {
+	summary, ok := opened.(column.Flat)
+	if ok && !f.bloom {
+		below, above := wanted.against(summary)
+		if i := sort.Search(wanted.count, func(i int) bool { return !above(0, i) }); i == wanted.count || below(1, i) {
+			return nil
+		}
+	} else if points := wanted.points(); ok && points != nil {
+		return byFilters(ranges, column.Values[uint64](summary), probesOf(points))
+	}
+	return ranges
+}
+
+// trialFile is a skip index that exists only in memory.
+type trialFile struct {
+	skipFile
+	opened any
+}
+
+// PruneWith is Prune as it would be if the table had one more skip index, which it builds in memory.
+func (t *TableView) PruneWith(ctx context.Context, partIndex int, c Condition, index IndexDef) ([]RowRange, error) {
+	ranges := t.Prune(partIndex, c)
+	f, ok := t.Schema.skipFileOf(index)
+	if !ok || len(ranges) == 0 {
+		return ranges, nil
+	}
+	var file bytes.Buffer
+	if err := f.build(ctx, &file, t.Parts[partIndex], nil); err != nil {
+		return nil, err
+	}
+	opened, err := f.open(blob.Bytes(file.Bytes()), t.Parts[partIndex])
+	return pruner{t.Schema, &t.Parts[partIndex], &trialFile{f, opened}}.narrow(ranges, &c), err
 }
 
 func byFilters(ranges []RowRange, words []uint64, probes []probe) (kept []RowRange) {

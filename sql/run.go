@@ -38,6 +38,10 @@ func (r *run) execute(ctx context.Context) error {
 		return r.query(s)
 	case *ast.Explain:
 		return r.explain(s)
+	case *ast.CreateHypothetical:
+		return r.createHypothetical(s)
+	case *ast.DropHypothetical:
+		return r.dropHypothetical(s)
 	case *ast.ShowTables:
 		return r.showTables(s)
 	case *ast.ShowDatabases:
@@ -73,7 +77,7 @@ func (r *run) env() *binder.Env {
 		User:     r.session.User,
 		Tables:   binder.Tables{Temporary: r.session.temporary, Serials: r.serials(), Outside: outside{r}},
 		System: func(table string) ([]types.Field, column.Block, error) {
-			return system.Read(table, system.Context{Snapshot: r.snapshot, Sources: r.session.engine.sources, Settings: &r.settings, Activity: visibleActivity{r.session}})
+			return system.Read(table, system.Context{Snapshot: r.snapshot, Sources: r.session.engine.sources, Settings: &r.settings, Hypothetical: r.session.hypothetical, Activity: visibleActivity{r.session}})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
 			if err := r.optimize(q); err != nil {

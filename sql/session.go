@@ -28,6 +28,7 @@ import (
 	"searchd/sql/external"
 	"searchd/sql/function/builtin"
 	"searchd/sql/settings"
+	"searchd/sql/system"
 	"searchd/sql/textsearch"
 )
 
@@ -88,8 +89,9 @@ type Session struct {
 	Settings settings.Settings
 	Params   map[string]string // from SET param_name; replaced, never changed in place
 
-	engine    *Engine
-	temporary temporaryTables
+	engine       *Engine
+	temporary    temporaryTables
+	hypothetical []system.HypotheticalIndex // replaced, never changed in place
 }
 
 // NewSession returns a session in the default database, with the default settings.

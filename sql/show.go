@@ -11,7 +11,6 @@ import (
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
-	"searchd/sql/explain"
 	"searchd/sql/plan"
 	"searchd/sql/system"
 )
@@ -20,41 +19,6 @@ import (
 func (r *run) answerLines(name string, lines ...string) error {
 	return r.answer([]types.Field{{Name: name, Type: types.String}},
 		column.Block{Columns: []column.Column{column.StringsOf(masked(lines)...)}, Rows: len(lines)})
-}
-
-func (r *run) explain(s *ast.Explain) error {
-	var options explain.Options
-	for _, option := range s.Options {
-		value, ok := option.Value.(*ast.Literal)
-		switch {
-		case !ok || value.Kind != ast.UintLiteral && value.Kind != ast.BoolLiteral:
-			return errcode.BadArguments.Errorf("the EXPLAIN option %s must be 0 or 1", option.Name)
-		case option.Name == "indexes":
-			options.Indexes = value.Uint != 0
-		case option.Name != "actions" && option.Name != "description": // a plan always shows both
-			return errcode.NotImplemented.Errorf("the EXPLAIN option %s is not supported", option.Name)
-		}
-	}
-	if s.Kind == ast.ExplainAST {
-		return r.answerLines("explain", ast.Dump(maskedStatement(s.Statement))...)
-	}
-	query, ok := s.Statement.(*ast.Query)
-	if !ok {
-		return errcode.IncorrectQuery.Errorf("only a SELECT has a plan to explain")
-	}
-	q, err := r.plan(query)
-	if err != nil {
-		return err
-	}
-	// A search chooses its method from what it finds, so it is run to say which.
-	err = plan.EachRanked(q.Root, func(search *plan.Ranked) error {
-		_, err := r.execution.Collect(search)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return r.answerLines("explain", explain.Plan(q, options)...)
 }
 
 func (r *run) showTables(s *ast.ShowTables) error {

@@ -162,6 +162,10 @@ func (p *printer) column(c ColumnDef) {
 
 func (p *printer) index(index IndexDef) {
 	p.name(index.Name)
+	p.indexBody(index)
+}
+
+func (p *printer) indexBody(index IndexDef) {
 	p.clause(" ", index.Expr)
 	p.text(" TYPE ")
 	p.word(index.Type)
@@ -253,13 +257,6 @@ func (s *Set) print(p *printer) {
 func (s *Use) print(p *printer) {
 	p.text("USE ")
 	p.name(s.Database)
-	s.printTo(p)
-}
-
-func (s *Explain) print(p *printer) {
-	p.text([...]string{ExplainPlan: "EXPLAIN PLAN", ExplainAST: "EXPLAIN AST"}[s.Kind])
-	p.settings(" ", s.Options)
-	p.clause(" ", s.Statement)
 	s.printTo(p)
 }
 

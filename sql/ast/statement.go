@@ -173,23 +173,6 @@ type Use struct {
 	Output
 }
 
-// ExplainKind says what EXPLAIN shows.
-type ExplainKind uint8
-
-// The kinds of Explain.
-const (
-	ExplainPlan ExplainKind = iota
-	ExplainAST
-)
-
-// Explain is EXPLAIN.
-type Explain struct {
-	Kind      ExplainKind
-	Options   []Setting
-	Statement Statement
-	Output
-}
-
 // ShowFilter is the [NOT] [I]LIKE 'pattern' and LIMIT of a SHOW statement.
 type ShowFilter struct {
 	Function string // "like", "notLike", "ilike", "notILike", or "" for no pattern

@@ -195,6 +195,9 @@ func (e *Execution) countRead(rows, bytes int) error {
 	return nil
 }
 
+// Threads returns the most workers that the statement uses at once.
+func (e *Execution) Threads() int { return e.threads() }
+
 // threads returns the most workers that anything may use.
 func (e *Execution) threads() int {
 	if e.settings.MaxThreads > 0 {

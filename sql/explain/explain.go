@@ -11,6 +11,9 @@ import (
 // Options are those of the EXPLAIN statement.
 type Options struct {
 	Indexes bool // show the parts and granules that each scan keeps
+	Header  bool // show the columns that each step yields
+	Legacy  bool // indent, and draw no lines
+	Run     *Run // if set, show what each step cost
 }
 
 // Step is a kind of plan node, declared elsewhere, that describes itself.
@@ -21,21 +24,33 @@ type Step interface {
 
 // Plan returns the lines that describe q.
 func Plan(q *plan.Query, options Options) []string {
-	p := printer{Options: options, names: map[plan.ID]string{}}
-	root := p.describe(q.Root)
+	root := newPrinter(options).describe(q.Root)
 	header := make([]string, len(q.Header))
 	for i, field := range q.Header {
 		header[i] = shortened(field.Name)
 	}
-	return root.appendLines([]string{"Output: " + strings.Join(header, ", "), ""}, "", "")
+	var lines []string
+	if options.Run != nil {
+		lines = options.Run.summary()
+	}
+	if options.Legacy {
+		return root.appendIndented(lines, "")
+	}
+	return root.appendLines(append(lines, "Output: "+strings.Join(header, ", "), ""), "", "")
+}
+
+func newPrinter(options Options) *printer {
+	return &printer{Options: options, names: map[plan.ID]string{}, readTypes: map[*plan.Scan]string{}}
 }
 
 type printer struct {
 	Options
-	names map[plan.ID]string // of the columns met so far
+	names     map[plan.ID]string // of the columns met so far
+	readTypes map[*plan.Scan]string
 }
 
 type step struct {
+	node    plan.Node
 	title   string
 	details []string
 	inputs  []*step
@@ -71,8 +86,20 @@ func (s *step) appendLines(lines []string, first, indent string) []string {
 	return lines
 }
 
+func (s *step) appendIndented(lines []string, indent string) []string {
+	lines = append(lines, indent+s.title)
+	for _, detail := range s.details {
+		lines = append(lines, indent+detail)
+	}
+	for _, input := range s.inputs {
+		lines = input.appendIndented(lines, indent+"  ")
+	}
+	return lines
+}
+
 func (p *printer) describe(n plan.Node) *step {
-	s := &step{}
+	s := &step{node: n}
+	p.noteReadType(n)
 	for _, input := range n.Inputs() {
 		s.inputs = append(s.inputs, p.describe(*input))
 	}
@@ -112,22 +139,33 @@ func (p *printer) describe(n plan.Node) *step {
 	case Step:
 		s.title, s.details = n.Explain(p.expr)
 	default:
-		s.title = strings.TrimPrefix(fmt.Sprintf("%T", n), "*plan.")
+		s.title = kindOf(n)
 	}
 	for _, c := range n.Outputs() {
 		if p.names[c.ID] == "" {
 			p.names[c.ID] = shortened(c.Name)
 		}
 	}
+	if p.Header {
+		s.list("Header", each(n.Outputs(), func(c plan.Column) string { return p.name(c.ID) + " " + c.Type.String() }))
+	}
+	if scan := scanOf(n); scan != nil && p.Indexes {
+		s.indexes(scan)
+	}
+	if p.Run != nil {
+		p.Run.costs(s, n)
+	}
 	return s
 }
 
-func each[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
+func kindOf(n plan.Node) string { return strings.TrimPrefix(fmt.Sprintf("%T", n), "*plan.") }
+
+func each[From, To any](items []From, f func(From) To) []To {
+	mapped := make([]To, len(items))
 	for i, item := range items {
-		texts[i] = text(item)
+		mapped[i] = f(item)
 	}
-	return texts
+	return mapped
 }
 
 func (p *printer) name(id plan.ID) string { return p.names[id] }

@@ -12,6 +12,12 @@ func (p *parser) statement() ast.Statement {
 		return p.query()
 	case p.accept("INSERT"):
 		return p.insert()
+	case p.accept("CREATE HYPOTHETICAL INDEX"):
+		return p.createHypothetical()
+	case p.accept("DROP HYPOTHETICAL INDEX"):
+		return p.dropHypothetical()
+	case p.accept("DROP ALL HYPOTHETICAL INDEXES"):
+		return &ast.DropHypothetical{All: true}
 	case p.accept("CREATE"):
 		return p.create()
 	case p.accept("DROP"):
@@ -173,20 +179,6 @@ func (p *parser) insert() ast.Statement {
 	default:
 		p.expected("VALUES, FORMAT or SELECT")
 	}
-	return s
-}
-
-func (p *parser) explain() ast.Statement {
-	s := &ast.Explain{}
-	p.refuse("EXPLAIN ", "SYNTAX", "QUERY TREE", "PIPELINE", "ESTIMATE", "ANALYZE", "TABLE OVERRIDE", "EXPLAIN")
-	if !p.accept("PLAN") && p.accept("AST") {
-		s.Kind = ast.ExplainAST
-	}
-	if p.tok.isName() && p.peek().is("=") {
-		s.Options = commaList(p, p.setting)
-	}
-	p.refuse("EXPLAIN of ", "EXPLAIN", "INSERT")
-	s.Statement = p.statement()
 	return s
 }
 

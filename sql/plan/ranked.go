@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"searchd/engine"
 	"searchd/internal/bitmap"
@@ -84,6 +85,7 @@ func EachRanked(n Node, visit func(*Ranked) error) error {
 type Lookup struct {
 	Index         string
 	Before, After int
+	Elapsed       time.Duration
 }
 
 func (l Lookup) String() string {

@@ -43,6 +43,8 @@ var semantics = []Declaration{
 var optimizer = []Declaration{
 	declare("query_plan_enable_optimizations", "1", boolean, func(s *Settings) *bool { return &s.EnableOptimizations },
 		"0 turns every rule of the optimizer off."),
+	declare("explain_query_plan_default", "pretty", oneOf("pretty", "legacy"), func(s *Settings) *string { return &s.ExplainLayout },
+		"Whether EXPLAIN draws its tree with lines, or only indents it."),
 	declare("query_plan_merge_expressions", "1", boolean, func(s *Settings) *bool { return &s.MergeExpressions },
 		"Computes consecutive expression steps as one."),
 	declare("force_primary_key", "0", boolean, func(s *Settings) *bool { return &s.ForcePrimaryKey },

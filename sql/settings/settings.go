@@ -45,6 +45,7 @@ type Settings struct {
 // Optimizer holds the switches of the optimizer's rules.
 type Optimizer struct {
 	EnableOptimizations bool
+	ExplainLayout       string
 	MergeExpressions    bool
 	FilterPushDown      bool
 	UsePrimaryKey       bool

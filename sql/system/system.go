@@ -23,10 +23,11 @@ const Database = "system"
 
 // Context is what the tables describe.
 type Context struct {
-	Snapshot *engine.Snapshot
-	Settings *settings.Settings
-	Sources  external.Sources
-	Activity Activity
+	Snapshot     *engine.Snapshot
+	Settings     *settings.Settings
+	Sources      external.Sources
+	Activity     Activity
+	Hypothetical []HypotheticalIndex
 }
 
 // table is a system table whose rows have lost their Go type.
@@ -46,6 +47,7 @@ func tables() map[string]table {
 		"data_skipping_indices": declare(indexFields, listIndexes),
 		"processes":             declare(processFields, listProcesses),
 		"query_log":             declare(queryLogFields, listQueryLog),
+		"hypothetical_indexes":  declare(hypotheticalFields, listHypothetical),
 		"mutations":             absent("database table mutation_id command create_time:DateTime parts_to_do:Int64 is_done:UInt8 latest_fail_reason"), // one ends with its statement
 		"dictionaries":          absent("database name uuid:UUID status origin type source comment element_count:UInt64 bytes_allocated:UInt64"),
 		"projections":           absent("database table name type sorting_key:Array(String) query"),

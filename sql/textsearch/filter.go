@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"searchd/engine"
 	"searchd/engine/column"
@@ -89,7 +90,7 @@ func narrow(ctx context.Context, q *plan.Query, scan *plan.Scan) (err error) {
 
 // keepMatches hides all rows but those that find returns, which are live. Where it returns nil, a part stays as it is.
 func keepMatches(scan *plan.Scan, ix *index, find func(engine.PartView) (bitmap.Bitmap, error)) error {
-	table := *scan.Table
+	table, started := *scan.Table, time.Now()
 	table.Parts = slices.Clone(table.Parts)
 	for i, p := range table.Parts {
 		kept, err := find(p)
@@ -102,7 +103,7 @@ func keepMatches(scan *plan.Scan, ix *index, find func(engine.PartView) (bitmap.
 			table.Parts[i].Deleted = kept
 		}
 	}
-	scan.Lookups = append(scan.Lookups, plan.Lookup{Index: ix.name, Before: scan.Table.Rows(), After: table.Rows()})
+	scan.Lookups = append(scan.Lookups, plan.Lookup{Index: ix.name, Before: scan.Table.Rows(), After: table.Rows(), Elapsed: time.Since(started)})
 	scan.Table = &table
 	return nil
 }
