@@ -11,7 +11,6 @@ import (
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
-	"searchd/sql/plan"
 	"searchd/sql/system"
 )
 

@@ -175,7 +175,7 @@ func (s *scope) resolve(f *function.Scalar, args []plan.Expr) (plan.Expr, error)
 
 func (s *scope) resolveCall(f *function.Scalar, args []plan.Expr) (plan.Expr, error) {
 	return s.once(signature{form: callForm, text: f.Name, operands: args}, func() (plan.Expr, error) {
-		bound, err := f.Resolve(plan.Args(args))
+		bound, err := f.Resolve(s.functionArgs(args))
 		if err != nil {
 			return nil, err
 		}

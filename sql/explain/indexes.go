@@ -104,8 +104,12 @@ func (s *step) indexes(n *plan.Scan) {
 		}
 	}
 	if others := slices.DeleteFunc(columnsOf(n.Pruning), func(id engine.ColumnID) bool { return slices.Contains(known, id) }); len(others) > 0 {
+		own := about(n.Pruning, others)
+		if own.Kind == engine.KeepAll {
+			own = n.Pruning // an OR that also speaks of keys
+		}
 		s.detail("  MinMax")
-		stage(n.Pruning, others)
+		stage(own, others)
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 type Arg struct {
 	Type  *types.Type
 	Const column.Flat // one row, or nil if the argument is not a constant
+	// GeneralPatterns leaves regular expressions to the general engine, as compile_regular_expressions = 0 asks.
+	GeneralPatterns bool
 }
 
 // Example is a query and its TabSeparated answer, without the final newline.

@@ -1,134 +1,99 @@
 package optimizer
 
-import (
-	"math"
-	"strings"
+import "searchd/sql/plan"
 
-	"searchd/engine/convert"
-	"searchd/engine/types"
-	"searchd/qbit"
-	"searchd/sql/plan"
-)
+// narrowing reads only a part of each stored column of some kind, where every use of it says what it needs.
+type narrowing[Need any] struct {
+	// partial returns what a call needs of the column that is its first argument, unless that is all of it.
+	partial func(call *plan.Call, of *plan.Ref) (Need, bool)
+	both    func(a, b Need) Need
+	// apply is given each stored column that is used, and only in part.
+	apply func(*plan.StoredColumn, Need)
 
-// narrowQBitReads reads only the leading planes and dimensions of a QBit, where every use of it
-// says with constants how many it needs.
-func narrowQBitReads(q *plan.Query) error {
-	needs := portions{}
+	needs map[plan.ID]Need
+	whole idSet
+}
+
+func (w narrowing[Need]) run(q *plan.Query) error {
+	w.needs = map[plan.ID]Need{}
 	for _, c := range q.Root.Outputs() {
-		needs.addWhole(c)
+		w.whole.add(c.ID)
 	}
-	needs.narrow(q.Root)
+	w.visit(q.Root)
 	return nil
 }
 
-// portions says how much of each column later steps use.
-type portions map[plan.ID]qbit.Portion
-
-var whole = qbit.Portion{Bits: math.MaxInt, Dims: math.MaxInt}
-
-func (p portions) add(id plan.ID, more qbit.Portion) {
-	if more != (qbit.Portion{}) {
-		p[id] = qbit.Portion{Bits: max(p[id].Bits, more.Bits), Dims: max(p[id].Dims, more.Dims)}
-	}
-}
-
-func (p portions) addWhole(c plan.Column) {
-	if c.Type.NotNull().Kind == types.KindQBit {
-		p[c.ID] = whole
-	}
-}
-
-func (p portions) narrow(n plan.Node) {
+func (w *narrowing[Need]) visit(n plan.Node) {
 	switch n := n.(type) {
 	case *plan.Scan:
-		p.addUses(n.Filter)
-		p.applyTo(n.Columns)
-		p.applyTo(n.FilterColumns)
+		w.addUses(n.Filter)
+		w.applyTo(n.Columns)
+		w.applyTo(n.FilterColumns)
 	case *plan.Fetch:
-		p.applyTo(n.Columns)
-		for _, c := range n.Columns {
-			delete(p, c.ID) // a Scan below may read less of the same column
+		w.applyTo(n.Columns)
+		for _, c := range n.Columns { // a Scan below may read less of the same column
+			delete(w.needs, c.ID)
+			w.whole.remove(c.ID)
 		}
 	case *plan.Project:
 		for _, a := range n.Assignments {
 			if ref, ok := a.Expr.(*plan.Ref); ok {
-				p.add(ref.ID, p[a.ID])
+				w.inherit(ref.ID, a.ID)
 			} else {
-				p.addUses(a.Expr)
+				w.addUses(a.Expr)
 			}
 		}
 	case *plan.Union:
 		for _, branch := range n.Branches {
 			for i, c := range branch.Outputs() {
-				p.add(c.ID, p[n.Columns[i].ID])
+				w.inherit(c.ID, n.Columns[i].ID)
 			}
 		}
 	default:
-		eachRead(n, p.addUses, func(id plan.ID) { p[id] = whole })
+		eachRead(n, w.addUses, w.whole.add)
 	}
 	for _, input := range n.Inputs() {
-		p.narrow(*input)
+		w.visit(*input)
 	}
 }
 
-func (p portions) applyTo(columns []plan.StoredColumn) {
+// inherit adds to a column what is needed of its copy.
+func (w *narrowing[Need]) inherit(id, copied plan.ID) {
+	if need, ok := w.needs[copied]; ok {
+		w.needs[id] = w.both(w.needs[id], need)
+	}
+	if w.whole.has(copied) {
+		w.whole.add(id)
+	}
+}
+
+func (w *narrowing[Need]) applyTo(columns []plan.StoredColumn) {
 	for i, c := range columns {
-		if t, need := c.Type.NotNull(), p[c.ID]; t.Kind == types.KindQBit && (need.Bits < 8*t.Elem.Width() || need.Dims < t.Length) {
-			columns[i].Source.Portion = need
+		if need, ok := w.needs[c.ID]; ok && !w.whole.has(c.ID) {
+			w.apply(&columns[i], need)
 		}
 	}
 }
 
-func (p portions) addUses(e plan.Expr) {
+func (w *narrowing[Need]) addUses(e plan.Expr) {
 	var operands []plan.Expr
 	switch e := e.(type) {
 	case *plan.Ref:
-		p.addWhole(e.Column)
+		w.whole.add(e.ID)
 	case *plan.Map:
-		p.addUses(e.Body)
+		w.addUses(e.Body)
 		operands = e.Arrays
 	case *plan.Call:
-		operands = e.Args
-		if ref, used := portionUsed(e); ref != nil {
-			p.add(ref.ID, used)
-			operands = operands[1:]
+		if operands = e.Args; len(operands) < 2 {
+			break
+		}
+		if ref, ok := operands[0].(*plan.Ref); ok {
+			if need, ok := w.partial(e, ref); ok {
+				w.needs[ref.ID], operands = w.both(w.needs[ref.ID], need), operands[1:]
+			}
 		}
 	}
 	for _, operand := range operands {
-		p.addUses(operand)
+		w.addUses(operand)
 	}
-}
-
-// portionUsed returns the QBit column that is a call's first argument, if the call reads a known part of it.
-func portionUsed(call *plan.Call) (*plan.Ref, qbit.Portion) {
-	if len(call.Args) < 2 {
-		return nil, whole
-	}
-	ref, ok := call.Args[0].(*plan.Ref)
-	if !ok || ref.Type.NotNull().Kind != types.KindQBit {
-		return nil, whole
-	}
-	t, name := ref.Type.NotNull(), call.Function.Name
-	var used qbit.Portion
-	switch planes := 8 * t.Elem.Width(); {
-	case name == "tupleElement":
-		n := positive(call.Args[1]) - 1
-		used = qbit.Portion{Bits: n%planes + 1, Dims: (n/planes + 1) * t.Stride}
-	case strings.HasSuffix(name, "Transposed") || strings.HasSuffix(name, "TransposedQuantized"):
-		if used = (qbit.Portion{Bits: positive(call.Args[2]), Dims: t.Length}); len(call.Args) > 3 {
-			used.Dims = positive(call.Args[3])
-		}
-	}
-	if used.Bits == 0 || used.Dims == 0 {
-		return nil, whole
-	}
-	return ref, used
-}
-
-// positive returns the value of a positive integer constant, or 0.
-func positive(e plan.Expr) int {
-	if c, ok := e.(*plan.Const); ok && c.Type.IsInteger() {
-		return max(0, int(convert.Numbers[int64](c.Value)[0]))
-	}
-	return 0
 }

@@ -38,7 +38,7 @@ var rules = []rule{
 	{"search through joins", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchThroughJoins)},
 	{"narrow joined rows", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, narrowJoinInputs},
 	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
-	{"JSON paths from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(pathsFromMetadata)},
+	{"JSON paths from metadata", func(s *settings.Settings) bool { return s.PathsFromMetadata }, everywhere(pathsFromMetadata)},
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
 	merging,
 	{"read late", func(s *settings.Settings) bool { return s.LazyMaterialization }, everywhere(readLate)},

@@ -89,6 +89,12 @@ func (s *idSet) add(id plan.ID) {
 	(*s)[id/64] |= 1 << (id % 64)
 }
 
+func (s idSet) remove(id plan.ID) {
+	if s.has(id) {
+		s[id/64] &^= 1 << (id % 64)
+	}
+}
+
 func (s *idSet) addRefs(e plan.Expr) { plan.EachRef(e, func(r *plan.Ref) { s.add(r.ID) }) }
 
 func (s *idSet) addReads(n plan.Node) { eachRead(n, s.addRefs, s.add) }

@@ -41,13 +41,13 @@ func ignoredSettings() []Declaration {
 		compile_sort_description=0 connect_timeout=10 distributed_aggregation_memory_efficient=1 distributed_ddl_task_timeout=180
 		distributed_product_mode=deny enable_filesystem_cache=0 enable_parallel_replicas=0 group_by_two_level_threshold=0
 		group_by_two_level_threshold_bytes=0 insert_distributed_sync=1 load_balancing=random max_final_threads=0
-		max_parallel_replicas=1 max_parsing_threads=0 max_read_buffer_size=0 optimize_functions_to_subcolumns=1
+		max_parallel_replicas=1 max_parsing_threads=0 max_read_buffer_size=0
 		optimize_skip_unused_shards=0 optimize_trivial_insert_select=0 optimize_use_implicit_projections=0
 		optimize_use_projections=0 os_thread_priority=0 prefer_localhost_replica=1 preferred_block_size_bytes=0
 		query_cache_ttl=60 replication_alter_partitions_sync=1 select_sequential_consistency=1
 		use_index_for_in_with_subqueries=1 use_skip_indexes_if_final=1 wait_for_async_insert_timeout=120
 		async_insert=0 cancel_http_readonly_queries_on_client_close=1
-		compile_expressions=0 compile_regular_expressions=0 date_time_input_format=best_effort
+		compile_expressions=0 date_time_input_format=best_effort
 		http_zlib_compression_level=3
 		input_format_parallel_parsing=1 insert_deduplicate=0
 		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1

@@ -45,6 +45,8 @@ var optimizer = []Declaration{
 		"0 turns every rule of the optimizer off."),
 	declare("explain_query_plan_default", "pretty", oneOf("pretty", "legacy"), func(s *Settings) *string { return &s.ExplainLayout },
 		"Whether EXPLAIN draws its tree with lines, or only indents it."),
+	declare("compile_regular_expressions", "1", boolean, func(s *Settings) *bool { return &s.CompileRegularExpressions },
+		"Compiles regular expressions and LIKE patterns to specialised matchers; 0 leaves them to the general engine."),
 	declare("query_plan_merge_expressions", "1", boolean, func(s *Settings) *bool { return &s.MergeExpressions },
 		"Computes consecutive expression steps as one."),
 	declare("force_primary_key", "0", boolean, func(s *Settings) *bool { return &s.ForcePrimaryKey },
@@ -63,6 +65,8 @@ var optimizer = []Declaration{
 		"Reads only the planes and dimensions of a QBit that the query uses."),
 	declare("optimize_trivial_count_query", "1", boolean, func(s *Settings) *bool { return &s.TrivialCount },
 		"Answers count() of a whole table without reading it."),
+	declare("optimize_functions_to_subcolumns", "1", boolean, func(s *Settings) *bool { return &s.PathsFromMetadata },
+		"Answers distinctJSONPaths of a whole table from the lists that its parts keep."),
 	declare("query_plan_optimize_lazy_materialization", "1", boolean, func(s *Settings) *bool { return &s.LazyMaterialization },
 		"Under ORDER BY with LIMIT, reads the other columns only for the rows that are kept."),
 }

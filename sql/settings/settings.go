@@ -44,18 +44,20 @@ type Settings struct {
 
 // Optimizer holds the switches of the optimizer's rules.
 type Optimizer struct {
-	EnableOptimizations bool
-	ExplainLayout       string
-	MergeExpressions    bool
-	FilterPushDown      bool
-	UsePrimaryKey       bool
-	PushDownLimit       bool
-	ComputeAfterSorting bool
-	RemoveUnusedColumns bool
-	NarrowQBitReads     bool
-	ForcePrimaryKey     bool
-	TrivialCount        bool
-	LazyMaterialization bool
+	CompileRegularExpressions bool
+	EnableOptimizations       bool
+	ExplainLayout             string
+	MergeExpressions          bool
+	FilterPushDown            bool
+	UsePrimaryKey             bool
+	PushDownLimit             bool
+	ComputeAfterSorting       bool
+	RemoveUnusedColumns       bool
+	NarrowQBitReads           bool
+	ForcePrimaryKey           bool
+	PathsFromMetadata         bool
+	TrivialCount              bool
+	LazyMaterialization       bool
 }
 
 // Vector holds the settings of nearest-neighbour search.

@@ -18,11 +18,11 @@ func matchFunctions() []definition {
 	)
 	exact, anyCase, groups := searchMode{}, searchMode{true, inCodePoints}, types.Array(types.String)
 	return []definition{
-		define("like"+one, bindMatch(exact, pattern.Like, 0), `Whether all of s fits the pattern, where % is any text, _ is one character and \ escapes them.`).
+		define("like"+one, bindMatch(exact, pattern.Compiler.Like, 0), `Whether all of s fits the pattern, where % is any text, _ is one character and \ escapes them.`).
 			example("'hello' LIKE 'h_l%'", "1"),
-		define("notLike"+one, bindMatch(exact, pattern.Like, 1), "The opposite of like.").example("'hello' NOT LIKE '%ell%'", "0"),
-		define("ilike"+one, bindMatch(anyCase, pattern.Like, 0), "like, in any letter case.").example("'École' ILIKE 'éc%'", "1"),
-		define("notILike"+one, bindMatch(anyCase, pattern.Like, 1), "The opposite of ilike.").example("'a' NOT ILIKE 'A'", "0"),
+		define("notLike"+one, bindMatch(exact, pattern.Compiler.Like, 1), "The opposite of like.").example("'hello' NOT LIKE '%ell%'", "0"),
+		define("ilike"+one, bindMatch(anyCase, pattern.Compiler.Like, 0), "like, in any letter case.").example("'École' ILIKE 'éc%'", "1"),
+		define("notILike"+one, bindMatch(anyCase, pattern.Compiler.Like, 1), "The opposite of ilike.").example("'a' NOT ILIKE 'A'", "0"),
 		define("match"+one, bindMatch(exact, regexpTest, 0), "Whether an RE2 expression matches somewhere in s. A dot matches a line break too.").
 			example("match('doc-42', '[0-9]+$')", "1").alias("REGEXP_MATCHES").anyCase().canFail(),
 		define("multiMatchAny"+many, overPatterns(types.UInt8, func(s texts, lists ragged, tests []pattern.Test, rows int) (column.Column, error) {
@@ -47,8 +47,12 @@ func matchFunctions() []definition {
 	}
 }
 
-func regexpTest(source string) (pattern.Test, error) {
-	r, err := pattern.Compile(source)
+func patterns(args []function.Arg) pattern.Compiler {
+	return pattern.Compiler{General: args[0].GeneralPatterns}
+}
+
+func regexpTest(c pattern.Compiler, source string) (pattern.Test, error) {
+	r, err := c.Compile(source)
 	if err != nil {
 		return pattern.Test{}, err
 	}
@@ -72,8 +76,9 @@ func remembering[T any](compile func(source string) (T, error)) func(source []by
 	}
 }
 
-func bindMatch(m searchMode, compile func(source string) (pattern.Test, error), flip uint8) function.Bind {
+func bindMatch(m searchMode, testOf func(pattern.Compiler, string) (pattern.Test, error), flip uint8) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		compile := func(source string) (pattern.Test, error) { return testOf(patterns(args), source) }
 		if args[1].Const != nil {
 			test, err := compile(string(m.read(args[1].Const).at(0)))
 			return types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
@@ -96,7 +101,7 @@ func bindMatch(m searchMode, compile func(source string) (pattern.Test, error), 
 
 func overPatterns(t *types.Type, eval func(s texts, lists ragged, tests []pattern.Test, rows int) (column.Column, error)) function.Bind {
 	return overNeedles(searchMode{}, t, func(s texts, lists ragged, sources texts, rows int) (_ column.Column, err error) {
-		tests, testOf := make([]pattern.Test, len(sources.offsets)-1), remembering(regexpTest)
+		tests, testOf := make([]pattern.Test, len(sources.offsets)-1), remembering(func(source string) (pattern.Test, error) { return regexpTest(pattern.Compiler{}, source) })
 		for i := range tests {
 			if tests[i], err = testOf(sources.at(i)); err != nil {
 				return nil, err
@@ -123,7 +128,7 @@ type regexpEval func(r *pattern.Regexp, m pattern.Match, s texts, rows int) (col
 
 func withRegexp(flags string, t *types.Type, eval regexpEval) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
-		r, err := pattern.Compile(flags + constantString(args[1]))
+		r, err := patterns(args).Compile(flags + constantString(args[1]))
 		return t, func(in []column.Column, rows int) (column.Column, error) {
 			return eval(r, r.NewMatch(), textsOf(in[0]), rows)
 		}, err
@@ -168,7 +173,7 @@ func extractEvery(r *pattern.Regexp, m pattern.Match, s texts, rows int) (column
 }
 
 func bindRegexpExtract(args []function.Arg) (*types.Type, function.Eval, error) {
-	r, err := pattern.Compile(constantString(args[1]))
+	r, err := patterns(args).Compile(constantString(args[1]))
 	return types.String, func(in []column.Column, rows int) (column.Column, error) {
 		s, groups, m := textsOf(in[0]), optionalCounts(args, in, 2, int64(min(r.Groups(), 1))), r.NewMatch()
 		return buildTexts(rows, 0, func(dst []byte, row int) ([]byte, error) {

@@ -51,11 +51,11 @@ func replacingMatches(limit int) function.Bind {
 	return func(args []function.Arg) (_ *types.Type, _ function.Eval, err error) {
 		var fixed *pattern.Regexp
 		if args[1].Const != nil {
-			fixed, err = pattern.Compile(constantString(args[1]))
+			fixed, err = patterns(args).Compile(constantString(args[1]))
 		}
 		return types.String, func(in []column.Column, rows int) (column.Column, error) {
 			s, sources, replacements := textsOf(in[0]), textsOf(in[1]), textsOf(in[2])
-			r, m, compile := fixed, pattern.Match(nil), remembering(pattern.Compile)
+			r, m, compile := fixed, pattern.Match(nil), remembering(patterns(args).Compile)
 			return buildTexts(rows, len(s.data), func(dst []byte, row int) (_ []byte, err error) {
 				if sources.length(row) == 0 {
 					return append(dst, s.at(row)...), nil

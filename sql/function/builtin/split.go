@@ -7,7 +7,6 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/sql/function"
-	"searchd/sql/function/pattern"
 )
 
 func splitFunctions() []definition {
@@ -83,7 +82,7 @@ func bindSplitByString(args []function.Arg) (*types.Type, function.Eval, error) 
 }
 
 func bindSplitByRegexp(args []function.Arg) (*types.Type, function.Eval, error) {
-	r, err := pattern.Compile(constantString(args[0]))
+	r, err := patterns(args).Compile(constantString(args[0]))
 	if err != nil {
 		return nil, nil, err
 	}

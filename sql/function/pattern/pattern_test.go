@@ -49,7 +49,7 @@ func checkAgainstLibrary(t *testing.T, r *Regexp, text []byte) {
 func TestProgramsAgreeWithTheLibrary(t *testing.T) {
 	r, programs := rand.New(rand.NewPCG(1, 2)), 0
 	for range 2000 {
-		compiled, err := Compile(randomExpression(r, 2))
+		compiled, err := (Compiler{}).Compile(randomExpression(r, 2))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,8 +65,39 @@ func TestProgramsAgreeWithTheLibrary(t *testing.T) {
 	}
 }
 
+func TestAutomataAgreeWithTheLibrary(t *testing.T) {
+	r, automata := rand.New(rand.NewPCG(5, 6)), 0
+	for range 400 {
+		compiled, _ := Compiler{}.Compile(randomExpression(r, 2))
+		if compiled.automaton() != nil {
+			automata++
+		}
+		data, offsets, flags, long := []byte("before"), []int{6}, make([]uint8, 600), r.IntN(4) == 0
+		for range flags {
+			text := randomText(r)
+			if r.IntN(3) > 0 {
+				text = slices.DeleteFunc(text, func(b byte) bool { return b > foreign })
+			}
+			if r.IntN(300) == 0 || long && r.IntN(20) == 0 {
+				text = append(bytes.Repeat([]byte(pick(r, "a", "b", "1")), r.IntN(5000)), text...)
+			}
+			data = append(data, text...)
+			offsets = append(offsets, len(data))
+		}
+		compiled.Test().Mark(data, offsets, flags)
+		for row, got := range flags {
+			if text := data[offsets[row]:offsets[row+1]]; (got == 1) != compiled.general.Match(text) {
+				t.Fatalf("%s in %.100q is %d", compiled.general, text, got)
+			}
+		}
+	}
+	if automata < 150 {
+		t.Errorf("only %d expressions became automata", automata)
+	}
+}
+
 func TestBacktrackingGivesWayToTheLibrary(t *testing.T) {
-	r, _ := Compile(`(a*)a*a*a*a*b`)
+	r, _ := (Compiler{}).Compile(`(a*)a*a*a*a*b`)
 	text := []byte(strings.Repeat("a", 5000) + " ab")
 	if _, decided := r.program.find(text, 0, nil); decided {
 		t.Error("the program did not give up")
@@ -78,7 +109,7 @@ func FuzzRegexp(f *testing.F) {
 	f.Add(`^https?://(?:www\.)?([^/]+)/.*$`, []byte("http://www.a.b/c"))
 	f.Add(`\b(\Qa`, []byte("a"))
 	f.Fuzz(func(t *testing.T, source string, text []byte) {
-		if r, err := Compile(source); err == nil {
+		if r, err := (Compiler{}).Compile(source); err == nil {
 			checkAgainstLibrary(t, r, text)
 		}
 	})
@@ -96,7 +127,7 @@ func TestLikeMarksTheRowsThatFit(t *testing.T) {
 			data = append(data, randomText(r)...)
 			offsets = append(offsets, len(data))
 		}
-		test, err := Like(source)
+		test, err := (Compiler{}).Like(source)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -113,7 +144,7 @@ func TestLikeMarksTheRowsThatFit(t *testing.T) {
 func BenchmarkFind(b *testing.B) {
 	text := bytes.Repeat([]byte("https://www.example.com/crate-042/bay7?id=41"), 2)
 	for _, source := range []string{`^https?://(?:www\.)?([^/]+)/.*$`, `id=(\d+)`, `[a-z]+-[0-9]{3}`} {
-		r, _ := Compile(source)
+		r, _ := (Compiler{}).Compile(source)
 		b.Run(source, func(b *testing.B) {
 			for m := r.NewMatch(); b.Loop(); {
 				r.Find(text, 0, m)

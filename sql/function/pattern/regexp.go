@@ -4,6 +4,9 @@
 // runs, which scans bytes in tight loops. The standard library's engine takes every other expression,
 // and any text on which the program would backtrack too much, so a search is always linear.
 //
+// Whether many texts match is decided by a table of states, which is built once a block is large enough
+// to pay for it. It takes any expression of moderate size that looks at no word or line boundary.
+//
 // Everything here is safe for concurrent use.
 package pattern
 
@@ -12,6 +15,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"searchd/internal/errcode"
@@ -22,14 +26,20 @@ type Regexp struct {
 	general *regexp.Regexp
 	// resumed skips one character and then searches, with the match as group 1. It is nil unless the
 	// expression looks at the character before it.
-	resumed  *regexp.Regexp
-	program  *program // nil if the expression is not simple
-	required []byte   // occurs in every match
-	literal  bool     // required is the whole expression
+	resumed   *regexp.Regexp
+	program   *program          // nil if the expression is not simple
+	automaton func() *automaton // it, and what it returns, may be nil
+	required  []byte            // occurs in every match
+	literal   bool              // required is the whole expression
+}
+
+// Compiler makes matchers.
+type Compiler struct {
+	General bool // leaves all but substring searches to the standard library's engine
 }
 
 // Compile parses an expression.
-func Compile(source string) (*Regexp, error) {
+func (c Compiler) Compile(source string) (*Regexp, error) {
 	tree, err := syntax.Parse(source, syntax.Perl|syntax.DotNL)
 	r := &Regexp{}
 	if err == nil {
@@ -41,7 +51,10 @@ func Compile(source string) (*Regexp, error) {
 	if err != nil {
 		return nil, errcode.CannotCompileRegexp.Errorf("cannot compile the pattern: %.200s", err)
 	}
-	if r.program = compileProgram(tree); r.program == nil || !r.program.anchored {
+	if !c.General {
+		r.program, r.automaton = compileProgram(tree), sync.OnceValue(func() *automaton { return newAutomaton(tree) })
+	}
+	if r.program == nil || !r.program.anchored {
 		r.required, r.literal = requiredLiteral(tree), isPlainLiteral(tree)
 	}
 	return r, nil
@@ -134,7 +147,7 @@ func (r *Regexp) Test() Test {
 	if r.literal {
 		return Contains(r.required)
 	}
-	return Test{r.required, func(s []byte) bool {
+	return Test{required: r.required, automaton: r.automaton, confirmsQuickly: r.program != nil && r.program.anchored, confirm: func(s []byte) bool {
 		if r.program != nil {
 			if found, decided := r.program.find(s, 0, nil); decided {
 				return found

@@ -12,7 +12,19 @@ import (
 type Test struct {
 	required []byte              // occurs in every text that fits
 	confirm  func(s []byte) bool // nil if required is enough
+
+	automaton       func() *automaton // it, and what it returns, may be nil
+	confirmsQuickly bool              // on a long text, confirm does better than an automaton
 }
+
+const (
+	// minAutomatonRows is the size of a block for which an automaton is worth building.
+	minAutomatonRows = 256
+	// maxLaneBytes is the mean length of texts up to which reading all their bytes beats stopping early.
+	maxLaneBytes = 80
+	// minRareBytes is the length from which a required literal is taken to rule most texts out.
+	minRareBytes = 3
+)
 
 // Contains returns the test for a substring.
 func Contains(needle []byte) Test { return Test{required: needle} }
@@ -25,6 +37,15 @@ func (t Test) Fits(s []byte) bool {
 // Mark sets the flag of each row that fits, where row i is data[offsets[i]:offsets[i+1]]. It searches
 // all rows at once for what the pattern requires, and looks only at those that have it.
 func (t Test) Mark(data []byte, offsets []int, flags []uint8) {
+	if t.automaton != nil && len(flags) >= minAutomatonRows {
+		switch a, other := t.automaton(), t.confirm; {
+		case a != nil && len(t.required) < minRareBytes && offsets[len(flags)]-offsets[0] <= maxLaneBytes*len(flags):
+			a.mark(data, offsets, flags, other)
+			return
+		case a != nil && !t.confirmsQuickly:
+			t.confirm = func(s []byte) bool { return a.fits(s, other) }
+		}
+	}
 	for row := 0; row < len(flags); row++ {
 		if len(t.required) > 0 {
 			i := bytes.Index(data[offsets[row]:offsets[len(flags)]], t.required)
@@ -45,7 +66,7 @@ func (t Test) Mark(data []byte, offsets []int, flags []uint8) {
 }
 
 // Like compiles a LIKE pattern, where % is any text, _ is one character and \ escapes them.
-func Like(source string) (Test, error) {
+func (c Compiler) Like(source string) (Test, error) {
 	var pieces [][]byte // between the signs %
 	var piece []byte
 	expression, literal := []byte("^"), true
@@ -67,7 +88,7 @@ func Like(source string) (Test, error) {
 	if literal {
 		return inOrder(append(pieces, piece)), nil
 	}
-	r, err := Compile(strings.TrimPrefix(string(expression), "^.*") + "$")
+	r, err := c.Compile(strings.TrimPrefix(string(expression), "^.*") + "$")
 	if err != nil {
 		return Test{}, err
 	}

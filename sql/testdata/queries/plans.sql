@@ -9,11 +9,15 @@ EXPLAIN indexes = 1 SELECT s FROM (SELECT id AS k, s, g FROM t) WHERE k > 1500 A
 -->    Prewhere columns: id, g
 -->    Prewhere filter column: (id > 1500) AND (id <= 2500) AND g IN (1, 2)
 -->    Indexes:
--->      PrimaryKey and MinMax
+-->      PrimaryKey
 -->        Keys: id
--->        Condition: and((id in (1500, +Inf)), (id in (-Inf, 2500]), (g in 2-element set))
+-->        Condition: and((id in (1500, +Inf)), (id in (-Inf, 2500]))
 -->        Parts: 1/1
 -->        Granules: 2/5
+-->      MinMax
+-->        Condition: (g in 2-element set)
+-->        Parts: 1/1
+-->        Granules: 2/2
 EXPLAIN SELECT id, upper(s) AS loud FROM t ORDER BY g + id DESC LIMIT 2, 3;
 --> Output: id, loud
 -->
