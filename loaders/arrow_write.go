@@ -17,7 +17,6 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
-	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/blob"
 	"searchd/internal/errcode"
@@ -177,12 +176,7 @@ func offsets32(offsets column.Offsets) []byte { return blob.Cast[byte](widened[i
 func textToArrow(t *types.Type, c column.Column) *array.Data {
 	values, ok := c.(*column.Strings)
 	if !ok || t.IsDynamic() {
-		value := text.NewPrinter(t, c, text.Raw)
-		values = column.StringsOf()
-		for row := range c.Len() {
-			values.Data = value(values.Data, row)
-			values.EndRow()
-		}
+		values = textsOf(t, c)
 	}
 	var to arrow.DataType = arrow.BinaryTypes.String
 	if t.Kind == types.KindFixedString || t.Kind == types.KindAggregateFunction {

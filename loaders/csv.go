@@ -26,7 +26,7 @@ func csvFormats() []*Format {
 			read:        func(in *input, o ReadOptions) (Reader, error) { return readCSV(in, rows, o) },
 			write: func(header []types.Field, o WriteOptions) encoder {
 				separator := string([]byte{cmp.Or(o.Delimiter, ',')})
-				return csvEncoder{&lines{header: tupleLeaves(header), headerRows: rows, style: text.CSV | o.Flags, null: o.CSVNull, separator: separator, closing: "\n"}, header}
+				return csvEncoder{&lines{header: tupleLeaves(header), headerRows: rows, style: text.CSV | o.Flags, null: o.CSVNull, separator: separator, closing: lineEnd(o.CSVCRLF)}, header}
 			},
 		}
 	})
@@ -35,7 +35,7 @@ func csvFormats() []*Format {
 func readCSV(in *input, rows headerRows, o ReadOptions) (Reader, error) {
 	header := o.Columns
 	o.Columns = tupleLeaves(header)
-	r, err := readTable(newWindow(in), dialect{style: text.CSV, delimiter: cmp.Or(o.Delimiter, ','), headerRows: rows, null: o.CSVNull, skipLines: o.CSVSkipLines}, o)
+	r, err := readTable(newWindow(in), dialect{style: text.CSV, delimiter: cmp.Or(o.Delimiter, ','), headerRows: rows, null: o.CSVNull, skipLines: o.CSVSkipLines, anyWidth: o.CSVAnyWidth}, o)
 	if err != nil || !slices.ContainsFunc(header, isTuple) {
 		return r, err
 	}

@@ -42,16 +42,13 @@ const (
 )
 
 var formats = slices.Concat(tsvFormats(), csvFormats(), jsonFormats(), lineFormats(), prettyFormats(), vecsFormats(),
-	rowBinaryFormats(), []*Format{nativeFormat},
+	rowBinaryFormats(), customFormats(), []*Format{nativeFormat, rawFormat, xmlFormat},
 	[]*Format{valuesFormat, verticalFormat, nullFormat, parquetFormat, arrowFormat, arrowStreamFormat, npyFormat})
 
-// missingFormats are ClickHouse's other formats, in lower case and without suffixes such as WithNames.
-const missingFormats = `avro avroconfluent bsoneachrow buffers capnproto customseparated customseparatedignorespaces
-	dwarf form geojson hash jsoncolumnswithmetadata
-	jsoncompacteachrow jsoncompactstringseachrow jsoneachrow jsonobjecteachrow
-	jsonstringseachrow msgpack mysqldump mysqlwire odbcdriver2 one orc parquetmetadata png
-	postgresqlwire prettyjsoneachrow prettyjsonlines prettyndjson prometheus protobuf protobuflist protobufsingle rawblob
-	regexp rowbinary sqlinsert template templateignorespaces xml`
+// missingFormats are ClickHouse's other formats, in lower case.
+const missingFormats = `avro avroconfluent bsoneachrow buffers capnproto dwarf form geojson hash msgpack mysqldump
+	mysqlwire odbcdriver2 one orc parquetmetadata png postgresqlwire prometheus protobuf protobuflist protobufsingle
+	regexp sqlinsert template templateignorespaces`
 
 var formatsByName = sync.OnceValue(func() map[string]*Format {
 	byName := map[string]*Format{}
@@ -74,9 +71,6 @@ func Lookup(name string) (*Format, error) {
 	lower := strings.ToLower(name)
 	if f := formatsByName()[lower]; f != nil {
 		return f, nil
-	}
-	for _, suffix := range []string{"anddefaults", "andtypes", "withnames", "withdefaults", "withprogress"} {
-		lower = strings.TrimSuffix(lower, suffix)
 	}
 	if slices.Contains(strings.Fields(missingFormats), lower) {
 		return nil, errcode.NotImplemented.Errorf("the format %s is not supported", name)

@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"slices"
+	"strconv"
 
 	"searchd/engine/column"
 	"searchd/engine/text"
@@ -11,7 +12,32 @@ import (
 const jsonContent = "application/json; charset=UTF-8"
 
 func jsonFormats() []*Format {
-	return slices.Concat(jsonFamily("", "", nil), jsonFamily("Strings", " Every value is a string.", stringPrinter), jsonColumnFormats())
+	return slices.Concat(jsonFamily("", "", nil), jsonFamily("Strings", " Every value is a string.", stringPrinter), jsonColumnFormats(), []*Format{{
+		Name: "JSONObjectEachRow", Doc: "One object with a member for each row. On input the keys are dropped.",
+		ContentType: jsonContent, ShowsErrors: true, read: readLabelled,
+		write: func(header []types.Field, o WriteOptions) encoder {
+			return framed{&lines{
+				header: header, style: o.jsonStyle(), keys: jsonKeys(header, ":", o.Flags),
+				label:   func(dst []byte, row int64) []byte { return strconv.AppendInt(append(dst, "\t\"row_"...), row, 10) },
+				opening: `": {`, separator: ",", closing: "}", between: ",\n", exception: "\t\"exception\": {\"exception\": ",
+			}, "{\n", "\n}\n"}
+		},
+	}, {
+		Name: "PrettyJSONEachRow", Aliases: []string{"PrettyJSONLines", "PrettyNDJSON"}, Doc: "JSONEachRow with a line for each value.",
+		ContentType: plainText, ShowsErrors: true, read: jsonRows{}.readEachRow,
+		write: func(header []types.Field, o WriteOptions) encoder {
+			return &lines{
+				header: header, style: o.jsonStyle(), keys: jsonKeys(header, ": ", o.Flags), newPrinter: indentedBy("\n    ", "    "),
+				opening: "{\n    ", separator: ",\n    ", closing: "\n}\n", exception: "{\n    \"exception\": ",
+			}
+		},
+	}})
+}
+
+func indentedBy(margin, indent string) printerMaker {
+	return func(t *types.Type, c column.Column, s text.Style) text.Printer {
+		return indentedPrinter(t, c, s, margin, indent)
+	}
 }
 
 type printerMaker = func(*types.Type, column.Column, text.Style) text.Printer
@@ -40,9 +66,7 @@ func jsonFamily(infix, doc string, value printerMaker) []*Format {
 	indented := value
 	if value == nil {
 		eachRow.Aliases, eachRow.extensions = []string{"JSONLines", "NDJSON", "JSONL"}, []string{".jsonl", ".ndjson", ".json"}
-		indented = func(t *types.Type, c column.Column, s text.Style) text.Printer {
-			return indentedPrinter(t, c, s, "\n\t\t\t", "\t")
-		}
+		indented = indentedBy("\n\t\t\t", "\t")
 	}
 	family := append([]*Format{{
 		Name:        "JSON" + infix,
@@ -53,7 +77,7 @@ func jsonFamily(infix, doc string, value printerMaker) []*Format {
 			return jsonDocument{&lines{
 				header: header, style: o.jsonStyle(), newPrinter: indented, keys: jsonKeys(header, ": ", o.Flags),
 				opening: "\t\t{\n\t\t\t", separator: ",\n\t\t\t", closing: "\n\t\t}", between: ",\n",
-			}}
+			}, value}
 		},
 	}, {
 		Name:        "JSONCompact" + infix,
@@ -61,7 +85,7 @@ func jsonFamily(infix, doc string, value printerMaker) []*Format {
 		ContentType: jsonContent,
 		read:        jsonRows{null: null, compact: true}.readDocument,
 		write: func(header []types.Field, o WriteOptions) encoder {
-			return jsonDocument{&lines{header: header, style: o.jsonStyle(), newPrinter: value, opening: "\t\t[", separator: ", ", closing: "]", between: ",\n"}}
+			return jsonDocument{&lines{header: header, style: o.jsonStyle(), newPrinter: value, opening: "\t\t[", separator: ", ", closing: "]", between: ",\n"}, value}
 		},
 	}, eachRow}, withHeaders(func(rows headerRows) Format {
 		return Format{
@@ -102,9 +126,17 @@ func jsonKeys(fields []types.Field, colon string, flags text.Style) [][]byte {
 }
 
 // jsonDocument puts the rows between a description of the columns and the statistics.
-type jsonDocument struct{ *lines }
+type jsonDocument struct {
+	*lines
+	plain printerMaker // for the totals, which are not indented
+}
 
 func (d jsonDocument) begin(out *output) {
+	d.meta(out)
+	out.add("\t[\n")
+}
+
+func (d jsonDocument) meta(out *output) {
 	out.add("{\n\t\"meta\":\n\t[\n")
 	for i, field := range d.header {
 		if i > 0 {
@@ -114,11 +146,15 @@ func (d jsonDocument) begin(out *output) {
 		out.jsonString(",\n\t\t\t\"type\": ", field.Type.String())
 		out.add("\n\t\t}")
 	}
-	out.add("\n\t],\n\n\t\"data\":\n\t[\n")
+	out.add("\n\t],\n\n\t\"data\":\n")
 }
 
 func (d jsonDocument) end(out *output, s Statistics) {
 	out.add("\n\t]")
+	d.footer(out, s)
+}
+
+func (d jsonDocument) footer(out *output, s Statistics) {
 	if s.Totals.Rows > 0 {
 		d.totals(out, s.Totals)
 	}
@@ -142,17 +178,17 @@ func (d jsonDocument) end(out *output, s Statistics) {
 func (d jsonDocument) totals(out *output, row column.Block) {
 	l := *d.lines
 	l.rows, l.opening = 0, " ["
-	if l.keys != nil {
+	if l.newPrinter = d.plain; l.keys != nil {
 		l.opening, l.separator, l.closing = "\n\t{\n\t\t", ",\n\t\t", "\n\t}"
 	}
 	out.add(",\n\n\t\"totals\":")
 	l.block(out, row)
 }
 
-// indentedPrinter prints JSON with each element of a tuple, and of an array of tuples, on its own line.
+// indentedPrinter prints JSON with each element of a tuple or map, and of an array of those, on its own line.
 // The margin is a line break and the present indentation.
 func indentedPrinter(t *types.Type, c column.Column, s text.Style, margin, indent string) text.Printer {
-	if !t.Contains(types.KindTuple) || t.Kind != types.KindTuple && t.Kind != types.KindArray {
+	if !t.Contains(types.KindTuple) || t.Kind != types.KindTuple && t.Kind != types.KindArray && t.Kind != types.KindMap {
 		return text.NewPrinter(t, c, s)
 	}
 	inner := margin + indent
@@ -168,9 +204,16 @@ func indentedPrinter(t *types.Type, c column.Column, s text.Style, margin, inden
 	}
 	flat := column.Flatten(c)
 	if array, ok := flat.(*column.Array); ok {
-		elem := indentedPrinter(t.Elem, array.Elems, s, inner, indent)
+		brackets, elem := "[]", text.Printer(nil)
+		if t.Kind == types.KindMap {
+			entries := array.Elems.(*column.Tuple).Fields
+			key, value := text.AsString(text.NewPrinter(t.Key(), entries[0], text.Raw), s), indentedPrinter(t.Value(), entries[1], s, inner, indent)
+			brackets, elem = "{}", func(dst []byte, i int) []byte { return value(append(key(dst, i), ": "...), i) }
+		} else {
+			elem = indentedPrinter(t.Elem, array.Elems, s, inner, indent)
+		}
 		return func(dst []byte, row int) []byte {
-			return list(dst, "[]", array.Offsets.Length(row), func(dst []byte, i int) []byte { return elem(dst, array.Offsets[row]+i) })
+			return list(dst, brackets, array.Offsets.Length(row), func(dst []byte, i int) []byte { return elem(dst, array.Offsets[row]+i) })
 		}
 	}
 	brackets, keys := "[]", make([][]byte, len(t.Fields))

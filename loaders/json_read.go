@@ -37,19 +37,30 @@ func (j *jsonObjects) enterArray() {
 // readDocument reads the rows under "data". Without a destination, it takes the columns from "meta".
 func (f jsonRows) readDocument(in *input, o ReadOptions) (Reader, error) {
 	objects := &jsonObjects{in: newWindow(in), jsonRows: f}
-	return objects.memberReader("data", func(key string, value []byte) error {
-		if key != "meta" {
-			return nil
-		}
-		var meta []struct{ Name, Type string }
-		if json.Unmarshal(value, &meta) != nil {
-			return text.Expected("a list of names and types", value)
-		}
-		for _, c := range meta {
-			objects.names, objects.typeNames = append(objects.names, c.Name), append(objects.typeNames, c.Type)
-		}
+	return objects.memberReader("data", objects.takeMeta, o)
+}
+
+func (j *jsonObjects) takeMeta(key string, value []byte) error {
+	if key != "meta" {
 		return nil
-	}, o)
+	}
+	var meta []struct{ Name, Type string }
+	if json.Unmarshal(value, &meta) != nil {
+		return text.Expected("a list of names and types", value)
+	}
+	for _, c := range meta {
+		j.names, j.typeNames = append(j.names, c.Name), append(j.typeNames, c.Type)
+	}
+	return nil
+}
+
+// readLabelled reads the values of one object as rows, and drops its keys.
+func readLabelled(in *input, o ReadOptions) (Reader, error) {
+	j := &jsonObjects{in: newWindow(in), inArray: true, labelled: true}
+	if err := j.expect('{'); err != nil {
+		return nil, err
+	}
+	return j.reader(o, j.end)
 }
 
 // NewMemberReader reads JSONEachRow's objects from the array under one key of a JSON object, such as
@@ -66,6 +77,9 @@ func (j *jsonObjects) memberReader(key string, other func(string, []byte) error,
 	if err == nil {
 		j.inArray, err = j.members(key, other)
 	}
+	if err == nil && j.inArray {
+		err = j.expect('[')
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +94,9 @@ func (j *jsonObjects) memberReader(key string, other func(string, []byte) error,
 
 // jsonObjects is a text of JSON objects, one after another or in an array.
 type jsonObjects struct {
-	in      *window
-	inArray bool
+	in       *window
+	inArray  bool
+	labelled bool // the array is an object, so each row follows a key
 	jsonRows
 	names, typeNames []string // that the text declares
 }
@@ -121,13 +136,19 @@ func (j *jsonObjects) seek() error {
 	switch {
 	case j.inArray && errors.Is(err, io.EOF):
 		return text.Expected("']'", nil)
-	case j.inArray && next == ']', !j.inArray && next == ';':
+	case j.labelled && next == '}', j.inArray && !j.labelled && next == ']', !j.inArray && next == ';':
 		return io.EOF
+	case j.labelled && err == nil:
+		if err = errors.Join(j.decode(new(string)), j.expect(':')); err == nil {
+			if _, err = j.peek(); errors.Is(err, io.EOF) {
+				err = text.Expected("an object", nil)
+			}
+		}
 	}
 	return err
 }
 
-// members reads an enclosing object up to the inside of the array under key, or else to its end.
+// members reads an enclosing object up to the value under key, or else to its end.
 func (j *jsonObjects) members(key string, other func(string, []byte) error) (found bool, err error) {
 	for {
 		if next, _ := j.peek(); next != '"' {
@@ -142,7 +163,7 @@ func (j *jsonObjects) members(key string, other func(string, []byte) error) (fou
 			return false, err
 		}
 		if name == key {
-			return true, j.expect('[')
+			return true, nil
 		}
 		if err := j.decode(&value); err != nil {
 			return false, err
@@ -270,10 +291,7 @@ func (j *jsonObjects) infer(rules Inference) ([]types.Field, error) {
 		if err != nil {
 			return 0, err
 		}
-		if n := text.JSONLength(rest); n == 0 || n == len(rest) {
-			return 0, text.Expected("a whole value", rest) // the value may be cut short, and would mislead
-		}
-		n, err := g.value(rest, 0)
+		n, err := g.wholeValue(rest)
 		return n, inColumn(string(key), err)
 	}
 	observe := eachMember(member)
@@ -286,4 +304,12 @@ func (j *jsonObjects) infer(rules Inference) ([]types.Field, error) {
 		})
 	}
 	return columns.sample(j.in, j.seek, observe, rules)
+}
+
+// wholeValue observes the value at the start of b, unless it may be cut short, which would mislead.
+func (g *guess) wholeValue(b []byte) (int, error) {
+	if n := text.JSONLength(b); n == 0 || n == len(b) {
+		return 0, text.Expected("a whole value", b)
+	}
+	return g.value(b, 0)
 }

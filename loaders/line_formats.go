@@ -12,19 +12,22 @@ import (
 )
 
 func lineFormats() []*Format {
-	return []*Format{{
+	return append([]*Format{{
 		Name: "TSKV", Doc: "A line for each row, with tabs between pairs of name=value.", ContentType: plainText,
 		read: readTSKV, write: writeTSKV,
 	}, {
 		Name: "Markdown", Aliases: []string{"MD"}, Doc: "A table in Markdown.", ContentType: plainText,
 		write: writeMarkdown,
-	}, {
-		Name: "LineAsString", Doc: "Each line is a value of one column.", ContentType: plainText,
-		read: readLines,
-		write: func(header []types.Field, o WriteOptions) encoder {
-			return &lines{header: header, style: text.Raw | o.Flags, separator: "\t", closing: "\n"}
-		},
-	}}
+	}}, withHeaders(func(rows headerRows) Format {
+		f := Format{Name: "LineAsString", Doc: "Each line is a value of one column.", ContentType: plainText}
+		f.write = func(header []types.Field, o WriteOptions) encoder {
+			return &lines{header: header, headerRows: rows, style: text.Raw | o.Flags, separator: "\t", closing: "\n"}
+		}
+		if rows == noHeader {
+			f.read = readLines
+		}
+		return f
+	})...)
 }
 
 // framed puts fixed text before and after the rows.
@@ -33,7 +36,10 @@ type framed struct {
 	before, after string
 }
 
-func (f framed) begin(out *output) { out.add(f.before) }
+func (f framed) begin(out *output) {
+	out.add(f.before)
+	f.lines.begin(out)
+}
 
 func (f framed) end(out *output, s Statistics) {
 	f.lines.end(out, s)
@@ -43,6 +49,14 @@ func (f framed) end(out *output, s Statistics) {
 // escapedName escapes a name as TabSeparated does, and one character more.
 func escapedName(name, special string) string {
 	return strings.ReplaceAll(string(text.AppendString(nil, []byte(name), text.Escaped)), special, `\`+special)
+}
+
+// replaceFrom replaces old in what follows start.
+func replaceFrom(dst []byte, start int, old, replacement string) []byte {
+	if bytes.IndexByte(dst[start:], old[0]) < 0 {
+		return dst
+	}
+	return append(dst[:start], bytes.ReplaceAll(dst[start:], []byte(old), []byte(replacement))...)
 }
 
 func writeMarkdown(header []types.Field, o WriteOptions) encoder {
@@ -57,13 +71,7 @@ func writeMarkdown(header []types.Field, o WriteOptions) encoder {
 	rows := &lines{header: header, style: text.Escaped | o.Flags, null: o.TSVNull, opening: "| ", separator: " | ", closing: " |\n"}
 	rows.newPrinter = func(t *types.Type, c column.Column, s text.Style) text.Printer {
 		value := text.NewPrinter(t, c, s)
-		return func(dst []byte, row int) []byte {
-			start := len(dst)
-			if dst = value(dst, row); bytes.IndexByte(dst[start:], '|') >= 0 { // would end the cell
-				dst = append(dst[:start], bytes.ReplaceAll(dst[start:], []byte("|"), []byte(`\|`))...)
-			}
-			return dst
-		}
+		return func(dst []byte, row int) []byte { return replaceFrom(value(dst, row), len(dst), "|", `\|`) } // would end the cell
 	}
 	return framed{lines: rows, before: string(names) + "\n" + string(rule) + "\n"}
 }

@@ -24,7 +24,7 @@ var nativeFormat = &Format{
 	verbatim:    true,
 	read:        readNative,
 	write: func(header []types.Field, o WriteOptions) encoder {
-		return &nativeEncoder{header: header, revision: o.ProtocolVersion}
+		return &nativeEncoder{header: header, revision: o.ProtocolVersion, jsonAsString: o.NativeJSONAsString}
 	},
 }
 
@@ -49,8 +49,9 @@ const (
 )
 
 type nativeEncoder struct {
-	header   []types.Field
-	revision uint64
+	header       []types.Field
+	revision     uint64
+	jsonAsString bool
 }
 
 func (*nativeEncoder) begin(*output)           {}
@@ -81,7 +82,7 @@ func (e *nativeEncoder) piece(out *output, block column.Block) {
 		if e.revision >= revisionWithSerializations {
 			out.buf = append(out.buf, 0)
 		}
-		w, start := nativeColumn{data: out.buf}, len(out.buf)
+		w, start := nativeColumn{data: out.buf, jsonAsString: e.jsonAsString}, len(out.buf)
 		w.write(column.Flatten(block.Columns[i]), field.Type)
 		out.buf, out.err = slices.Insert(w.data, start, w.prefix...), cmp.Or(out.err, w.err)
 	}
@@ -90,6 +91,7 @@ func (e *nativeEncoder) piece(out *output, block column.Block) {
 // nativeColumn is one column being written. The prefixes of all the types in it precede all of its data.
 type nativeColumn struct {
 	prefix, data []byte
+	jsonAsString bool
 	err          error
 }
 
@@ -207,6 +209,11 @@ func (w *nativeColumn) dynamic(c column.Flat, t *types.Type) {
 
 // json writes the typed paths, a Dynamic for each other path, and an empty map of the paths left over.
 func (w *nativeColumn) json(c *column.Tuple, t *types.Type) {
+	if w.jsonAsString {
+		w.prefix = appendWord(w.prefix, jsonAsString)
+		w.write(textsOf(t, c), types.String)
+		return
+	}
 	type occurrences struct{ rows, entries []uint32 }
 	entries, found := dynamic.EntriesOf(c), map[string]*occurrences{}
 	for row := range c.Len() {

@@ -50,6 +50,12 @@ type ReadOptions struct {
 	CSVNull, TSVNull NullText
 	// CSVSkipLines and TSVSkipLines count the lines to pass over at the start.
 	CSVSkipLines, TSVSkipLines int64
+	// CSVAnyWidth and TSVAnyWidth drop surplus cells, and give defaults for missing ones.
+	CSVAnyWidth, TSVAnyWidth bool
+	// Custom is the layout of CustomSeparated.
+	Custom Delimiters
+	// BinaryJSONAsString says that RowBinary holds a JSON value as its text.
+	BinaryJSONAsString bool
 	// Tolerance lets bad rows of text be skipped, except in Values.
 	Tolerance Tolerance
 	// Inference adjusts the types that are inferred from text.

@@ -14,8 +14,10 @@ func rowBinaryFormats() []*Format {
 	declare := func(suffix, doc string, h headerRows) *Format {
 		return &Format{
 			Name: rowBinary + suffix, Doc: doc, ContentType: octetStream, verbatim: true,
-			read:  func(in *input, o ReadOptions) (Reader, error) { return readRowBinary(in, o, h, false) },
-			write: func(header []types.Field, _ WriteOptions) encoder { return &rowBinaryEncoder{header, h} },
+			read: func(in *input, o ReadOptions) (Reader, error) { return readRowBinary(in, o, h, false) },
+			write: func(header []types.Field, o WriteOptions) encoder {
+				return &rowBinaryEncoder{header, h, o.BinaryJSONAsString}
+			},
 		}
 	}
 	return []*Format{
@@ -27,12 +29,18 @@ func rowBinaryFormats() []*Format {
 			Doc:  "RowBinary with a byte before each value, which is 1 to leave the value out and take the default.",
 			read: func(in *input, o ReadOptions) (Reader, error) { return readRowBinary(in, o, noHeader, true) },
 		},
+		{
+			Name: "RowBinaryWithNamesAndTypesAndDefaults", ContentType: octetStream, verbatim: true,
+			Doc:  "RowBinaryWithDefaults after the names and types of the columns.",
+			read: func(in *input, o ReadOptions) (Reader, error) { return readRowBinary(in, o, withNamesAndTypes, true) },
+		},
 	}
 }
 
 type rowBinaryEncoder struct {
-	header     []types.Field
-	headerRows headerRows
+	header       []types.Field
+	headerRows   headerRows
+	jsonAsString bool
 }
 
 func (e *rowBinaryEncoder) begin(out *output) {
@@ -53,9 +61,13 @@ func (e *rowBinaryEncoder) block(out *output, block column.Block) {
 	writers := make([]spanWriter, len(block.Columns))
 	for i, c := range block.Columns {
 		var err error
-		writers[i], err = rowWriter(c, e.header[i].Type)
+		writers[i], err = e.rowWriter(c, e.header[i].Type)
 		out.err = cmp.Or(out.err, err)
 	}
+	writeRows(out, block, writers)
+}
+
+func writeRows(out *output, block column.Block, writers []spanWriter) {
 	for row := 0; row < block.Rows && out.err == nil; row++ {
 		for _, write := range writers {
 			out.buf = write(out.buf, row, row+1)
@@ -75,9 +87,9 @@ func eachRow(write func(dst []byte, row int) []byte) spanWriter {
 	}
 }
 
-func rowWriter(c column.Column, t *types.Type) (spanWriter, error) {
+func (e *rowBinaryEncoder) rowWriter(c column.Column, t *types.Type) (spanWriter, error) {
 	if x, ok := c.(*column.Indexed); ok {
-		write, err := rowWriter(x.Values, t)
+		write, err := e.rowWriter(x.Values, t)
 		return eachRow(func(dst []byte, row int) []byte {
 			if len(x.Indexes) == 0 {
 				return write(dst, 0, 1)
@@ -90,7 +102,7 @@ func rowWriter(c column.Column, t *types.Type) (spanWriter, error) {
 		return func(dst []byte, _, _ int) []byte { return dst }, nil
 	case types.KindNullable:
 		nullable := c.(*column.Nullable)
-		write, err := rowWriter(nullable.Values, t.Elem)
+		write, err := e.rowWriter(nullable.Values, t.Elem)
 		return eachRow(func(dst []byte, row int) []byte {
 			if nullable.Nulls[row] != 0 {
 				return append(dst, 1)
@@ -99,12 +111,16 @@ func rowWriter(c column.Column, t *types.Type) (spanWriter, error) {
 		}), err
 	case types.KindArray, types.KindMap, types.KindQBit:
 		array := c.(*column.Array)
-		write, err := rowWriter(array.Elems, t.Elem)
+		write, err := e.rowWriter(array.Elems, t.Elem)
 		return eachRow(func(dst []byte, row int) []byte {
 			return write(appendCount(dst, array.Offsets.Length(row)), array.Offsets[row], array.Offsets[row+1])
 		}), err
 	case types.KindTuple, types.KindVariant:
-		return tupleRowWriter(c.(*column.Tuple), t)
+		return e.tupleRowWriter(c.(*column.Tuple), t)
+	case types.KindDynamic:
+		return e.dynamicRowWriter(c, t)
+	case types.KindJSON:
+		return e.jsonRowWriter(c.(*column.Tuple), t)
 	}
 	if !isScalar(t) {
 		return nil, unsupportedIn(rowBinary, t)
@@ -112,10 +128,10 @@ func rowWriter(c column.Column, t *types.Type) (spanWriter, error) {
 	return scalarWriter(c.(column.Flat), t), nil
 }
 
-func tupleRowWriter(c *column.Tuple, t *types.Type) (_ spanWriter, err error) {
+func (e *rowBinaryEncoder) tupleRowWriter(c *column.Tuple, t *types.Type) (_ spanWriter, err error) {
 	fields := make([]spanWriter, len(c.Fields))
 	for i, field := range c.Fields {
-		if fields[i], err = rowWriter(field, t.Fields[i].Type); err != nil {
+		if fields[i], err = e.rowWriter(field, t.Fields[i].Type); err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +163,7 @@ func readRowBinary(in *input, o ReadOptions, h headerRows, withDefaults bool) (R
 	if o.Columns == nil && h != withNamesAndTypes {
 		return nil, errcode.BadArguments.Errorf("RowBinary without types can only be read into known columns")
 	}
-	rows := &rowBinaryReader{wire: wire{in: in, format: rowBinary}, fields: o.Columns, withDefaults: withDefaults}
+	rows := &rowBinaryReader{wire: wire{in: in, format: rowBinary, jsonAsString: o.BinaryJSONAsString}, fields: o.Columns, withDefaults: withDefaults}
 	r := &batchReader{header: o.Columns}
 	var targets []int
 	if isEmpty := rows.startBlock() != nil; h != noHeader && (!isEmpty || o.Columns == nil) {
@@ -271,6 +287,12 @@ func (w *wire) values(dst column.Flat, t *types.Type, n int) (err error) {
 			}
 		case types.KindVariant:
 			err = w.variant(dst.(*column.Tuple), t)
+		case types.KindDynamic:
+			cells := dst.(*column.Strings)
+			cells.Data, err = w.appendCell(cells.Data)
+			cells.EndRow()
+		case types.KindJSON:
+			err = w.document(dst.(*column.Tuple), t)
 		default:
 			err = unsupportedIn(rowBinary, t)
 		}

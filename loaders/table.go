@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strconv"
 
 	"searchd/engine/column"
 	"searchd/engine/text"
@@ -37,12 +38,16 @@ type dialect struct {
 	headerRows headerRows
 	null       NullText
 	skipLines  int64
+	anyWidth   bool
+	custom     *customSplitter // if set, in place of the delimiter
 }
 
 func (d dialect) split(cells []cell, b []byte, final bool) (_ []cell, n int, err error) {
 	switch {
 	case len(b) == 0 && final:
 		return cells, 0, io.EOF
+	case d.custom != nil:
+		cells, n, err = d.custom.split(cells, b, final)
 	case d.style == text.CSV:
 		cells, n, err = splitCSV(cells, b, final, d.delimiter)
 	default:
@@ -138,10 +143,10 @@ func (r *tableReader) isEmptyRow() bool {
 }
 
 func (r *tableReader) parseRow([]byte, bool) (int, error) {
-	if len(r.cells) < len(r.targets) || filled(r.cells[len(r.targets):]) > 0 {
+	if !r.anyWidth && (len(r.cells) < len(r.targets) || filled(r.cells[len(r.targets):]) > 0) {
 		return 0, r.wrongWidth()
 	}
-	for position, i := range r.targets {
+	for position, i := range r.targets[:min(len(r.targets), len(r.cells))] {
 		if c := r.cells[position]; i >= 0 {
 			if err := r.parsers[position](r.columns[i], c); err != nil {
 				return 0, inColumn(r.header[i].Name, err)
@@ -154,15 +159,19 @@ func (r *tableReader) parseRow([]byte, bool) (int, error) {
 }
 
 func (r *tableReader) wrongWidth() error {
-	const message = "expected %d cells separated by %q, but found %d%s"
+	const message = "expected %d cells separated by %s, but found %d%s"
+	delimiter := strconv.QuoteRune(rune(r.delimiter))
+	if r.custom != nil {
+		delimiter = strconv.Quote(r.custom.Field)
+	}
 	if len(r.cells) > len(r.targets) {
 		hint := ""
 		if r.style == text.CSV {
 			hint = ": a cell that contains the separator must be in double quotes"
 		}
-		return errcode.IncorrectData.Errorf(message, len(r.targets), r.delimiter, len(r.cells), hint)
+		return errcode.IncorrectData.Errorf(message, len(r.targets), delimiter, len(r.cells), hint)
 	}
-	err := errcode.CannotParseInputAssertionFailed.Errorf(message, len(r.targets), r.delimiter, len(r.cells), "")
+	err := errcode.CannotParseInputAssertionFailed.Errorf(message, len(r.targets), delimiter, len(r.cells), "")
 	if i := r.targets[len(r.cells)]; i >= 0 {
 		return inColumn(r.header[i].Name, err)
 	}

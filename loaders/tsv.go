@@ -13,10 +13,10 @@ func tsvFormats() []*Format {
 		return withHeaders(func(rows headerRows) Format {
 			f.ContentType = "text/tab-separated-values; charset=UTF-8"
 			f.read = func(in *input, o ReadOptions) (Reader, error) {
-				return readTable(newWindow(in), dialect{style: s, delimiter: '\t', headerRows: rows, null: o.TSVNull, skipLines: o.TSVSkipLines}, o)
+				return readTable(newWindow(in), dialect{style: s, delimiter: '\t', headerRows: rows, null: o.TSVNull, skipLines: o.TSVSkipLines, anyWidth: o.TSVAnyWidth}, o)
 			}
 			f.write = func(header []types.Field, o WriteOptions) encoder {
-				return &lines{header: header, headerRows: rows, style: s | o.Flags, null: o.TSVNull, separator: "\t", closing: "\n"}
+				return &lines{header: header, headerRows: rows, style: s | o.Flags, null: o.TSVNull, separator: "\t", closing: lineEnd(o.TSVCRLF)}
 			}
 			return f
 		})

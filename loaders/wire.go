@@ -4,10 +4,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
+	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 )
@@ -24,6 +26,10 @@ type wire struct {
 	format string
 	depth  int // of the Dynamic being read
 	left   int // bytes that the block may still take up
+
+	jsonAsString bool
+	parsers      map[*types.Type]text.Parser
+	patterns     map[string]*regexp.Regexp
 }
 
 // startBlock returns io.EOF if the input has ended.

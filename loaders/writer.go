@@ -22,13 +22,16 @@ type Writer interface {
 
 // WriteOptions adjusts the formats that they concern.
 type WriteOptions struct {
-	Delimiter          byte // between the cells of CSV; zero means a comma
-	Quote64BitIntegers bool // in JSON
-	ArrayOfRows        bool // JSONEachRow is one array
-	CSVNull, TSVNull   NullText
-	Flags              text.Style // added to the format's own style
-	Look               Look
-	ProtocolVersion    uint64 // of the client, for Native
+	Delimiter                              byte // between the cells of CSV; zero means a comma
+	Quote64BitIntegers                     bool // in JSON
+	ArrayOfRows                            bool // JSONEachRow is one array
+	CSVNull, TSVNull                       NullText
+	Flags                                  text.Style // added to the format's own style
+	Look                                   Look
+	CSVCRLF, TSVCRLF                       bool // end lines with \r\n
+	Custom                                 Delimiters
+	BinaryJSONAsString, NativeJSONAsString bool   // RowBinary or Native holds a JSON value as its text
+	ProtocolVersion                        uint64 // of the client, for Native
 }
 
 // NewWriter returns a writer to dst, which gets nothing before the first Write or Close.
@@ -133,12 +136,16 @@ type lines struct {
 	newPrinter                  func(*types.Type, column.Column, text.Style) text.Printer
 	null                        NullText
 	noTotals                    bool
-	exception                   string // starts the line that reports one
+	label                       func(dst []byte, row int64) []byte // before the opening, if set
+	exception                   string                             // starts the line that reports one
 	rows                        int64
 }
 
 func (l *lines) begin(out *output) {
 	for line := range l.headerRows {
+		if line > 0 {
+			out.add(l.between)
+		}
 		out.add(l.opening)
 		for i, field := range l.header {
 			if i > 0 {
@@ -163,8 +170,11 @@ func (l *lines) block(out *output, block column.Block) {
 	}
 	for row := 0; row < block.Rows && out.err == nil; row++ {
 		buf := out.buf
-		if l.rows++; l.rows > 1 {
+		if l.rows++; l.rows > 1 || l.headerRows != noHeader {
 			buf = append(buf, l.between...)
+		}
+		if l.label != nil {
+			buf = l.label(buf, l.rows)
 		}
 		buf = append(buf, l.opening...)
 		for i, value := range printers {
@@ -207,3 +217,10 @@ type discard struct{}
 func (discard) begin(*output)               {}
 func (discard) block(*output, column.Block) {}
 func (discard) end(*output, Statistics)     {}
+
+func lineEnd(crlf bool) string {
+	if crlf {
+		return "\r\n"
+	}
+	return "\n"
+}

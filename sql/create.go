@@ -163,7 +163,7 @@ func (r *run) createView(ctx context.Context, name engine.Name, s *ast.CreateTab
 func (r *run) defineView(query *ast.Query, materialized bool) (view engine.View, header []types.Field, err error) {
 	view = engine.View{Query: ast.Format(query), Database: r.session.Database}
 	q, err := r.bind(func(env *binder.Env) (*plan.Query, error) {
-		env.Params, env.Temporary = nil, nil
+		env.Params, env.Temporary, env.Attached = nil, nil, nil
 		return binder.Query(env, query)
 	})
 	switch {

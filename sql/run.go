@@ -75,7 +75,7 @@ func (r *run) env() *binder.Env {
 		Settings: &r.settings,
 		Params:   r.session.paramsFor(r.Request),
 		User:     r.session.User,
-		Tables:   binder.Tables{Temporary: r.session.temporary, Serials: r.serials(), Outside: outside{r}},
+		Tables:   binder.Tables{Temporary: r.session.temporary, Attached: r.Attached, Serials: r.serials(), Outside: outside{r}},
 		System: func(table string) ([]types.Field, column.Block, error) {
 			return system.Read(table, system.Context{Snapshot: r.snapshot, Sources: r.session.engine.sources, Settings: &r.settings, Hypothetical: r.session.hypothetical, Activity: visibleActivity{r.session}})
 		},

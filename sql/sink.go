@@ -73,7 +73,7 @@ func (f *feed) run(source engine.Name, block column.Block) error {
 	r.settings.SessionTimezone = nil
 	r.execution = executor.New(r.ctx, &r.settings)
 	q, err := r.bind(func(env *binder.Env) (*plan.Query, error) {
-		env.Database, env.Params, env.Temporary = f.table.Schema.View.Database, nil, nil
+		env.Database, env.Params, env.Temporary, env.Attached = f.table.Schema.View.Database, nil, nil, nil
 		env.Inserted = &binder.Inserted{Table: source, Block: block}
 		return binder.Query(env, f.query)
 	})

@@ -108,6 +108,7 @@ func (s Summary) Statistics() loaders.Statistics {
 func WriteOptions(s *settings.Settings) loaders.WriteOptions {
 	return loaders.WriteOptions{
 		Delimiter: s.CSVDelimiter, Quote64BitIntegers: s.JSONQuote64BitIntegers, ArrayOfRows: s.JSONArrayOfRows,
+		CSVCRLF: s.CSVCRLF, TSVCRLF: s.TSVCRLF, Custom: s.Custom, BinaryJSONAsString: s.BinaryJSONAsStringOut, NativeJSONAsString: s.NativeJSONAsString,
 		CSVNull: loaders.NullAs(s.CSVNull), TSVNull: loaders.NullAs(s.TSVNull),
 		Flags: binder.TextFlags(s),
 		Look: loaders.Look{

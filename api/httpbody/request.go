@@ -28,7 +28,7 @@ func Open(w http.ResponseWriter, r *http.Request, limit int64) (io.ReadCloser, e
 	if r.ContentLength > limit {
 		return nil, tooLarge(limit)
 	}
-	sent := limited(impatient{r.Body, *http.NewResponseController(w)}, limit)
+	sent := limited(impatient{r, *http.NewResponseController(w)}, limit)
 	name := strings.ToLower(r.Header.Get("Content-Encoding"))
 	if name == "" || name == "identity" {
 		return sent, nil
@@ -46,13 +46,17 @@ func Open(w http.ResponseWriter, r *http.Request, limit int64) (io.ReadCloser, e
 }
 
 type impatient struct {
-	body       io.Reader
+	request    *http.Request
 	connection http.ResponseController
 }
 
 func (r impatient) Read(p []byte) (int, error) {
 	_ = r.connection.SetReadDeadline(time.Now().Add(stallTimeout)) // fails only where there is no connection to wait for
-	return r.body.Read(p)
+	n, err := r.request.Body.Read(p)
+	if errors.Is(err, io.EOF) {
+		r.request.ContentLength = 0 // tells SendError that the connection can be kept
+	}
+	return n, err
 }
 
 // Close leaves the body to the server, which owns it.

@@ -37,7 +37,11 @@ func TestMultipart(t *testing.T) {
 	const field, kind = "--x\r\nContent-Disposition: form-data; name=", "multipart/form-data; boundary=x"
 	form := field + "query\r\n\r\nSELECT {n:UInt8} + 1\r\n" + field + "param_n\r\n\r\n4\r\n"
 	apitest.Equal(t, s.Must("POST /", form+"--x--\r\n", "Content-Type", kind), "5")
-	s.Expect(501, "external data", "POST /", form+field+"t; filename=t\r\n\r\n1\r\n--x--\r\n", "Content-Type", kind)
+	files := field + "ids; filename=a\r\n\r\n1\n3\n\r\n" + field + "names; filename=b\r\n\r\n1,one\n2,two\n3,three\r\n--x--\r\n"
+	target := withQuery("POST", "SELECT groupArray(n.name), (SELECT sum(_1) FROM ids) FROM names AS n WHERE id IN ids") +
+		"&ids_types=UInt8&names_format=CSV&names_structure=id+UInt8,name+String&readonly=1&session_id=a"
+	apitest.Equal(t, s.Must(target, files, "Content-Type", kind), "['one','three']\t4")
+	s.Expect(404, "UNKNOWN_TABLE", "POST /?session_id=a", "SELECT * FROM ids")
 }
 
 func TestProtocolVersionAndQueryID(t *testing.T) {

@@ -2,20 +2,15 @@ package sqlhttp
 
 import (
 	"cmp"
-	"io"
-	"mime"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
-	"searchd/api/httpbody"
 	"searchd/internal/errcode"
+	"searchd/sql/binder"
 )
-
-const maxFormBytes = 16 << 20
 
 // request is what the URL and the headers ask for.
 type request struct {
@@ -23,6 +18,7 @@ type request struct {
 	database, format string
 	params           map[string]string
 	settings         [][2]string
+	attached         map[string]binder.Attachment
 	waitForEnd       bool
 
 	compress, decompress bool
@@ -92,40 +88,6 @@ func (q *request) set(name, value string) (err error) {
 		}
 	}
 	return err
-}
-
-// readForm takes the statement and its parameters from the fields of a multipart body.
-func (q *request) readForm(body io.Reader, contentType string) error {
-	_, attributes, err := mime.ParseMediaType(contentType)
-	if err != nil {
-		return badForm(err)
-	}
-	limited := &io.LimitedReader{R: body, N: maxFormBytes}
-	for form := multipart.NewReader(limited, attributes["boundary"]); ; {
-		part, err := form.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
-			return nil
-		}
-		var value []byte
-		if err == nil {
-			value, err = io.ReadAll(part)
-		}
-		switch {
-		case limited.N == 0:
-			return errcode.LimitExceeded.Errorf("%w: the limit of a form is %d bytes", httpbody.ErrTooLarge, maxFormBytes)
-		case err != nil:
-			return badForm(err)
-		case part.FileName() != "":
-			return errcode.NotImplemented.Errorf("external data (the file %q in a multipart body) is not supported", part.FileName())
-		}
-		if err := q.set(part.FormName(), string(value)); err != nil {
-			return err
-		}
-	}
-}
-
-func badForm(err error) error {
-	return errcode.BadArguments.Errorf("cannot read the multipart body: %w", err)
 }
 
 func flag(name, value string) (bool, error) {

@@ -118,7 +118,7 @@ func (h *Handler) run(out *response, q *request, body io.Reader, session *sql.Se
 
 // statement reads the statement, and leaves the data of an INSERT unread.
 func (q *request) statement(session *sql.Session, body io.Reader, method string) (request sql.Request, err error) {
-	request = sql.Request{Params: q.params, Settings: q.settings, ID: q.queryID}
+	request = sql.Request{Params: q.params, Settings: q.settings, Attached: q.attached, ID: q.queryID}
 	settings := session.Settings
 	if err := settings.Apply(q.settings); err != nil {
 		return request, err

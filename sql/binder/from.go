@@ -21,7 +21,7 @@ type relation struct {
 func (s *scope) from(source ast.Source) (relation, error) {
 	switch source := source.(type) {
 	case *ast.Table:
-		return s.table(source)
+		return s.filteredTable(source)
 	case *ast.TableFunction:
 		if r, ok, err := s.storedFunction(source); ok {
 			return r, err
@@ -64,6 +64,9 @@ func (s *scope) storedTable(name ast.TableName) (*engine.TableView, error) {
 
 func (s *scope) hasTable(name ast.TableName) bool {
 	if with, _ := s.findWithQuery(name); with != nil || name.Database == "system" {
+		return true
+	}
+	if _, ok := s.env.Attached[name.Name]; ok && name.Database == "" {
 		return true
 	}
 	_, err := s.storedTable(name)

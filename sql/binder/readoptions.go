@@ -11,6 +11,7 @@ func ReadOptions(s *settings.Settings) (o loaders.ReadOptions, err error) {
 		SkipUnknown: s.SkipUnknownFields, Delimiter: s.CSVDelimiter,
 		CSVNull: loaders.NullAs(s.CSVNull), TSVNull: loaders.NullAs(s.TSVNull),
 		CSVSkipLines: s.CSVSkipLines, TSVSkipLines: s.TSVSkipLines,
+		CSVAnyWidth: s.CSVAnyWidth, TSVAnyWidth: s.TSVAnyWidth, Custom: s.Custom, BinaryJSONAsString: s.BinaryJSONAsStringIn,
 		Tolerance: loaders.Tolerance{Rows: s.AllowErrors, Share: s.AllowErrorsRatio},
 		Inference: loaders.Inference{
 			AsClickHouse: true, NotNullable: s.InferNullable == "0", NoDates: !s.InferDates, NoDateTimes: !s.InferDateTimes,

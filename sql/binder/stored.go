@@ -18,6 +18,8 @@ import (
 type Tables struct {
 	// Temporary maps the names of a session's temporary tables to their names in engine.HiddenDatabase.
 	Temporary map[string]string
+	// Attached hide even those.
+	Attached map[string]Attachment
 	// Virtual offers columns such as _partition_id. They cost a little, so they are left out until
 	// a statement turns out to need them.
 	Virtual bool
@@ -51,6 +53,9 @@ func (t *Tables) Locate(name ast.TableName, database string) engine.Name {
 // stored reads a table or a view by its name.
 func (s *scope) stored(t *ast.Table) (relation, error) {
 	name := qualifier{cmp.Or(t.Database, s.env.Database), t.Name, t.Alias}
+	if a, ok := s.env.Attached[t.Name]; ok && t.Database == "" {
+		return s.attached(a, name)
+	}
 	if IsInformationSchema(name.database) {
 		r, err := s.informationSchema(t.Name)
 		return r.called(name), err

@@ -39,7 +39,9 @@ func (s *scope) view(table *engine.TableView, params map[string]string) (relatio
 	if err != nil {
 		return relation{}, err
 	}
-	r, err := s.inline(query, func(env *Env) { env.Database, env.Params, env.Temporary = table.Schema.View.Database, params, nil })
+	r, err := s.inline(query, func(env *Env) {
+		env.Database, env.Params, env.Temporary, env.Attached = table.Schema.View.Database, params, nil, nil
+	})
 	if err != nil || len(table.Schema.Columns) == 0 {
 		return r, err
 	}

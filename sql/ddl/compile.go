@@ -114,6 +114,9 @@ func names(id *ast.Ident, columnName string) bool {
 
 // complete gives each column without a type that of its default, and checks every expression of the schema.
 func complete(schema *engine.Schema) error {
+	if err := modernizeIndexes(schema); err != nil {
+		return err
+	}
 	if err := inferTypes(schema); err != nil {
 		return err
 	}

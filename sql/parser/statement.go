@@ -105,6 +105,8 @@ func (p *parser) setting() ast.Setting {
 	}
 	switch {
 	case p.accept("DEFAULT"):
+	case p.at("{") && (p.peek().kind == stringToken || p.at("{ }")):
+		s.Value = p.settingMap()
 	case p.at("{"):
 		s.Value = p.param()
 	case p.at("[", "("): // the value of a query parameter, which is kept as text

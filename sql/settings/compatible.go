@@ -9,7 +9,7 @@ import (
 // fixedSettings would guard or change results, and work at their default alone. The last unlock what is never locked.
 func fixedSettings() []Declaration {
 	return declareEach(fixed, `
-		additional_table_filters={} allow_ddl=1
+		allow_ddl=1
 		empty_result_for_aggregation_by_empty_set=0
 		extremes=0 force_index_by_date=0
 		input_format_defaults_for_omitted_fields=1 input_format_null_as_default=1

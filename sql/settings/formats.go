@@ -26,6 +26,18 @@ type Format struct {
 	PrettyCharset                                         string
 	PrettyNameWidth                                       int64
 	PrettyTipThreshold                                    int64
+
+	CSVCRLF, TSVCRLF                                                bool
+	CSVAnyWidth, TSVAnyWidth                                        bool
+	BinaryJSONAsStringIn, BinaryJSONAsStringOut, NativeJSONAsString bool
+
+	// Custom has the fields of loaders.Delimiters.
+	Custom struct {
+		Escaping                         string
+		Field                            string
+		BeforeRow, AfterRow, BetweenRows string
+		BeforeResult, AfterResult        string
+	}
 }
 
 var formats = []Declaration{
@@ -83,4 +95,32 @@ var formats = []Declaration{
 		"The width that the Pretty formats cut a long name to; 0 cuts none."),
 	declare("output_format_pretty_single_large_number_tip_threshold", "1000000", limit, func(s *Settings) *int64 { return &s.PrettyTipThreshold },
 		"Pretty and Vertical spell out numbers above this; 0 spells out none."),
+	declare("output_format_csv_crlf_end_of_line", "0", boolean, func(s *Settings) *bool { return &s.CSVCRLF },
+		"Ends the lines of CSV with CR LF."),
+	declare("output_format_tsv_crlf_end_of_line", "0", boolean, func(s *Settings) *bool { return &s.TSVCRLF },
+		"Ends the lines of TabSeparated with CR LF."),
+	declare("input_format_csv_allow_variable_number_of_columns", "0", boolean, func(s *Settings) *bool { return &s.CSVAnyWidth },
+		"Drops surplus cells of CSV, and gives defaults for missing ones."),
+	declare("input_format_tsv_allow_variable_number_of_columns", "0", boolean, func(s *Settings) *bool { return &s.TSVAnyWidth },
+		"Drops surplus cells of TabSeparated, and gives defaults for missing ones."),
+	declare("input_format_binary_read_json_as_string", "0", boolean, func(s *Settings) *bool { return &s.BinaryJSONAsStringIn },
+		"Reads a JSON value in RowBinary as its text."),
+	declare("output_format_binary_write_json_as_string", "0", boolean, func(s *Settings) *bool { return &s.BinaryJSONAsStringOut },
+		"Writes a JSON value in RowBinary as its text."),
+	declare("output_format_native_write_json_as_string", "0", boolean, func(s *Settings) *bool { return &s.NativeJSONAsString },
+		"Writes a JSON value in Native as its text."),
+	declare("format_custom_escaping_rule", "Escaped", oneOf("Escaped", "Raw", "CSV", "Quoted", "JSON"), func(s *Settings) *string { return &s.Custom.Escaping },
+		"How CustomSeparated spells a value."),
+	declare("format_custom_field_delimiter", "\t", oneOf(), func(s *Settings) *string { return &s.Custom.Field },
+		"The text between the values of CustomSeparated."),
+	declare("format_custom_row_before_delimiter", "", oneOf(), func(s *Settings) *string { return &s.Custom.BeforeRow },
+		"The text before each row of CustomSeparated."),
+	declare("format_custom_row_after_delimiter", "\n", oneOf(), func(s *Settings) *string { return &s.Custom.AfterRow },
+		"The text after each row of CustomSeparated."),
+	declare("format_custom_row_between_delimiter", "", oneOf(), func(s *Settings) *string { return &s.Custom.BetweenRows },
+		"The text between the rows of CustomSeparated."),
+	declare("format_custom_result_before_delimiter", "", oneOf(), func(s *Settings) *string { return &s.Custom.BeforeResult },
+		"The text before all rows of CustomSeparated."),
+	declare("format_custom_result_after_delimiter", "", oneOf(), func(s *Settings) *string { return &s.Custom.AfterResult },
+		"The text after all rows of CustomSeparated."),
 }

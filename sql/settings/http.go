@@ -1,12 +1,13 @@
 package settings
 
-// HTTP holds the settings of the HTTP protocol.
+// HTTP holds the settings of the HTTP protocol, and those that its clients add to a query.
 type HTTP struct {
 	SendProgress            bool
 	ProgressIntervalMillis  int64
 	HTTPCompression         bool
 	ExceptionInOutputFormat bool
 	WaitEndOfQuery          bool
+	TableFilters            string // the text of a Map(String, String)
 }
 
 var http = []Declaration{
@@ -20,4 +21,6 @@ var http = []Declaration{
 		"Reports an error inside the result if its format is JSON or XML, so that the answer stays well formed."),
 	declare("http_wait_end_of_query", "0", boolean, func(s *Settings) *bool { return &s.WaitEndOfQuery },
 		"Holds the whole answer back, so that every error gets its status."),
+	declare("additional_table_filters", "{}", oneOf(), func(s *Settings) *string { return &s.TableFilters },
+		"A condition for each of some tables, such as {'t': 'x > 0'}, which hides the other rows from a query."),
 }

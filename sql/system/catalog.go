@@ -7,6 +7,7 @@ import (
 
 	"searchd/engine"
 	"searchd/engine/column"
+	"searchd/engine/part"
 	"searchd/engine/types"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
@@ -80,6 +81,7 @@ func sumOverParts(table *engine.TableView, size func(engine.PartView) int) (tota
 type tableRow struct {
 	*engine.TableView
 	engine, create, storage string
+	feeds                   []engine.Name
 }
 
 var tableFields = []field[tableRow]{
@@ -106,6 +108,11 @@ var tableFields = []field[tableRow]{
 	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
 	storedCount("total_rows", tableRow.Rows),
 	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
+	storedCount("total_marks", func(t tableRow) int {
+		return sumOverParts(t.TableView, func(p engine.PartView) int { return (p.Rows() + part.GranuleRows - 1) / part.GranuleRows })
+	}),
+	dependents("dependencies_database", func(n engine.Name) string { return n.Database }),
+	dependents("dependencies_table", func(n engine.Name) string { return n.Table }),
 	count("parts", func(t tableRow) int { return len(t.Parts) }),
 	count("active_parts", func(t tableRow) int { return len(t.Parts) }),
 	text("comment", func(t tableRow) string { return t.Schema.Comment }),
@@ -124,8 +131,9 @@ func storedCount(name string, get func(tableRow) int) field[tableRow] {
 
 func listTables(c Context) (rows []tableRow, err error) {
 	views, err := allTables(c)
+	fed := viewsBySource(views)
 	for _, view := range views {
-		row := tableRow{TableView: view, engine: "System"}
+		row := tableRow{TableView: view, engine: "System", feeds: fed[view.Name]}
 		if view.Name.Database != Database {
 			definition, err := ddl.Definition(view)
 			if err != nil {

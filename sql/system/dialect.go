@@ -2,6 +2,7 @@ package system
 
 import (
 	"slices"
+	"strings"
 
 	"searchd/engine/types"
 	"searchd/loaders"
@@ -44,6 +45,9 @@ var functionFields = []field[functionRow]{
 	flag("case_insensitive", func(f functionRow) bool { return f.value.anyCase }),
 	text("alias_to", entryAliasTo[functionInfo]),
 	text("description", func(f functionRow) string { return f.value.doc }),
+	text("syntax", func(f functionRow) string { return f.value.doc[:strings.Index(f.value.doc, "):")+1] }),
+	text("origin", func(functionRow) string { return "System" }),
+	blank[functionRow]("arguments", types.String), blank[functionRow]("returned_value", types.String), blank[functionRow]("categories", types.String),
 	text("examples", func(f functionRow) string { return f.value.example.SQL }),
 	text("example_result", func(f functionRow) string { return f.value.example.Want }),
 }

@@ -34,7 +34,8 @@ func otherFunctions() []definition {
 		define("throwIf(condition Number[, message const String])", bindThrowIf, "0, or an error if the condition is true.").
 			example("throwIf(1 > 2, 'impossible')", "0").volatile().canFail(),
 		define("version()", stringConstant(Version), "The release of ClickHouse whose dialect the server speaks.").example("version()", Version).anyCase(),
-		define("hostName()", bindHostName, "The name of the machine that the server runs on.").example("hostName() != ''", "1").alias("hostname"),
+		define("hostName()", bindHostName, "The name of the machine that the server runs on.").example("hostName() != ''", "1").alias("hostname", "displayName"),
+		define("revision()", returns(types.UInt32, function.Always(column.VectorOf[uint32](54513))), "The revision of the protocol that goes with version().").example("revision()", "54513"),
 		define("uptime()", bindUptime(time.Now()), "The seconds since the server started.").example("toTypeName(uptime())", "UInt32"),
 		define("timezone()", stringConstant("UTC"), "The zone of times whose type names none.").
 			example("toDateTime(0, timezone())", "1970-01-01 00:00:00").alias("timeZone", "serverTimezone", "serverTimeZone"),

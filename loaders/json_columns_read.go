@@ -1,0 +1,177 @@
+package loaders
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"searchd/engine/column"
+	"searchd/engine/text"
+	"searchd/engine/types"
+	"searchd/internal/errcode"
+)
+
+// columnsReader reads the formats that give one column after another, and so holds all rows at once.
+type columnsReader struct {
+	jsonObjects
+	ReadOptions
+	inferring bool
+	columns   [][]column.Column // in pieces, for each destination
+	omitted   [][]uint8
+	rows      int // -1 before the first column
+	size      int
+}
+
+// readColumns returns the read function of a format whose columns stand in the given brackets, perhaps after "meta".
+func readColumns(brackets string, described bool) func(*input, ReadOptions) (Reader, error) {
+	return func(in *input, o ReadOptions) (Reader, error) {
+		r := &columnsReader{jsonObjects: jsonObjects{in: newWindow(in), inArray: true}, ReadOptions: o, rows: -1}
+		if err := r.readAll(brackets, described); err != nil {
+			return nil, err
+		}
+		if len(r.Columns) == 0 {
+			return nil, nothingToInfer()
+		}
+		return r, nil
+	}
+}
+
+func (r *columnsReader) readAll(brackets string, described bool) (err error) {
+	if _, err := r.peek(); errors.Is(err, io.EOF) {
+		return nil
+	}
+	if described {
+		if err = r.expect('{'); err == nil {
+			_, err = r.members("data", r.takeMeta)
+		}
+		if err == nil && r.Columns == nil {
+			r.Columns, err = r.declared()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	r.inferring, r.columns, r.omitted = r.Columns == nil, make([][]column.Column, len(r.Columns)), make([][]uint8, len(r.Columns))
+	err = r.expect(brackets[0])
+	for position := 0; err == nil; position++ {
+		if next, _ := r.peek(); next == brackets[1] {
+			r.in.advance(1)
+			break
+		}
+		name := unnamed(position)
+		if brackets == "{}" {
+			err = errors.Join(r.decode(&name), r.expect(':'))
+		} else if position < len(r.Columns) {
+			name = r.Columns[position].Name
+		} else if !r.inferring {
+			err = errcode.IncorrectData.Errorf("the input has more than the %d columns %s", len(r.Columns), columnNames(r.Columns))
+		}
+		if err == nil {
+			err = r.readColumn(name)
+		}
+	}
+	if err == nil && described {
+		_, err = r.members("", func(string, []byte) error { return nil })
+	} else if err == nil {
+		err = r.end()
+	}
+	return err
+}
+
+// oneValue returns the step that reads an element of a column.
+func oneValue(name string, read func(b []byte) (int, error)) step {
+	return func(b []byte, final bool) (int, error) {
+		n, err := read(b)
+		if length := n; !final {
+			if err != nil {
+				length = text.JSONLength(b)
+			}
+			if length == 0 && b[0] != '}' || length == len(b) {
+				return 0, errIncomplete
+			}
+		}
+		return n, inColumn(name, err)
+	}
+}
+
+// destination returns the place of a column, or -1 if it is to be skipped.
+func (r *columnsReader) destination(name string) (int, error) {
+	switch i := slices.IndexFunc(r.Columns, func(f types.Field) bool { return f.Name == name }); {
+	case i >= 0 && r.columns[i] != nil:
+		return 0, errcode.DuplicateColumn.Errorf("the input has the column %q twice", name)
+	case i >= 0 || !r.inferring && r.SkipUnknown:
+		return i, nil
+	case !r.inferring:
+		return 0, unknownColumn(name, r.Columns)
+	case len(r.Columns) == maxColumns:
+		return 0, tooManyColumns()
+	}
+	var sampled guesses
+	g, _ := sampled.column(name)
+	fields, err := sampled.sample(r.in, r.seek, oneValue(name, func(b []byte) (int, error) { return g.wholeValue(b) }), r.Inference)
+	r.Columns, r.columns, r.omitted = append(r.Columns, fields...), append(r.columns, nil), append(r.omitted, nil)
+	return len(r.Columns) - 1, err
+}
+
+func (r *columnsReader) readColumn(name string) error {
+	if err := r.expect('['); err != nil {
+		return err
+	}
+	i, err := r.destination(name)
+	if err != nil {
+		return err
+	}
+	values := &rowReader{in: r.in, seek: r.seek, parse: oneValue(name, valueLength)}
+	if i >= 0 {
+		values.header = r.Columns[i : i+1]
+		scan := r.scanners(values.header)[0]
+		values.parse = oneValue(name, func(b []byte) (int, error) { return scan(values.columns[0], b) })
+		r.columns[i] = []column.Column{}
+	}
+	for {
+		block, err := values.Next()
+		switch r.size += block.Size(); {
+		case errors.Is(err, io.EOF):
+			r.in.advance(1)
+			return r.checkRows(name, int(values.total))
+		case err != nil:
+			return err
+		case r.size > maxBatchBytes:
+			return errcode.LimitExceeded.Errorf("an input in JSON columns is limited to %d MiB: use a format of rows", maxBatchBytes>>20)
+		case i >= 0:
+			if r.columns[i] = append(r.columns[i], block.Columns[0]); values.omitted[0] != nil {
+				r.omitted[i] = append(padFlags(r.omitted[i], int(values.total)), values.omitted[0]...)
+			}
+		}
+	}
+}
+
+func (r *columnsReader) checkRows(name string, rows int) error {
+	if r.rows >= 0 && rows != r.rows {
+		return errcode.IncorrectData.Errorf("the column %s has %d values, and those before it %d", name, rows, r.rows)
+	}
+	r.rows = rows
+	return nil
+}
+
+func (r *columnsReader) Header() []types.Field { return r.Columns }
+func (r *columnsReader) Omitted() [][]uint8    { return r.omitted }
+func (r *columnsReader) Close() error          { return nil }
+
+func (r *columnsReader) Next() (column.Block, error) {
+	if r.rows <= 0 {
+		return column.Block{}, io.EOF
+	}
+	block := column.Block{Columns: make([]column.Column, len(r.Columns)), Rows: r.rows}
+	for i, field := range r.Columns {
+		if r.columns[i] == nil {
+			block.Columns[i], r.omitted[i] = column.Defaults(field.Type, r.rows), slices.Repeat([]uint8{1}, r.rows)
+			continue
+		}
+		if block.Columns[i], r.columns[i] = column.Concat(field.Type, r.columns[i]), nil; r.omitted[i] != nil {
+			r.omitted[i] = padFlags(r.omitted[i], r.rows)
+		}
+	}
+	r.rows = 0
+	return block, nil
+}
