@@ -86,8 +86,11 @@ func (r *records) block(out *output, block column.Block) {
 	default:
 		arrays := make([]arrow.Array, len(r.header))
 		for i, field := range r.header {
-			fresh := column.New(field.Type)
-			fresh.Append(column.Flatten(block.Columns[i]))
+			fresh := column.Flatten(block.Columns[i])
+			if _, isNumbers := fresh.(column.Numbers); !isNumbers {
+				fresh = column.New(field.Type)
+				fresh.Append(column.Flatten(block.Columns[i]))
+			}
 			arrays[i] = array.MakeFromData(toArrow(field.Type, fresh))
 		}
 		out.err = r.writer.Write(array.NewRecordBatch(r.schema, arrays, int64(block.Rows)))

@@ -66,12 +66,16 @@ func splitCSV(cells []cell, b []byte, final bool, delimiter byte) ([]cell, int, 
 		if i+1 >= len(b) && !final {
 			return cells, 0, errIncomplete
 		}
-		if rest := bytes.TrimRight(b[start:i], " \t"); !c.quoted {
+		rest := b[start:i]
+		if len(rest) > 0 && rest[len(rest)-1] <= ' ' {
+			rest = bytes.TrimRight(rest, " \t")
+		}
+		if !c.quoted {
 			c.text = rest
 		} else if len(rest) > 0 {
 			return cells, 0, errcode.IncorrectData.Errorf("%s follows a closing quote: a quote inside a cell must be doubled", text.Excerpt(rest))
 		}
-		if cells = append(cells, c); bytes.HasPrefix(b[i:], []byte("\r\n")) {
+		if cells = append(cells, c); i+1 < len(b) && b[i] == '\r' && b[i+1] == '\n' {
 			return cells, i + 2, nil
 		} else if i == len(b) || b[i] != delimiter {
 			return cells, min(i+1, len(b)), nil

@@ -18,6 +18,9 @@ type Delimiters struct {
 	BeforeResult, AfterResult        string
 }
 
+// usualDelimiters stand in for the zero value.
+var usualDelimiters = Delimiters{Escaping: "Escaped", Field: "\t", AfterRow: "\n"}
+
 func (d Delimiters) style() text.Style {
 	return map[string]text.Style{"Escaped": text.Escaped, "Raw": text.Raw, "CSV": text.CSV, "Quoted": text.Quoted, "JSON": text.JSON}[d.Escaping]
 }

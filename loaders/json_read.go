@@ -211,13 +211,27 @@ func (j *jsonObjects) reader(o ReadOptions, afterArray func() error) (_ Reader, 
 			return nil, err
 		}
 	}
-	r := j.rows(o.Columns, o, afterArray)
-	if !j.compact {
-		r.parse = objectParser(r, j.scanners(r.header), o)
-	} else if r.parse, err = j.arrayParser(r, o); err != nil {
-		return nil, err
+	parsing := func(j *jsonObjects) (r *rowReader, err error) {
+		if r = j.rows(o.Columns, o, afterArray); j.compact {
+			r.parse, err = j.arrayParser(r, o)
+		} else {
+			r.parse = objectParser(r, j.scanners(r.header), o)
+		}
+		return r, err
 	}
-	return r, nil
+	r, err := parsing(j)
+	if r.threads, r.rowStart = o.Threads, between('{', '}'); j.compact {
+		r.rowStart = between('[', ']')
+	}
+	if !j.labelled {
+		r.twin = func(in *window) *rowReader {
+			objects := *j
+			objects.in = in
+			twin, _ := parsing(&objects) // it has worked for j
+			return twin
+		}
+	}
+	return r, err
 }
 
 // rows returns a reader that lacks only its parse step.
@@ -250,23 +264,6 @@ func (f jsonRows) scanners(header []types.Field) []text.Scanner {
 		}
 	}
 	return all
-}
-
-func objectParser(r *rowReader, scan []text.Scanner, o ReadOptions) step {
-	positions := newNameIndex(r.header).exact
-	return eachMember(func(key, rest []byte) (int, error) {
-		i, known := positions[string(key)]
-		switch {
-		case known && r.columns[i].Len() > r.rows:
-			return 0, inColumn(r.header[i].Name, errcode.IncorrectData.Errorf("the key is repeated"))
-		case known:
-			n, err := scan[i](r.columns[i], rest)
-			return n, inColumn(r.header[i].Name, err)
-		case !o.SkipUnknown:
-			return 0, unknownColumn(string(key), r.header)
-		}
-		return valueLength(rest)
-	})
 }
 
 func valueLength(b []byte) (int, error) {

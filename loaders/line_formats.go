@@ -96,8 +96,8 @@ func onlyColumn(format string, o ReadOptions, byDefault types.Field) ([]types.Fi
 }
 
 // lineReader returns a reader with a row for each line, which lacks only its parse step.
-func lineReader(in *input, o ReadOptions, escapes bool) *rowReader {
-	r := &rowReader{in: newWindow(in), header: o.Columns, tolerance: o.Tolerance}
+func lineReader(in *window, o ReadOptions, escapes bool) *rowReader {
+	r := &rowReader{in: in, header: o.Columns, tolerance: o.Tolerance}
 	r.extent = func(b []byte) int { return min(indexUnescaped(b, '\n', escapes)+1, len(b)) }
 	r.seek = func() error {
 		return r.in.run(func(b []byte, final bool) (int, error) {
@@ -115,7 +115,7 @@ func readLines(in *input, o ReadOptions) (_ Reader, err error) {
 	if o.Columns, err = onlyColumn("LineAsString", o, types.Field{Name: "line", Type: types.String}); err != nil {
 		return nil, err
 	}
-	r, parse := lineReader(in, o, false), text.NewParser(o.Columns[0].Type, text.Raw)
+	r, parse := lineReader(newWindow(in), o, false), text.NewParser(o.Columns[0].Type, text.Raw)
 	r.parse = func(b []byte, _ bool) (int, error) {
 		n := r.extent(b)
 		return n, parse(r.columns[0], bytes.TrimSuffix(b[:n], []byte{'\n'}))
@@ -143,7 +143,7 @@ func eachPair(null NullText, pair func(name []byte, value cell) error) step {
 }
 
 func readTSKV(in *input, o ReadOptions) (_ Reader, err error) {
-	r := lineReader(in, o, true)
+	r := lineReader(newWindow(in), o, true)
 	if r.header == nil {
 		if r.header, err = inferTSKV(r, o); err != nil {
 			return nil, err
@@ -153,18 +153,31 @@ func readTSKV(in *input, o ReadOptions) (_ Reader, err error) {
 	for i, field := range r.header {
 		parsers[i] = dialect{style: text.Escaped}.cellParser(field.Type, '.')
 	}
-	r.parse = eachPair(o.TSVNull, func(name []byte, value cell) error {
-		switch i, known := positions[string(name)]; {
-		case known && r.columns[i].Len() > r.rows:
-			return inColumn(r.header[i].Name, errcode.IncorrectData.Errorf("the name is repeated"))
-		case known:
-			return inColumn(r.header[i].Name, parsers[i](r.columns[i], value))
-		case !o.SkipUnknown:
-			return unknownColumn(string(name), r.header)
-		}
-		return nil
-	})
-	return r, nil
+	parsing := func(r *rowReader) *rowReader {
+		next := 0 // names mostly come in the order of the columns
+		r.parse = eachPair(o.TSVNull, func(name []byte, value cell) error {
+			i, known := next, r.header[next].Name == string(name)
+			if !known {
+				i, known = positions[string(name)]
+			}
+			if next = i + 1; next == len(r.header) {
+				next = 0
+			}
+			switch {
+			case known && r.columns[i].Len() > r.rows:
+				return inColumn(r.header[i].Name, errcode.IncorrectData.Errorf("the name is repeated"))
+			case known:
+				return inColumn(r.header[i].Name, parsers[i](r.columns[i], value))
+			case !o.SkipUnknown:
+				return unknownColumn(string(name), r.header)
+			}
+			return nil
+		})
+		return r
+	}
+	r.threads, r.rowStart = o.Threads, afterLineBreak
+	r.twin = func(in *window) *rowReader { return parsing(lineReader(in, ReadOptions{Columns: r.header}, true)) }
+	return parsing(r), nil
 }
 
 func inferTSKV(r *rowReader, o ReadOptions) ([]types.Field, error) {

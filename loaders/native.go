@@ -83,8 +83,13 @@ func (e *nativeEncoder) piece(out *output, block column.Block) {
 			out.buf = append(out.buf, 0)
 		}
 		w, start := nativeColumn{data: out.buf, jsonAsString: e.jsonAsString}, len(out.buf)
-		w.write(column.Flatten(block.Columns[i]), field.Type)
+		if x, ok := block.Columns[i].(*column.Indexed); ok && field.Type.Kind == types.KindLowCardinality && x.Values.Len() < len(x.Indexes) {
+			w.dictionary(x.Values, x.Indexes, field.Type.NotNull())
+		} else {
+			w.write(column.Flatten(block.Columns[i]), field.Type)
+		}
 		out.buf, out.err = slices.Insert(w.data, start, w.prefix...), cmp.Or(out.err, w.err)
+		out.flush(4 * flushBytes)
 	}
 }
 
@@ -114,7 +119,7 @@ func (w *nativeColumn) write(c column.Flat, t *types.Type) {
 			w.write(field, t.Fields[i].Type)
 		}
 	case types.KindLowCardinality:
-		w.dictionary(c, t.NotNull())
+		w.dictionary(c, nil, t.NotNull())
 	case types.KindQBit:
 		w.planes(c.(*column.Array), t)
 	case types.KindVariant:
@@ -133,7 +138,8 @@ func (w *nativeColumn) write(c column.Flat, t *types.Type) {
 }
 
 // dictionary writes the distinct values and an index for each row. The first is NULL, if c has room for that, then t's default.
-func (w *nativeColumn) dictionary(c column.Flat, t *types.Type) {
+// The rows are those of c, or else those that picks names.
+func (w *nativeColumn) dictionary(c column.Flat, picks []uint32, t *types.Type) {
 	if w.prefix = appendWord(w.prefix, dictionaryVersion); c.Len() == 0 {
 		return
 	}
@@ -158,6 +164,13 @@ func (w *nativeColumn) dictionary(c column.Flat, t *types.Type) {
 	logWidth := slices.IndexFunc([]int{math.MaxUint8, math.MaxUint16, math.MaxInt}, func(most int) bool { return keys.Len() <= most })
 	w.data = appendWord(appendWord(w.data, dictionaryInBlock|logWidth), keys.Len())
 	w.write(keys, t)
+	if picks != nil {
+		places := indexes
+		indexes = make([]int, len(picks))
+		for row, pick := range picks {
+			indexes[row] = places[pick]
+		}
+	}
 	w.data = appendWord(w.data, len(indexes))
 	for _, index := range indexes {
 		w.data = appendWord(w.data, index)[:len(w.data)+1<<logWidth]

@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,6 +61,8 @@ type ReadOptions struct {
 	Tolerance Tolerance
 	// Inference adjusts the types that are inferred from text.
 	Inference Inference
+	// Threads limits the cores that parse text. Zero means all.
+	Threads int
 	// TempDir holds a copy of an input that needs random access and offers none. Empty means the system's.
 	TempDir string
 	// MaxBytes, unless zero, limits a streamed input, counted after decompression.
@@ -99,7 +102,7 @@ func NewReader(format string, src io.Reader, o ReadOptions) (Reader, error) {
 	if !f.CanRead() {
 		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for input", f.Name)
 	}
-	o.verbatim = f.verbatim
+	o.verbatim, o.Custom = f.verbatim, cmp.Or(o.Custom, usualDelimiters)
 	return open(src, o, f.read)
 }
 

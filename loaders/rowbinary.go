@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"cmp"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
@@ -68,12 +69,17 @@ func (e *rowBinaryEncoder) block(out *output, block column.Block) {
 }
 
 func writeRows(out *output, block column.Block, writers []spanWriter) {
-	for row := 0; row < block.Rows && out.err == nil; row++ {
-		for _, write := range writers {
-			out.buf = write(out.buf, row, row+1)
-		}
-		out.flush(flushBytes)
+	if out.err != nil {
+		return
 	}
+	out.spans(block, func(dst []byte, from, to int) []byte {
+		for row := from; row < to; row++ {
+			for _, write := range writers {
+				dst = write(dst, row, row+1)
+			}
+		}
+		return dst
+	})
 }
 
 func (*rowBinaryEncoder) end(*output, Statistics) {}
@@ -157,6 +163,7 @@ type rowBinaryReader struct {
 	wire
 	fields       []types.Field // as the input has them
 	withDefaults bool
+	columns      []column.Flat // of the last batch
 }
 
 func readRowBinary(in *input, o ReadOptions, h headerRows, withDefaults bool) (Reader, error) {
@@ -218,12 +225,20 @@ func (r *rowBinaryReader) next() (batch, error) {
 	if err := r.startBlock(); err != nil {
 		return batch{}, err
 	}
-	columns, absent := make([]column.Flat, len(r.fields)), make([][]uint8, len(r.fields))
+	r.columns = newColumns(r.fields, r.columns)
+	columns, absent, takers := r.columns, make([][]uint8, len(r.fields)), make([]taker, len(r.fields))
 	for i, field := range r.fields {
-		columns[i] = column.New(field.Type)
+		takers[i] = newTaker(columns[i], field.Type)
 	}
+	takes := !r.withDefaults && !slices.ContainsFunc(takers, func(t taker) bool { return t == nil })
 	var b batch
 	for ; b.rows < blockRows && maxBatchBytes-r.left < blockBytes; b.rows++ {
+		if takes {
+			taken, err := r.takeRows(columns, takers, b.rows, blockRows-1-b.rows)
+			if b.rows += taken; err != nil {
+				return batch{}, err
+			}
+		}
 		if _, err := r.in.Peek(1); err != nil {
 			break
 		}

@@ -110,6 +110,13 @@ func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
 			r.parsers[position] = r.cellParser(r.header[i].Type, l.decimalMark(position))
 		}
 	}
+	if r.threads, r.rowStart = o.Threads, afterLineBreak; d.custom == nil {
+		r.twin = func(in *window) *rowReader {
+			twin := *r
+			twin.rowReader, twin.cells = rowReader{in: in, header: r.header, seek: twin.seekRow, parse: twin.parseRow}, nil
+			return &twin.rowReader
+		}
+	}
 	return r, nil
 }
 
@@ -131,7 +138,7 @@ func (r *tableReader) seekRow() error {
 // isEmptyRow tells a row that only spaces the file out from one of empty values.
 func (r *tableReader) isEmptyRow() bool {
 	switch {
-	case filled(r.cells) > 0:
+	case filled(r.cells[:1]) > 0 || filled(r.cells) > 0:
 		return false
 	case len(r.cells) == 1 && len(r.targets) > 1:
 		return true
@@ -183,11 +190,25 @@ func (d dialect) cellParser(t *types.Type, decimalMark byte) cellParser {
 	if d.style == text.Escaped {
 		style = text.Escaped
 	}
+	var shortcut text.Shortcut
+	if decimalMark != ',' && (d.style != text.Escaped || !t.Contains(types.KindString)) {
+		shortcut = text.NewShortcut(t, text.Raw)
+	}
 	parse := text.NewParser(t, style)
+	if d.custom != nil && d.custom.quoting == text.JSON && t.Contains(types.KindTuple) {
+		parse = text.NewParser(t, text.JSON)
+	}
 	if t.NotNull().IsNumber() {
 		parse = withLocalNumbers(parse, t.NotNull(), decimalMark)
 	}
 	return func(dst column.Flat, c cell) error {
+		if shortcut != nil {
+			if n := shortcut(dst, c.text); n > 0 && n == len(c.text) {
+				return nil
+			} else if n > 0 {
+				dst.Truncate(dst.Len() - 1)
+			}
+		}
 		if !isString {
 			c = cell{text: trimCell(c.text)}
 		}

@@ -65,7 +65,7 @@ func indexUnescaped(b []byte, c byte, escapes bool) int {
 			return len(b)
 		}
 		run := b[i : i+n]
-		if i += n; !escapes || (n-len(bytes.TrimRight(run, `\`)))%2 == 0 {
+		if i += n; !escapes || n == 0 || run[n-1] != '\\' || (n-len(bytes.TrimRight(run, `\`)))%2 == 0 {
 			return i
 		}
 	}

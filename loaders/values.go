@@ -36,7 +36,12 @@ func readValues(in *input, o ReadOptions) (_ Reader, err error) {
 			return nil, err
 		}
 	}
-	r.scan = scanners(r.header, text.Quoted)
+	r.scan, r.threads, r.rowStart = scanners(r.header, text.Quoted), o.Threads, between('(', ')')
+	r.twin = func(in *window) *rowReader { // which leaves expressions to r
+		twin := &valuesReader{rowReader: rowReader{in: in, header: r.header}, scan: r.scan}
+		twin.seek, twin.parse = twin.seekRow, twin.parseRow
+		return &twin.rowReader
+	}
 	return r, nil
 }
 
@@ -169,6 +174,9 @@ func opensComment(b []byte) bool {
 
 // skipGap returns the offset past the white space and whole comments at i.
 func skipGap(b []byte, i int, final bool) int {
+	if i < len(b) && b[i] > '#' && b[i] != '-' && b[i] != '/' {
+		return i
+	}
 	for i = text.SkipSpace(b, i); opensComment(b[i:]); {
 		closing := "\n"
 		if b[i] == '/' {

@@ -19,7 +19,7 @@ type step func(b []byte, final bool) (int, error)
 
 // window is the part of a text that is in memory. Parsers work on it in place.
 type window struct {
-	src     io.Reader
+	src     io.Reader // nil if the text belongs to another window
 	buf     []byte
 	pos     int
 	line    int64 // of pos
@@ -28,7 +28,11 @@ type window struct {
 }
 
 func newWindow(in *input) *window {
-	return &window{src: transform.NewReader(in, unicode.BOMOverride(transform.Nop)), line: 1}
+	w := &window{src: in, line: 1}
+	if mark, _ := in.Peek(1); len(mark) > 0 && mark[0] >= 0xEF { // only then is there a reason to copy all the text
+		w.src = transform.NewReader(in, unicode.BOMOverride(transform.Nop))
+	}
+	return w
 }
 
 // run repeats a step over more and more text until it has enough, and moves past what it read.
@@ -37,6 +41,7 @@ func (w *window) run(read step) error {
 		n, err := read(w.buf[w.pos:], w.final)
 		if err == nil {
 			w.advance(n)
+			return nil
 		}
 		if !errors.Is(err, errIncomplete) {
 			return err
@@ -48,9 +53,12 @@ func (w *window) run(read step) error {
 }
 
 func (w *window) advance(n int) {
+	if n == 0 {
+		return
+	}
 	passed := w.buf[w.pos : w.pos+n]
 	lines := bytes.Count(passed, []byte{'\n'})
-	if lines == 0 && n > 0 && passed[n-1] == '\r' && !bytes.HasPrefix(w.buf[w.pos+n:], []byte{'\n'}) {
+	if lines == 0 && passed[n-1] == '\r' && !bytes.HasPrefix(w.buf[w.pos+n:], []byte{'\n'}) {
 		lines = 1
 	}
 	w.pos, w.line = w.pos+n, w.line+int64(lines)
@@ -59,6 +67,9 @@ func (w *window) advance(n int) {
 // fill reads until the buffer is full. The buffer doubles, so that retries take linear time in all.
 func (w *window) fill() error {
 	const smallest, usual = 2 << 10, 1 << 20
+	if w.src == nil {
+		return io.ErrNoProgress
+	}
 	if len(w.buf)-w.pos >= maxRowBytes {
 		return errcode.LimitExceeded.Errorf("the row is longer than %d MiB, or lacks a closing quote or bracket", maxRowBytes>>20)
 	}
@@ -70,6 +81,24 @@ func (w *window) fill() error {
 	if len(buf) < usual || len(kept) > len(buf)/2 {
 		buf = make([]byte, min(max(2*len(buf), smallest), w.pos+maxRowBytes))
 	}
+	return w.refill(buf, kept)
+}
+
+// hold reads until some more than size bytes lie ahead, or the text ends.
+func (w *window) hold(size int) error {
+	size += size / 16
+	if w.final || len(w.buf)-w.pos >= size {
+		return nil
+	}
+	kept := w.buf[w.pos:]
+	if w.pos = 0; cap(w.buf) < size {
+		return w.refill(make([]byte, size), kept)
+	}
+	return w.refill(w.buf[:size], kept)
+}
+
+// refill makes buf the window, with the kept text at its start.
+func (w *window) refill(buf, kept []byte) error {
 	size := copy(buf, kept)
 	n, err := io.ReadFull(w.src, buf[size:])
 	w.buf = buf[:size+n]

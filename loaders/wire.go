@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -16,6 +17,9 @@ import (
 
 // wireChunk is the most that is allocated on the word of a length, before the bytes have arrived.
 const wireChunk = 1 << 20
+
+// wireBuffer is how much is read at a time.
+const wireBuffer = 128 << 10
 
 // nullVariant is the discriminator of a Variant's NULL.
 const nullVariant = 255
@@ -35,6 +39,9 @@ type wire struct {
 // startBlock returns io.EOF if the input has ended.
 func (w *wire) startBlock() error {
 	w.left = maxBatchBytes
+	if w.in.Size() < wireBuffer && w.in.Buffered() > w.in.Size()/2 { // the input is not tiny
+		w.in.Reader = bufio.NewReaderSize(w.in.Reader, wireBuffer)
+	}
 	_, err := w.in.Peek(1)
 	return err
 }
@@ -183,6 +190,17 @@ func (w *wire) strings(dst *column.Strings, t *types.Type, n int) error {
 	const offsetBytes = 8
 	err := w.reserve(n, offsetBytes)
 	for i := 0; i < n && err == nil; i++ {
+		if t.Kind == types.KindString && n-i > 64 {
+			all := w.buffered()
+			if size := len(dst.Data); cap(dst.Data)-size < len(all) { // by the strings so far, guess at the rest
+				dst.Data = slices.Grow(dst.Data, max(len(all), min((size/(i+1)+2)*(n-i), 8*size+wireChunk)))
+				dst.Offsets = slices.Grow(dst.Offsets, min(n-i, wireChunk/offsetBytes))
+			}
+			rest, taken := takeStrings(dst, all, n-i-1)
+			if i, err = i+taken, w.pass(len(all)-len(rest)); err != nil {
+				break
+			}
+		}
 		if t.Kind == types.KindFixedString {
 			dst.Data, err = w.appendBytes(dst.Data, 1, t.Length)
 		} else {
@@ -265,7 +283,13 @@ func scalarWriter(c column.Flat, t *types.Type) spanWriter {
 		}
 	}
 	raw, width := c.(column.Numbers).Bytes(), t.Width()
-	return func(dst []byte, from, to int) []byte { return append(dst, raw[from*width:to*width]...) }
+	return func(dst []byte, from, to int) []byte {
+		start, size := from*width, (to-from)*width
+		if size <= 8 && start+8 <= len(raw) { // one move in place of a call
+			return binary.LittleEndian.AppendUint64(dst, binary.LittleEndian.Uint64(raw[start:]))[:len(dst)+size]
+		}
+		return append(dst, raw[start:start+size]...)
+	}
 }
 
 func appendCount(dst []byte, n int) []byte { return binary.AppendUvarint(dst, uint64(n)) }

@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"cmp"
 	"io"
 	"sync"
 
@@ -31,6 +32,7 @@ type WriteOptions struct {
 	CSVCRLF, TSVCRLF                       bool // end lines with \r\n
 	Custom                                 Delimiters
 	BinaryJSONAsString, NativeJSONAsString bool   // RowBinary or Native holds a JSON value as its text
+	Threads                                int    // that encode a large block; zero means all
 	ProtocolVersion                        uint64 // of the client, for Native
 }
 
@@ -43,7 +45,8 @@ func NewWriter(format string, dst io.Writer, header []types.Field, o WriteOption
 	if !f.CanWrite() {
 		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for output", f.Name)
 	}
-	return &writer{encoder: f.write(header, o), out: output{dst: dst}}, nil
+	o.Custom = cmp.Or(o.Custom, usualDelimiters)
+	return &writer{encoder: f.write(header, o), out: output{dst: dst, threads: o.Threads}}, nil
 }
 
 // encoder is the part of a writer that differs between formats.
@@ -59,9 +62,10 @@ var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // output is text on its way to the destination.
 type output struct {
-	buf []byte
-	dst io.Writer
-	err error
+	buf     []byte
+	dst     io.Writer
+	err     error
+	threads int
 }
 
 func (o *output) add(parts ...string) {
@@ -72,8 +76,13 @@ func (o *output) add(parts ...string) {
 
 // Write lets a library encode into the output.
 func (o *output) Write(b []byte) (int, error) {
-	o.buf = append(o.buf, b...)
-	o.flush(flushBytes)
+	if len(b) >= flushBytes {
+		o.flush(1)
+		o.send(b)
+	} else {
+		o.buf = append(o.buf, b...)
+		o.flush(flushBytes)
+	}
 	return len(b), o.err
 }
 
@@ -82,9 +91,7 @@ func (o *output) flush(least int) {
 	if len(o.buf) < least {
 		return
 	}
-	if o.err == nil {
-		_, o.err = o.dst.Write(o.buf)
-	}
+	o.send(o.buf)
 	o.buf = o.buf[:0]
 }
 
@@ -119,9 +126,8 @@ func (w *writer) emit(encode func()) error {
 	}
 	encode()
 	w.out.flush(1)
-	if *pooled, w.out.buf = w.out.buf, nil; cap(*pooled) <= 4*flushBytes {
-		outputBuffers.Put(pooled)
-	}
+	*pooled, w.out.buf = w.out.buf, nil
+	recycle(pooled)
 	return w.out.err
 }
 
@@ -168,27 +174,48 @@ func (l *lines) block(out *output, block column.Block) {
 	for i, c := range block.Columns {
 		printers[i] = l.null.printer(c, l.newPrinter(l.header[i].Type, c, l.style))
 	}
-	for row := 0; row < block.Rows && out.err == nil; row++ {
-		buf := out.buf
-		if l.rows++; l.rows > 1 || l.headerRows != noHeader {
-			buf = append(buf, l.between...)
+	// What stands before each value is joined once, not for each row.
+	before := make([][]byte, len(printers))
+	for i := range before {
+		if before[i] = []byte(l.separator); i == 0 {
+			before[i] = []byte(l.opening)
 		}
-		if l.label != nil {
-			buf = l.label(buf, l.rows)
+		if l.keys != nil {
+			before[i] = append(before[i], l.keys[i]...)
 		}
-		buf = append(buf, l.opening...)
-		for i, value := range printers {
-			if i > 0 {
-				buf = append(buf, l.separator...)
-			}
-			if l.keys != nil {
-				buf = append(buf, l.keys[i]...)
-			}
-			buf = value(buf, row)
-		}
-		out.buf = append(buf, l.closing...)
-		out.flush(flushBytes)
 	}
+	out.spans(block, func(buf []byte, from, to int) []byte {
+		for row := from; row < to; row++ {
+			if number := l.rows + int64(row) + 1; l.label != nil || l.between != "" {
+				buf = l.appendStart(buf, number)
+			}
+			for i, value := range printers {
+				buf = value(appendShort(buf, before[i]), row)
+			}
+			buf = appendShort(buf, l.closing)
+		}
+		return buf
+	})
+	l.rows += int64(block.Rows)
+}
+
+// appendStart appends what precedes the opening of a row, counted from 1.
+func (l *lines) appendStart(buf []byte, number int64) []byte {
+	if number > 1 || l.headerRows != noHeader {
+		buf = append(buf, l.between...)
+	}
+	if l.label != nil {
+		buf = l.label(buf, number)
+	}
+	return buf
+}
+
+// appendShort spares a single byte the call that copies.
+func appendShort[S string | []byte](dst []byte, s S) []byte {
+	if len(s) == 1 {
+		return append(dst, s[0])
+	}
+	return append(dst, s...)
 }
 
 func (l *lines) end(out *output, s Statistics) {

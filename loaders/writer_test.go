@@ -67,7 +67,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	const rows = `(' a,"b\'; ','',[0.1,-2],(['"\\'],'1969-01-02 03:04:05.678'))('',NULL,[0,1e-7],([],'2024-01-02 00:00:00.000'))`
 	header, block := readBlock(t, columns, rows)
 	for _, f := range Formats() {
-		if f.CanRead() && f.CanWrite() && f.Name != "LineAsString" {
+		if f.CanRead() && f.CanWrite() && f.Name != "LineAsString" && f.Name != "RawBLOB" {
 			expect(t, f.Name, into(t, columns), written(t, f.Name, header, block, WriteOptions{}), rows)
 		}
 	}
@@ -97,7 +97,7 @@ func TestEveryTypeReadsBack(t *testing.T) {
 	} {
 		header, block := readBlock(t, c[0], c[1])
 		for _, f := range Formats() {
-			if f.CanRead() && f.CanWrite() && f.Name != "LineAsString" && f.Name != "Native" && !strings.HasPrefix(f.Name, "RowBinary") {
+			if f.CanRead() && f.CanWrite() && f.Name != "LineAsString" && f.Name != "RawBLOB" {
 				expect(t, f.Name, into(t, c[0]), written(t, f.Name, header, block, WriteOptions{}), c[1])
 			}
 		}

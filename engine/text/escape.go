@@ -38,8 +38,8 @@ func AppendString(dst, value []byte, s Style) []byte {
 
 func appendEscaped(dst, value []byte) []byte {
 	done := 0
-	for i, c := range value {
-		if letter := sqlEscapes[c]; letter != 0 {
+	for i := nextSpecial(value, 0, '\'', '\'', 0); i < len(value); i = nextSpecial(value, i+1, '\'', '\'', 0) {
+		if letter := sqlEscapes[value[i]]; letter != 0 {
 			dst, done = append(append(dst, value[done:i]...), '\\', letter), i+1
 		}
 	}
@@ -49,12 +49,18 @@ func appendEscaped(dst, value []byte) []byte {
 // appendJSON replaces each run of invalid UTF-8 with U+FFFD, so that the document stays valid.
 func appendJSON(dst, value []byte, s Style) []byte {
 	const hex = "0123456789ABCDEF"
-	if !utf8.Valid(value) {
+	first := nextSpecial(value, 0, '"', '/', highBits)
+	if !utf8.Valid(value[first:]) {
 		value = bytes.ToValidUTF8(value, []byte("\uFFFD"))
 	}
 	done := 0
-	for i, c := range value {
-		switch {
+	for i := first; i < len(value); i++ {
+		if value[i] < utf8.RuneSelf {
+			if i = nextSpecial(value, i, '"', '/', highBits); i == len(value) {
+				break
+			}
+		}
+		switch c := value[i]; {
 		case c == '/' && s&PlainSlashes != 0:
 		case c < utf8.RuneSelf && jsonEscapes[c] != 0:
 			dst, done = append(append(dst, value[done:i]...), '\\', jsonEscapes[c]), i+1

@@ -131,7 +131,7 @@ func numberPrinter(t *types.Type, c column.Column, s Style) Printer {
 		return integerPrinter[uint32](c)
 	case types.KindUInt64:
 		values := column.Values[uint64](c)
-		return func(dst []byte, row int) []byte { return strconv.AppendUint(dst, values[row], 10) }
+		return func(dst []byte, row int) []byte { return appendUint(dst, values[row]) }
 	case types.KindInt8:
 		return integerPrinter[int8](c)
 	case types.KindInt16:
@@ -147,7 +147,7 @@ func numberPrinter(t *types.Type, c column.Column, s Style) Printer {
 		return func(dst []byte, row int) []byte { return AppendFloat(dst, float64(values[row].Float32()), 32, s) }
 	case types.KindFloat32:
 		values := column.Values[float32](c)
-		return func(dst []byte, row int) []byte { return AppendFloat(dst, float64(values[row]), 32, s) }
+		return func(dst []byte, row int) []byte { return appendFloat32(dst, values[row], s) }
 	case types.KindFloat64:
 		values := column.Values[float64](c)
 		return func(dst []byte, row int) []byte { return AppendFloat(dst, values[row], 64, s) }
@@ -157,7 +157,7 @@ func numberPrinter(t *types.Type, c column.Column, s Style) Printer {
 
 func integerPrinter[T column.Integer](c column.Column) Printer {
 	values := column.Values[T](c)
-	return func(dst []byte, row int) []byte { return strconv.AppendInt(dst, int64(values[row]), 10) }
+	return func(dst []byte, row int) []byte { return appendInt(dst, int64(values[row])) }
 }
 
 // AppendFloat appends the shortest text that reads back as the same float of 32 or 64 bits.

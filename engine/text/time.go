@@ -50,7 +50,7 @@ func timePrinter(t *types.Type, c column.Column, s Style) Printer {
 		return enclosed(widePrinter(types.DecimalOfWidth(8, t.Scale), c, TrailingZeros), quote)
 	}
 	return func(dst []byte, row int) []byte {
-		return append(instant(row).In(zone).AppendFormat(append(dst, quote...), layout), quote...)
+		return append(appendTime(append(dst, quote...), instant(row).In(zone), layout), quote...)
 	}
 }
 

@@ -12,6 +12,12 @@ import (
 
 // widePrinter prints a Decimal, or an integer of more than 64 bits.
 func widePrinter(t *types.Type, c column.Column, s Style) Printer {
+	switch t.Layout() {
+	case types.KindInt32:
+		return narrowDecimalPrinter[int32](c, t.Scale, s)
+	case types.KindInt64:
+		return narrowDecimalPrinter[int64](c, t.Scale, s)
+	}
 	values, signed := wide.Load(c, t), t.IsSigned()
 	return func(dst []byte, row int) []byte {
 		x := values[row]

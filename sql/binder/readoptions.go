@@ -12,6 +12,7 @@ func ReadOptions(s *settings.Settings) (o loaders.ReadOptions, err error) {
 		CSVNull: loaders.NullAs(s.CSVNull), TSVNull: loaders.NullAs(s.TSVNull),
 		CSVSkipLines: s.CSVSkipLines, TSVSkipLines: s.TSVSkipLines,
 		CSVAnyWidth: s.CSVAnyWidth, TSVAnyWidth: s.TSVAnyWidth, Custom: s.Custom, BinaryJSONAsString: s.BinaryJSONAsStringIn,
+		Threads:   s.MaxThreads,
 		Tolerance: loaders.Tolerance{Rows: s.AllowErrors, Share: s.AllowErrorsRatio},
 		Inference: loaders.Inference{
 			AsClickHouse: true, NotNullable: s.InferNullable == "0", NoDates: !s.InferDates, NoDateTimes: !s.InferDateTimes,
