@@ -840,6 +840,36 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: An error
       summary: Create a collection, unless it exists with this definition
+  /v1/collections/{name}/delete:
+    post:
+      operationId: deleteDocuments
+      parameters:
+        - description: The collection, or database.collection.
+          in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Deletion"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Deleted"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error
+      summary: Delete the documents that match a filter
   /v1/collections/{name}/documents:
     post:
       operationId: upsertDocuments
@@ -930,36 +960,6 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: An error
       summary: Add or replace documents, all or none
-  /v1/collections/{name}/documents/delete:
-    post:
-      operationId: deleteDocuments
-      parameters:
-        - description: The collection, or database.collection.
-          in: path
-          name: name
-          required: true
-          schema:
-            type: string
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: "#/components/schemas/Deletion"
-        required: true
-      responses:
-        "200":
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Deleted"
-          description: OK
-        default:
-          content:
-            application/problem+json:
-              schema:
-                $ref: "#/components/schemas/Problem"
-          description: An error
-      summary: Delete the documents that match a filter
   /v1/collections/{name}/documents/{id}:
     delete:
       operationId: deleteDocument
@@ -1035,7 +1035,6 @@ paths:
           application/json:
             schema:
               $ref: "#/components/schemas/RecallRequest"
-        required: true
       responses:
         "200":
           content:

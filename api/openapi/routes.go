@@ -15,6 +15,7 @@ type route struct {
 	statuses        []int // of success; 200 if none
 	writes          bool
 	takesFiles      bool
+	bodyIsOptional  bool
 	undocumented    bool
 	handle          func(*call) error
 }
@@ -60,10 +61,10 @@ func (h *Handler) routes() []route {
 			answer: Deleted{}, writes: true, handle: h.in(h.deleteDocument),
 		},
 		{
-			method: http.MethodPost, path: one + "/documents/delete", id: "deleteDocuments", summary: "Delete the documents that match a filter",
+			method: http.MethodPost, path: one + "/delete", id: "deleteDocuments", summary: "Delete the documents that match a filter",
 			request: Deletion{}, answer: Deleted{}, writes: true, handle: h.in(h.deleteMatching),
 		},
-		{method: http.MethodPost, path: one + "/delete", undocumented: true, writes: true, handle: h.in(h.deleteMatching)},
+		{method: http.MethodPost, path: one + "/documents/delete", undocumented: true, writes: true, handle: h.in(h.deleteMatching)},
 		{
 			method: http.MethodPost, path: one + "/search", id: "search", summary: "Search a collection",
 			request: collection.Search{}, answer: collection.SearchResult{}, handle: h.in(h.search),
@@ -74,7 +75,7 @@ func (h *Handler) routes() []route {
 		},
 		{
 			method: http.MethodPost, path: one + "/recall", id: "measureRecall", summary: "Compare the recall, speed and size of the ways to search a vector field",
-			request: collection.RecallRequest{}, answer: collection.RecallReport{}, handle: h.in(h.recall),
+			request: collection.RecallRequest{}, answer: collection.RecallReport{}, bodyIsOptional: true, handle: h.in(h.recall),
 		},
 	}
 }

@@ -91,7 +91,7 @@ func (r *route) operation(schemas huma.Registry) *huma.Operation {
 		op.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content("application/json", r.answer)}
 	}
 	if r.request != nil {
-		op.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", r.request)}
+		op.RequestBody = &huma.RequestBody{Required: !r.bodyIsOptional, Content: content("application/json", r.request)}
 	}
 	if r.takesFiles {
 		for _, format := range collection.FileFormats() {

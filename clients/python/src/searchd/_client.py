@@ -135,7 +135,7 @@ class Collection:
 
     def delete_matching(self, filter: Filter) -> int:
         """Deletes the documents that match, and returns their number."""
-        path, body = f"{self._path}/documents/delete", to_json({"filter": filter}).encode()
+        path, body = f"{self._path}/delete", to_json({"filter": filter}).encode()
         return int(json.loads(self._transport.send_once(path, body, "application/json"))["deleted"])
 
     def search(

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-PASSWORD = "pässword"
+PASSWORD = "for the tests"
 
 
 @pytest.fixture(scope="session")

@@ -140,5 +140,5 @@ def test_a_closed_connection_is_replaced(client):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manual(page):
-    text = (Path(__file__).parents[3] / page).read_text()
+    text = (Path(__file__).parents[2] / page).read_text()
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)), {})
