@@ -99,7 +99,9 @@ components:
             - lang: en
               price:
                 gte: 10
-          type: object
+          type:
+            - object
+            - "null"
       required:
         - documents
       type: object
@@ -249,26 +251,35 @@ components:
           enum:
             - rrf
             - weighted
-          type: string
+            - null
+          type:
+            - string
+            - "null"
         text:
           default: 1
           description: The weight of the text search.
           format: double
           minimum: 0
-          type: number
+          type:
+            - number
+            - "null"
         vector:
           default: 1
           description: The weight of the vector search.
           format: double
           minimum: 0
-          type: number
+          type:
+            - number
+            - "null"
         window:
           default: 100
           description: The hits taken from each ranking. Pages within it fit together.
           format: int64
           maximum: 100000
           minimum: 1
-          type: integer
+          type:
+            - integer
+            - "null"
       type: object
     Highlight:
       additionalProperties: false
@@ -285,7 +296,9 @@ components:
           description: The most characters of the text that a snippet shows.
           format: int64
           minimum: 1
-          type: integer
+          type:
+            - integer
+            - "null"
       type: object
     Hit:
       additionalProperties: false
@@ -473,14 +486,18 @@ components:
             - lang: en
               price:
                 gte: 10
-          type: object
+          type:
+            - object
+            - "null"
         k:
           default: 10
           description: The neighbours of each query.
           format: int64
           maximum: 500
           minimum: 1
-          type: integer
+          type:
+            - integer
+            - "null"
         queries:
           description: By default, up to 100 random documents, none of which counts as its own neighbour.
           items:
@@ -496,7 +513,9 @@ components:
             - "null"
         vector_field:
           description: Picks among several vector fields.
-          type: string
+          type:
+            - string
+            - "null"
       type: object
     Search:
       additionalProperties: false
@@ -506,22 +525,30 @@ components:
           format: int64
           maximum: 64
           minimum: 1
-          type: integer
+          type:
+            - integer
+            - "null"
         dimensions:
           description: The leading dimensions of qbit storage to read.
           format: int64
           minimum: 1
-          type: integer
+          type:
+            - integer
+            - "null"
         explain:
           description: Adds the equivalent SQL and its plan.
-          type: boolean
+          type:
+            - boolean
+            - "null"
         facet_limit:
           default: 10
           description: How many of the commonest values each facet lists.
           format: int64
           maximum: 10000
           minimum: 1
-          type: integer
+          type:
+            - integer
+            - "null"
         facets:
           description: Counts the documents that have each value of these fields.
           items:
@@ -536,7 +563,9 @@ components:
             - lang: en
               price:
                 gte: 10
-          type: object
+          type:
+            - object
+            - "null"
         fusion:
           oneOf:
             - enum:
@@ -544,49 +573,67 @@ components:
                 - weighted
               type: string
             - $ref: "#/components/schemas/Fusion"
+            - type: "null"
         group_by:
           description: Keeps the best hit for each value of this field.
-          type: string
+          type:
+            - string
+            - "null"
         highlight:
           oneOf:
             - type: boolean
             - $ref: "#/components/schemas/Highlight"
+            - type: "null"
         like:
           description: Searches with this document's vector.
           oneOf:
             - type: integer
             - type: string
+            - type: "null"
         limit:
           default: 10
           format: int64
           maximum: 100000
           minimum: 0
-          type: integer
+          type:
+            - integer
+            - "null"
         metric:
           description: The field's own by default.
           enum:
             - cosine
             - l2
             - dot
-          type: string
+            - null
+          type:
+            - string
+            - "null"
         offset:
           format: int64
           maximum: 100000
           minimum: 0
-          type: integer
+          type:
+            - integer
+            - "null"
         params:
           additionalProperties: {}
           description: The values of the {name:Type} parameters in where.
-          type: object
+          type:
+            - object
+            - "null"
         recall:
           description: The share of true neighbours to aim for; 0.99 by default, and 1 is exact.
           exclusiveMinimum: 0
           format: double
           maximum: 1
-          type: number
+          type:
+            - number
+            - "null"
         rescore:
           description: Ranks a shortlist from qbit storage by true distance; on if the original is kept.
-          type: boolean
+          type:
+            - boolean
+            - "null"
         select:
           description: The fields to return; by default all but the key and vectors.
           items:
@@ -596,7 +643,9 @@ components:
             - "null"
         text:
           description: Words, "a phrase", +must, -not, prefix* or fuzzy~1, ranked by BM25. With vector or like, the two rankings are fused.
-          type: string
+          type:
+            - string
+            - "null"
         text_fields:
           description: The fields to search, each as name or name^weight; all text fields by default.
           items:
@@ -612,12 +661,17 @@ components:
               type: array
             - contentEncoding: base64
               type: string
+            - type: "null"
         vector_field:
           description: Picks among several vector fields.
-          type: string
+          type:
+            - string
+            - "null"
         where:
           description: A SQL condition, without subqueries.
-          type: string
+          type:
+            - string
+            - "null"
       type: object
     SearchResult:
       additionalProperties: false

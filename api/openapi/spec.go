@@ -3,6 +3,7 @@ package openapi
 import (
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,9 @@ func newSpec() *huma.OpenAPI {
 	schemas.RegisterTypeAlias(reflect.TypeFor[collection.ID](), reflect.TypeFor[idSchema]())
 	allowShorthand[collection.Search](schemas, "highlight", &huma.Schema{Type: huma.TypeBoolean})
 	allowShorthand[collection.Search](schemas, "fusion", &huma.Schema{Type: huma.TypeString, Enum: []any{"rrf", "weighted"}})
+	for _, request := range []any{collection.Search{}, collection.Fusion{}, collection.Highlight{}, collection.RecallRequest{}, Documents{}} {
+		allowNulls(schemas.Schema(reflect.TypeOf(request), false, ""))
+	}
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
@@ -38,6 +42,21 @@ func newSpec() *huma.OpenAPI {
 func allowShorthand[T any](schemas huma.Registry, member string, short *huma.Schema) {
 	members := schemas.Schema(reflect.TypeFor[T](), false, "").Properties
 	members[member] = &huma.Schema{OneOf: []*huma.Schema{short, members[member]}}
+}
+
+// allowNulls says that null stands for an optional member left out.
+func allowNulls(object *huma.Schema) {
+	for name, member := range object.Properties {
+		switch {
+		case slices.Contains(object.Required, name):
+		case member.OneOf != nil:
+			member.OneOf = append(member.OneOf, &huma.Schema{Type: "null"})
+		case member.Enum != nil:
+			member.Nullable, member.Enum = true, append(member.Enum, nil)
+		default:
+			member.Nullable = true
+		}
+	}
 }
 
 // The values that have no Go shape of their own.

@@ -1,4 +1,7 @@
-"""What the Python client costs: the time it adds to a search, and its speed of loading."""
+"""What the Python client costs: the time it adds to a search, and its speed of loading.
+
+Install it first: pip install ./clients/python
+"""
 
 import argparse
 import statistics

@@ -8,7 +8,7 @@ import pytest
 PASSWORD = "for the tests"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def url(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
     command = ["searchd", "serve", "--demo", "--listen", "127.0.0.1:0", "--data", data]

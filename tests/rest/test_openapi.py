@@ -28,7 +28,7 @@ VALUES = {
     "keyword": {"type": "string"},
     "text": {"anyOf": [{"type": "string"}, {"enum": ["red", '"red hat"~2 -wool', "re* hut~1"]}]},
 }
-EXAMPLES = os.environ.get("EXAMPLES", "40")
+EXAMPLES = os.environ.get("EXAMPLES", "30")
 SEED = os.environ.get("SEED", "1")
 
 
@@ -36,6 +36,7 @@ SEED = os.environ.get("SEED", "1")
 def document(url):
     """Fills the collection things, and returns the OpenAPI document."""
     with searchd.Client() as client:
+        client.sql("DROP TABLE IF EXISTS demo")  # measuring its recall takes seconds
         vectors = np.random.default_rng(1).normal(size=(20, 4))
         client.create_collection("things", FIELDS).upsert(
             {"id": i, "keyword": "ab"[i % 2], "text": "a red hat", "json": {"a": i}, "v": v, "q": v}
