@@ -16,14 +16,15 @@ type job struct {
 	files  []*IndexFile // to build; none in a merge
 	asked  bool         // by a statement, so that it builds deferred files too
 
-	commit uint64 // at which it was claimed
-	ctx    context.Context
-	cancel context.CancelFunc
-	done   chan struct{}
+	started time.Time
+	commit  uint64 // at which it was claimed
+	ctx     context.Context
+	cancel  context.CancelFunc
+	done    chan struct{}
 }
 
 func newJob(t *TableView, parts []PartView, files []*IndexFile) *job {
-	return &job{table: t.identity, schema: t.Schema, parts: parts, files: files, done: make(chan struct{})}
+	return &job{table: t.identity, schema: t.Schema, parts: parts, files: files, started: time.Now(), done: make(chan struct{})}
 }
 
 type jobs struct {

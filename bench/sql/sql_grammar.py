@@ -52,7 +52,7 @@ EXPRESSIONS = {
     "dateDiff('month', <time>, <time>); lengthUTF8(<str>); bitOr(<int>, <int>); arrayMax(<arr>);"
     "arrayCount(x -> x > <int>, <arr>); toUInt8OrZero(<str>); cityHash64(<str>); <arr>[-1];"
     "toInt64(<time> - <time>); (<date> - <date>); intDivOrZero(toInt64(<int>), toInt64(<int>));"
-    "(<int>, <str>).1",
+    "(<int>, <str>).1; toHour(toTimeZone(<time>, 'Asia/Tokyo'))",
     "float": "(<float> + <int>); (<float> * <float>); (<int> / 4); round(<float>, 1);"
     "floor(<float>); sqrt(abs(<float>)); toFloat64(<dec>); (<float> - <float>);"
     "ceil(<float>); toFloat64OrZero(<str>); arrayAvg(<arr>); pow(<float>, 2); toFloat32(<int>)",
@@ -69,13 +69,14 @@ EXPRESSIONS = {
     "toStartOfQuarter(<time>); dateTrunc('month', <time>)",
     "time": "(<time> + 3600); toStartOfHour(<time>); addDays(<time>, 2); toStartOfDay(<time>);"
     "toStartOfInterval(<time>, INTERVAL 15 MINUTE); (<time> + INTERVAL 1 MONTH);"
-    "toTimeZone(<time>, 'Asia/Tokyo'); toDateTime(<date>)",
+    "toDateTime(<date>)",
     "bool": "(<any> = <any>); (<any> < <any>); (<any> >= <any>); (<any> != <any>);"
     "(<int> < <float>); (<dec> > <int>); (<bool> AND <bool>); (<bool> OR <bool>); (NOT <bool>);"
     "(<any> IS NULL); (<int> IN (1, 2, -5)); (<str> NOT IN ('a', '')); (<str> LIKE 'a%');"
     "(<int> BETWEEN <int> AND <int>); has(<arr>, <int>); empty(<str>); (<enum> = 'a');"
     "startsWith(<str>, <str>); mapContains(<map>, 'ab'); (<int> IN (SELECT id FROM u));"
-    "(<str> ILIKE '%B%'); match(<str>, '^a.?$'); (<any> <=> <any>);"
+    "(toValidUTF8(<str>) ILIKE '%B%'); match(<str>, '^a.?$'); (<any> <=> <any>);"
+    "(<date> < toTimeZone(<time>, 'Asia/Tokyo'));"
     "hasAny(arrayFilter(x -> x IS NOT NULL, <arr>), arrayFilter(x -> x IS NOT NULL, <arr>));"
     "(<date> >= '2024-01-01'); (<time> < '2024-01-01 00:00:00'); (<date> < <time>);"
     "((<int>, <str>) IN ((1, 'a'), (0, ''))); arrayExists(x -> x = <int>, <arr>)",
@@ -166,7 +167,8 @@ class Generator:
             f"SELECT id FROM t ORDER BY <key> {pick(['', 'DESC', 'NULLS FIRST'])}, id LIMIT 9": 1,
             f"SELECT <results> FROM t {pick(JOINS)} JOIN u ON <link> WHERE <bool>": 2,
             f"SELECT t.id FROM t LEFT {pick(['SEMI', 'ANTI'])} JOIN u ON <link>": 1,
-            f"SELECT <key> AS k, <aggregate> FROM t GROUP BY k WITH {pick(SUBTOTALS)}": 1,
+            "SELECT k, <aggregate> FROM (SELECT *, <key> AS k FROM t)"
+            f" GROUP BY k WITH {pick(SUBTOTALS)}": 1,
             f"SELECT x, <results> FROM t {pick(['', 'LEFT'])} ARRAY JOIN <arr> AS x": 1,
             "SELECT id FROM t ORDER BY id DESC LIMIT 2 BY <key>": 1,
             "WITH c AS (SELECT id, <any> AS x FROM t) SELECT x FROM c WHERE id % 2 = 0": 1,

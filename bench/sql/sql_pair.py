@@ -53,10 +53,17 @@ class Pair:
 
     def compare(self, sql: str, ordered: bool) -> Outcome:
         """Runs a statement on both. Unless ordered, rows may come in any order."""
+        outcome = self._compare(sql, sql, ordered)
+        if outcome.verdict is Verdict.WRONG and "varPop(" in sql:
+            # ClickHouse's subtracts sums of squares, which leaves noise where the answer is 0.
+            return self._compare(sql, sql.replace("varPop(", "varPopStable("), ordered)
+        return outcome
+
+    def _compare(self, sql: str, their_sql: str, ordered: bool) -> Outcome:
         try:
-            # Its varPop subtracts sums of squares, which leaves noise where the answer is 0.
-            theirs = _rows(self.theirs.execute(sql.replace("varPop(", "varPopStable(")), ordered)
+            theirs = _rows(self.theirs.execute(their_sql), ordered)
         except RuntimeError as error:
+            self.theirs.execute("SELECT 1")  # rows sent before the error would join the next answer
             return Outcome(Verdict.INVALID, theirs=str(error))
         path = f"/?max_execution_time={SECONDS}"
         request = self.ours.connection.request("POST", path, sql, "text/plain")

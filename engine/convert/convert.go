@@ -150,6 +150,8 @@ func (p planner) plan(from, to *types.Type) (step, error) {
 		return toText(from), nil
 	case to.Kind == types.KindJSON:
 		return toDocument(from, to)
+	case from.IsTimeOfDay() || to.IsTimeOfDay():
+		return p.timeOfDay(from, to)
 	case from.IsNumber() && to.IsNumber():
 		return p.numbers(from, to), nil
 	case isPlainScalar(from) && isPlainScalar(to):

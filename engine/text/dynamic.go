@@ -126,7 +126,7 @@ func variantOrder(t *types.Type, quoted bool) []int {
 		t := t.Fields[place].Type.Plain()
 		rank := slices.Index([]bool{
 			t.Bytes() == 0 && !t.IsString(), t.Kind != types.KindBool && t.IsInteger(), t.IsWideInteger(), t.Kind == types.KindFloat64,
-			t.IsNumeric(), isIdentifier(t), t.IsEnum(), t.IsTemporal(), t.Kind == types.KindFixedString, true,
+			t.IsNumeric(), isIdentifier(t), t.IsEnum(), t.IsTemporal() || t.IsTimeOfDay(), t.Kind == types.KindFixedString, true,
 		}, true)
 		if quoted && rank <= 4 {
 			return rank + 10

@@ -56,6 +56,8 @@ func (d dialect) parser(t *types.Type) Parser {
 		return wholeField(d.with(Quoted).tupleScanner(t))
 	case t.Layout() == types.KindString:
 		return d.stringParser(t)
+	case t.IsTimeOfDay():
+		return d.timeOfDayParser(t)
 	case t.IsTemporal():
 		return d.timeParser(t)
 	}

@@ -90,6 +90,8 @@ func NewPrinter(t *types.Type, c column.Column, s Style) Printer {
 		return tuplePrinter(t, c.(*column.Tuple), s)
 	case t.IsTemporal():
 		return timePrinter(t, c, s)
+	case t.IsTimeOfDay():
+		return enclosed(timeOfDayPrinter(t, c), s.quote())
 	case t.IsEnum():
 		return enumPrinter(t, c, s)
 	case isIdentifier(t):

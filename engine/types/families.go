@@ -49,6 +49,8 @@ var families = [...]Family{
 	KindIPv6:              {"IPv6", []string{"INET6"}, "An IPv6 address.", KindTuple},
 	KindEnum8:             {"Enum8", nil, "Enum8('name' = value, ...) is one of some names, stored as an Int8.", KindInt8},
 	KindEnum16:            {"Enum16", nil, "Enum16('name' = value, ...) is one of some names, stored as an Int16.", KindInt16},
+	KindTime:              {"Time", []string{"TIME"}, "A time of day or a duration, from -999:59:59 to 999:59:59.", KindInt32},
+	KindTime64:            {"Time64", []string{"TIME64"}, "Time64(digits) is a Time with up to 9 fractional digits.", KindInt64},
 	KindMap:               {"Map", nil, "Map(K, V) is any number of keys, each with a value.", KindArray},
 	KindAggregateFunction: {"AggregateFunction", nil, "AggregateFunction(f, T, ...) is the unfinished state of an aggregate.", KindString},
 	KindVariant:           {"Variant", nil, "Variant(T, ...) is a value of one of the types, or NULL.", KindTuple},

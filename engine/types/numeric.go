@@ -79,7 +79,7 @@ func (t *Type) Underlying() *Type {
 		return AnyInteger(true, decimalWidth(t.Precision))
 	case t.Kind == KindIPv6 || t.Kind == KindUUID:
 		return UInt128
-	case t.IsEnum() || t.IsTemporal() || t.Kind == KindIPv4:
+	case t.IsEnum() || t.IsTemporal() || t.IsTimeOfDay() || t.Kind == KindIPv4:
 		return Of(t.Layout())
 	}
 	return t

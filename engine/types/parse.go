@@ -25,7 +25,7 @@ const (
 )
 
 // unsupported lists ClickHouse's other families, so that they are refused by name.
-var unsupported = strings.Fields("Geometry LineString MultiLineString MultiPolygon Object Point Polygon Ring Time Time64")
+var unsupported = strings.Fields("Geometry LineString MultiLineString MultiPolygon Object Point Polygon Ring")
 
 // Parse reads the name of a type.
 func Parse(text string) (*Type, error) {
@@ -273,7 +273,7 @@ func Of(kind Kind) *Type {
 		KindInt8: Int8, KindInt16: Int16, KindInt32: Int32, KindInt64: Int64,
 		KindBFloat16: BFloat16, KindFloat32: Float32, KindFloat64: Float64, KindDate32: Date32,
 		KindUInt128: UInt128, KindUInt256: UInt256, KindInt128: Int128, KindInt256: Int256,
-		KindUUID: UUID, KindIPv4: IPv4, KindIPv6: IPv6, KindDynamic: Dynamic, KindJSON: JSON, KindQBit: nil,
+		KindUUID: UUID, KindIPv4: IPv4, KindIPv6: IPv6, KindTime: Time, KindDynamic: Dynamic, KindJSON: JSON, KindQBit: nil,
 	}[kind]
 }
 
@@ -292,6 +292,10 @@ func build(kind Kind, list []parameter) (*Type, error) {
 	case form == "s" && kind == KindDateTime:
 		zone, err := LoadZone(list[0].text)
 		return &Type{Kind: kind, Zone: zone}, err
+	case form == "" && kind == KindTime64:
+		return Time64(3)
+	case form == "n" && (kind == KindTime || kind == KindTime64):
+		return Time64(list[0].number)
 	case form == "" && kind == KindDateTime64:
 		return DateTime64(3, nil)
 	case (form == "n" || form == "ns") && (kind == KindDateTime64 || kind == KindDateTime):

@@ -96,7 +96,7 @@ func valueSupertype(ts []*Type) *Type {
 		if key, value := partSupertype(ts, (*Type).Key), partSupertype(ts, (*Type).Value); key != nil && value != nil {
 			return Map(key, value)
 		}
-	case all((*Type).IsTemporal):
+	case all((*Type).IsTemporal), all((*Type).IsTimeOfDay):
 		return temporalSupertype(ts)
 	case all(func(t *Type) bool { return t.Kind == KindArray }):
 		if elem := partSupertype(ts, func(t *Type) *Type { return t.Elem }); elem != nil {

@@ -48,6 +48,8 @@ const (
 	KindIPv6 // laid out as a UInt128
 	KindEnum8
 	KindEnum16
+	KindTime              // seconds, which may be negative
+	KindTime64            // ticks of 10^-Scale seconds
 	KindMap               // an Array of Tuple(keys, values)
 	KindAggregateFunction // a String of opaque bytes
 	KindVariant           // a Tuple: 0 for NULL or the place of the field in use, then a field for each alternative
@@ -277,7 +279,7 @@ func (t *Type) parameters() (list []string) {
 		return names(t.Alternatives()...)
 	case KindDynamic, KindJSON:
 		return t.optionParameters()
-	case KindDateTime64:
+	case KindDateTime64, KindTime64:
 		list = append(list, fmt.Sprint(t.Scale))
 	case KindTuple:
 		list = []string{}

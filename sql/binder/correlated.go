@@ -66,10 +66,13 @@ func (s *scope) correlatedSubquery(q *ast.Query, as role) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, limit, err := c.window(nil, sel.Limit)
+	_, count, err := c.cuts(nil, sel.Limit)
+	limit := count.rows
 	var value plan.Expr
 	switch {
 	case err != nil:
+	case count.fromEnd:
+		err = notCorrelatable("with a negative LIMIT")
 	case as == asExists && (limit == 0 || len(c.aggregates) > 0):
 		return number(types.UInt8, uint8(min(limit, 1))), nil
 	case as == asExists:

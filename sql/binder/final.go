@@ -69,15 +69,19 @@ func differsWhenFinal(schema *engine.Schema) bool {
 }
 
 func (s *scope) final(table *engine.TableView) (relation, error) {
-	build := latestRows
-	if Folds(table.Schema) {
-		build = func(table *engine.TableView) (*ast.Select, error) { return FoldedRows(table, table.Schema.OrderBy) }
+	key, across := table.Schema.OrderBy, spansPartitions(table.Schema)
+	if s.settings.FinalWithinPartitions {
+		key, across = slices.Concat(table.Schema.PartitionBy, key), false
 	}
-	sel, err := build(table)
+	build := func() (*ast.Select, error) { return latestRows(table, across) }
+	if Folds(table.Schema) {
+		build = func() (*ast.Select, error) { return FoldedRows(table, key) }
+	}
+	sel, err := build()
 	if err != nil {
 		return relation{}, err
 	}
-	r, err := s.inline(ast.NewQuery(sel), func(env *Env) { env.Raw, env.Virtual = true, spansPartitions(table.Schema) })
+	r, err := s.inline(ast.NewQuery(sel), func(env *Env) { env.Raw, env.Virtual = true, across })
 	if err != nil {
 		return relation{}, err
 	}
@@ -91,10 +95,10 @@ func (s *scope) final(table *engine.TableView) (relation, error) {
 }
 
 // latestRows selects the kept columns of a ReplacingMergeTree. Within a partition, commits have replaced rows already.
-func latestRows(table *engine.TableView) (*ast.Select, error) {
+func latestRows(table *engine.TableView, acrossPartitions bool) (*ast.Select, error) {
 	schema, args := table.Schema, table.Schema.Engine.Args
 	sel := SelectFrom(table.Name, Kept(schema))
-	if spansPartitions(schema) {
+	if acrossPartitions {
 		key, err := ParseAll(schema.OrderBy)
 		if err != nil {
 			return nil, err

@@ -24,7 +24,13 @@ var informationViews = map[string]string{
 	"columns": `SELECT database AS table_catalog, database AS table_schema, table AS table_name, name AS column_name,
 		position AS ordinal_position, default_expression AS column_default,
 		if(type LIKE 'Nullable(%' OR type LIKE 'LowCardinality(Nullable(%', '1', '0') AS is_nullable,
-		type AS data_type, type AS column_type, comment AS column_comment FROM system.columns`,
+		type AS data_type, character_octet_length AS character_maximum_length, character_octet_length,
+		numeric_precision, numeric_precision_radix, numeric_scale, datetime_precision,
+		type AS column_type, comment AS column_comment FROM system.columns`,
+	"key_column_usage": `SELECT 'def' AS constraint_catalog, database AS constraint_schema, 'PRIMARY' AS constraint_name,
+		'def' AS table_catalog, database AS table_schema, table AS table_name, name AS column_name, toUInt32(1) AS ordinal_position,
+		CAST(NULL, 'Nullable(String)') AS referenced_table_schema, referenced_table_schema AS referenced_table_name,
+		referenced_table_schema AS referenced_column_name FROM system.columns WHERE is_in_primary_key`,
 }
 
 func (s *scope) informationSchema(name string) (relation, error) {

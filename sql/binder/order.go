@@ -48,11 +48,9 @@ func (s *scope) arrange(input plan.Node, sel *ast.Select, c *clauses) (_ plan.No
 	}
 	node, keys := s.sort(node, project, c)
 	if sel.LimitBy != nil {
-		by := &plan.LimitBy{Unary: plan.Unary{Input: node}, Keys: s.yieldEach(project, c.limitBy)}
-		if by.Offset, by.Count, err = s.window(sel.LimitBy.Offset, sel.LimitBy.Limit); err != nil {
+		if node, err = s.limitBy(node, sel.LimitBy, s.yieldEach(project, c.limitBy), keys); err != nil {
 			return nil, err
 		}
-		node = by
 	}
 	if filled || sel.Interpolate != nil {
 		if node, err = s.fill(node, sel, c.items, s.yieldEach(project, c.orderBy)); err != nil {
@@ -60,6 +58,45 @@ func (s *scope) arrange(input plan.Node, sel *ast.Select, c *clauses) (_ plan.No
 		}
 	}
 	return s.limit(node, sel, keys)
+}
+
+// limitBy is limit within each value of some keys, for input that is sorted by order.
+func (s *scope) limitBy(input plan.Node, by *ast.LimitBy, keys []plan.ID, order []plan.SortKey) (plan.Node, error) {
+	skip, count, err := s.cuts(by.Offset, by.Limit)
+	keep := func(skip uint64, c cut) {
+		input = fromEitherEnd(c.fromEnd, input, order, func(input plan.Node) plan.Node {
+			return &plan.LimitBy{Unary: plan.Unary{Input: input}, Keys: keys, Offset: skip, Count: c.rows}
+		})
+	}
+	if skip.rows > 0 && skip.fromEnd != count.fromEnd {
+		keep(skip.rows, cut{plan.NoLimit, skip.fromEnd})
+		skip.rows = 0
+	}
+	keep(skip.rows, count)
+	return input, err
+}
+
+// fromEitherEnd adds a step that counts from the first row, or has it count from the last by turning the order round.
+func fromEitherEnd(fromEnd bool, input plan.Node, order []plan.SortKey, step func(plan.Node) plan.Node) plan.Node {
+	if !fromEnd || len(order) == 0 { // without an order, any rows may be the last
+		return step(input)
+	}
+	reversed := slices.Clone(order)
+	for i, key := range order {
+		reversed[i].Descending, reversed[i].NullsFirst = !key.Descending, !key.NullsFirst
+	}
+	return &plan.Sort{Unary: plan.Unary{Input: step(&plan.Sort{Unary: plan.Unary{Input: input}, Keys: reversed})}, Keys: order}
+}
+
+// cuts returns the values of an OFFSET and a LIMIT, either of which may be nil.
+func (s *scope) cuts(offset, limit ast.Expr) (skip, count cut, err error) {
+	if offset != nil {
+		skip, err = s.cut(offset, "OFFSET")
+	}
+	if count = (cut{plan.NoLimit, skip.fromEnd}); limit != nil && err == nil {
+		count, err = s.cut(limit, "LIMIT")
+	}
+	return skip, count, err
 }
 
 // sort orders input by keys that project, which lies at or under it, is made to yield.
@@ -77,17 +114,11 @@ func (s *scope) sort(input plan.Node, project *plan.Project, c *clauses) (_ plan
 }
 
 // limit applies OFFSET and LIMIT, each of which counts from the end if it is negative.
-func (s *scope) limit(input plan.Node, sel *ast.Select, order []plan.SortKey) (_ plan.Node, err error) {
+func (s *scope) limit(input plan.Node, sel *ast.Select, order []plan.SortKey) (plan.Node, error) {
 	if sel.Limit == nil && sel.Offset == nil {
 		return input, nil
 	}
-	skip, count := cut{}, cut{rows: plan.NoLimit}
-	if sel.Offset != nil {
-		skip, err = s.cut(sel.Offset, "OFFSET")
-	}
-	if count.fromEnd = skip.fromEnd; sel.Limit != nil && err == nil {
-		count, err = s.cut(sel.Limit, "LIMIT")
-	}
+	skip, count, err := s.cuts(sel.Offset, sel.Limit)
 	switch {
 	case err != nil:
 		return nil, err
@@ -95,8 +126,6 @@ func (s *scope) limit(input plan.Node, sel *ast.Select, order []plan.SortKey) (_
 		order = nil
 	case len(order) == 0:
 		return nil, errcode.BadArguments.Errorf("LIMIT WITH TIES needs an ORDER BY")
-	case count.fromEnd:
-		return nil, errcode.NotImplemented.Errorf("a negative LIMIT WITH TIES is not supported")
 	}
 	if skip.rows > 0 && skip.fromEnd != count.fromEnd {
 		input, skip.rows = cut{plan.NoLimit, skip.fromEnd}.after(skip.rows, input, nil), 0
@@ -112,10 +141,16 @@ type cut struct {
 
 // after keeps the rows of c that are left once skip rows are dropped at the same end.
 func (c cut) after(skip uint64, input plan.Node, ties []plan.SortKey) plan.Node {
-	if c.fromEnd {
+	if c.fromEnd && ties == nil {
 		return &plan.Tail{Unary: plan.Unary{Input: input}, Offset: skip, Count: c.rows}
 	}
-	return &plan.Limit{Unary: plan.Unary{Input: input}, Offset: skip, Count: c.rows, Ties: ties}
+	return fromEitherEnd(c.fromEnd, input, ties, func(input plan.Node) plan.Node {
+		limit := &plan.Limit{Unary: plan.Unary{Input: input}, Offset: skip, Count: c.rows, Ties: ties}
+		if c.fromEnd {
+			limit.Ties = input.(*plan.Sort).Keys
+		}
+		return limit
+	})
 }
 
 func (s *scope) cut(e ast.Expr, what string) (cut, error) {
@@ -127,22 +162,14 @@ func (s *scope) cut(e ast.Expr, what string) (cut, error) {
 		return cut{}, err
 	}
 	fromEnd := numberOf(c) < 0
+	if n := numberOf(c); 0 < n && n < 1 {
+		return cut{}, errcode.NotImplemented.Errorf("a fraction of the rows as %s is not supported", what)
+	}
 	if fromEnd {
 		e = ast.NewCall("abs", e)
 	}
 	rows, err := s.rowCount(e, what)
 	return cut{rows, fromEnd}, err
-}
-
-// window returns the values of an OFFSET and a LIMIT that count from the start. Either may be nil.
-func (s *scope) window(offset, limit ast.Expr) (skip, count uint64, err error) {
-	if count = plan.NoLimit; limit != nil {
-		count, err = s.rowCount(limit, "LIMIT")
-	}
-	if offset != nil && err == nil {
-		skip, err = s.rowCount(offset, "OFFSET")
-	}
-	return skip, count, err
 }
 
 // LimitResult applies the settings limit and offset, which govern the outermost query alone.

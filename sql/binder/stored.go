@@ -218,6 +218,8 @@ func (s *scope) addVirtual(r *relation, scan *plan.Scan) ([]ast.With, error) {
 	}
 	return slices.DeleteFunc([]ast.With{
 		{Name: "_part", Expr: ast.NewCall("arrayElement", parts, ast.NewCall("plus", ast.NewCall("intDiv", address, perPart), ast.NewUint(2)))},
+		{Name: "_part_index", Expr: ast.NewCall("intDiv", address, perPart)},
+		{Name: "_row_exists", Expr: ast.NewUint(1)},
 		{Name: "_part_offset", Expr: ast.NewCall("modulo", address, perPart)},
 		{Name: "_partition_id", Expr: PartitionID(table.Schema, key)},
 		{Name: "_partition_value", Expr: ast.NewCall("tuple", key...)},

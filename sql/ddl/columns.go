@@ -69,7 +69,14 @@ func placeColumns(schema *engine.Schema, c ast.AlterCommand, at int, defs ...eng
 
 func changeColumn(schema *engine.Schema, c ast.AlterCommand) error {
 	at := columnAt(schema, c.Column.Name)
+	isField := func(def engine.ColumnDef) bool { return strings.HasPrefix(def.Name, c.Column.Name+".") }
 	switch {
+	case at < 0 && c.Kind == ast.DropColumn && slices.ContainsFunc(schema.Columns, isField): // a whole Nested column
+		var err error
+		for err == nil && slices.ContainsFunc(schema.Columns, isField) {
+			err = dropColumn(schema, slices.IndexFunc(schema.Columns, isField))
+		}
+		return err
 	case at < 0 && c.Guarded:
 		return nil
 	case at < 0:

@@ -157,7 +157,8 @@ var tableSettings = strings.Fields(`materialize_skip_indexes_on_merge exclude_ma
 	materialize_skip_indexes_on_insert exclude_materialize_skip_indexes_on_insert
 	add_minmax_index_for_numeric_columns add_minmax_index_for_string_columns allow_nullable_key allow_suspicious_indices
 	add_minmax_index_for_temporal_columns enable_block_number_column enable_block_offset_column
-	merge_with_ttl_timeout ttl_only_drop_parts
+	merge_with_ttl_timeout ttl_only_drop_parts storage_policy max_suspicious_broken_parts use_minimalistic_part_header_in_zookeeper
+	compress_marks compress_primary_key min_age_to_force_merge_on_partition_only allow_floating_point_partition_key
 	auto_statistics_types enable_mixed_granularity_parts index_granularity index_granularity_bytes
 	max_bytes_to_merge_at_max_space_in_pool max_compress_block_size max_parts_in_total merge_max_block_size
 	min_age_to_force_merge_seconds min_bytes_for_full_part_storage min_bytes_for_wide_part min_compress_block_size
@@ -181,6 +182,9 @@ func setSettings(schema *engine.Schema, list []ast.Setting) error {
 		default:
 			schema.Settings[s.Name] = ast.Format(value)
 		}
+	}
+	if policy := cmp.Or(schema.Settings["storage_policy"], "default"); policy != "default" {
+		return errcode.NotImplemented.Errorf("the storage policy %s is not supported: all data is in one folder", policy)
 	}
 	for _, kind := range engine.SplitIndexNames(schema.Settings["auto_statistics_types"]) {
 		if !slices.Contains([]string{"basic", "minmax", "uniq", "uniq_v2", "tdigest", "countmin"}, strings.ToLower(kind)) {

@@ -11,10 +11,9 @@ import (
 func (p *parser) specialCall(name string) *ast.Call {
 	switch {
 	case strings.EqualFold(name, "extract") && p.tok.kind == wordToken && p.peek().is("FROM"):
-		function := p.timeUnit(p.tok.text).extractor
-		p.next()
-		p.expect("FROM")
-		return ast.NewCall(function, p.items(nil, ")")...)
+		return p.extract(p.tok.text, "FROM")
+	case (strings.EqualFold(name, "date_part") || strings.EqualFold(name, "datePart")) && p.tok.kind == stringToken:
+		return p.extract(p.tok.text, ",")
 	case strings.EqualFold(name, "trim") && p.at("BOTH", "LEADING", "TRAILING"):
 		return p.trim()
 	case (strings.EqualFold(name, "substring") || strings.EqualFold(name, "overlay") || name == "overlayUTF8") && !p.at(")", "DISTINCT"):
@@ -36,6 +35,23 @@ func (p *parser) specialCall(name string) *ast.Call {
 		return call
 	}
 	return nil
+}
+
+// otherParts are what EXTRACT takes beside the units of time.
+var otherParts = map[string]string{"epoch": "toUnixTimestamp", "doy": "toDayOfYear", "dow": "toDayOfWeek", "isodow": "toDayOfWeek", "isoyear": "toISOYear"}
+
+func (p *parser) extract(part, separator string) *ast.Call {
+	function := otherParts[strings.ToLower(part)]
+	if function == "" {
+		function = p.timeUnit(part).extractor
+	}
+	p.next()
+	p.expect(separator)
+	call := ast.NewCall(function, p.items(nil, ")")...)
+	if strings.EqualFold(part, "dow") {
+		call.Args = append(call.Args, ast.NewUint(2)) // from 0 on Sunday
+	}
+	return call
 }
 
 func (p *parser) trim() *ast.Call {

@@ -23,13 +23,16 @@ func fixedSettings() []Declaration {
 		insert_null_as_default=1 totals_mode=after_having_exclusive default_table_engine=MergeTree
 		group_by_overflow_mode=throw sort_overflow_mode=throw set_overflow_mode=throw join_overflow_mode=throw
 		distinct_overflow_mode=throw max_rows_in_distinct=0 max_columns_to_read=0 max_partitions_per_insert_block=0
+		max_bytes_in_join=0 optimize_throw_if_noop=0 describe_include_subcolumns=0 allow_suspicious_types_in_order_by=0
+		enable_named_columns_in_function_tuple=0 cast_string_to_date_time_mode=best_effort
+		date_time_input_format=best_effort log_queries=1 function_json_value_return_type_allow_nullable=0
 
 		allow_experimental_annoy_index=1 allow_experimental_codecs=1 allow_experimental_alias_table_engine=1
 		allow_experimental_full_text_index=1 allow_experimental_json_type=1 allow_experimental_lightweight_delete=1
 		allow_experimental_object_type=1 allow_experimental_qbit_type=1 allow_experimental_usearch_index=1
 		allow_experimental_vector_similarity_index=1 allow_suspicious_low_cardinality_types=1
 		allow_suspicious_variant_types=1 allow_suspicious_codecs=1 allow_suspicious_fixed_string_types=1
-		allow_nondeterministic_mutations=1 enable_json_type=1 enable_qbit_type=1 enable_dynamic_type=1
+		allow_suspicious_types_in_group_by=1 allow_nondeterministic_mutations=1 enable_json_type=1 enable_qbit_type=1 enable_dynamic_type=1
 		enable_variant_type=1 enable_full_text_index=1 enable_vector_similarity_index=1
 		enable_lightweight_delete=1 enable_lightweight_update=1`)
 }
@@ -37,6 +40,7 @@ func fixedSettings() []Declaration {
 // ignoredSettings tune what searchd does another way.
 func ignoredSettings() []Declaration {
 	return declareEach(ignored, `
+		apply_mutations_on_fly=1 timeout_before_checking_execution_speed=10
 		async_insert_busy_timeout_ms=200 async_insert_max_data_size=10485760 compile_aggregate_expressions=0
 		compile_sort_description=0 connect_timeout=10 distributed_aggregation_memory_efficient=1 distributed_ddl_task_timeout=180
 		distributed_product_mode=deny enable_filesystem_cache=0 enable_parallel_replicas=0 group_by_two_level_threshold=0
@@ -47,10 +51,10 @@ func ignoredSettings() []Declaration {
 		query_cache_ttl=60 replication_alter_partitions_sync=1 select_sequential_consistency=1
 		use_index_for_in_with_subqueries=1 use_skip_indexes_if_final=1 wait_for_async_insert_timeout=120
 		async_insert=0 cancel_http_readonly_queries_on_client_close=1
-		compile_expressions=0 date_time_input_format=best_effort
+		compile_expressions=0
 		http_zlib_compression_level=3
 		input_format_parallel_parsing=1 insert_deduplicate=0
-		lightweight_deletes_sync=2 log_comment= log_queries=0 materialize_statistics_on_insert=0 alter_sync=1
+		lightweight_deletes_sync=2 log_comment= materialize_statistics_on_insert=0 alter_sync=1
 		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
 		min_insert_block_size_rows=0 network_compression_method=LZ4

@@ -2,6 +2,7 @@ package settings
 
 // Tables holds the settings of how stored tables are read and described.
 type Tables struct {
+	FinalWithinPartitions       bool
 	Final                       bool
 	AsteriskIncludeMaterialized bool
 	AsteriskIncludeAlias        bool
@@ -12,6 +13,8 @@ type Tables struct {
 var tables = []Declaration{
 	declare("final", "0", boolean, func(s *Settings) *bool { return &s.Final },
 		"Applies FINAL to every table that supports it."),
+	declare("do_not_merge_across_partitions_select_final", "0", boolean, func(s *Settings) *bool { return &s.FinalWithinPartitions },
+		"Has FINAL combine only the rows of one partition."),
 	declare("asterisk_include_materialized_columns", "0", boolean, func(s *Settings) *bool { return &s.AsteriskIncludeMaterialized },
 		"Has * include MATERIALIZED columns."),
 	declare("asterisk_include_alias_columns", "0", boolean, func(s *Settings) *bool { return &s.AsteriskIncludeAlias },

@@ -101,10 +101,7 @@ var tableFields = []field[tableRow]{
 	text("partition_key", func(t tableRow) string { return strings.Join(t.Schema.PartitionBy, ", ") }),
 	text("sorting_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy, ", ") }),
 	text("primary_key", func(t tableRow) string { return strings.Join(t.Schema.OrderBy[:t.Schema.PrimaryKey], ", ") }),
-	{types.Field{Name: "primary_key_parts", Type: types.Array(types.String)}, func(dst column.Flat, t tableRow) {
-		parts := t.Schema.OrderBy[:t.Schema.PrimaryKey]
-		dst.Append(&column.Array{Offsets: column.Offsets{0, len(parts)}, Elems: column.StringsOf(parts...)})
-	}},
+	texts("primary_key_parts", func(t tableRow) []string { return t.Schema.OrderBy[:t.Schema.PrimaryKey] }),
 	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
 	storedCount("total_rows", tableRow.Rows),
 	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
@@ -120,13 +117,7 @@ var tableFields = []field[tableRow]{
 
 // storedCount is NULL for a table that holds no rows of its own.
 func storedCount(name string, get func(tableRow) int) field[tableRow] {
-	return field[tableRow]{types.Field{Name: name, Type: types.Nullable(types.UInt64)}, func(dst column.Flat, t tableRow) {
-		null := []uint8{0}
-		if !t.Schema.HasRows() {
-			null[0] = 1
-		}
-		dst.Append(column.WithNulls(column.VectorOf(uint64(get(t))), null))
-	}}
+	return optionalCount(name, func(t tableRow) (int, bool) { return get(t), t.Schema.HasRows() })
 }
 
 func listTables(c Context) (rows []tableRow, err error) {
@@ -174,6 +165,11 @@ var columnFields = elementFields(
 		return binder.Reads(c.table.Schema.OrderBy[:c.table.Schema.PrimaryKey], c.value.Name)
 	}),
 	blank[columnRow]("is_in_sampling_key", types.UInt8),
+	ofType("character_octet_length", func(t *types.Type) (int, bool) { return t.Length, t.Kind == types.KindFixedString }),
+	ofType("numeric_precision", func(t *types.Type) (int, bool) { return cmp.Or(t.Precision, 8*t.Bytes()), isExact(t) }),
+	ofType("numeric_precision_radix", func(t *types.Type) (int, bool) { return 2 + 8*min(t.Precision, 1), isExact(t) }),
+	ofType("numeric_scale", func(t *types.Type) (int, bool) { return t.Scale, isExact(t) }),
+	ofType("datetime_precision", func(t *types.Type) (int, bool) { return t.Scale, t.IsTemporal() }),
 	text("compression_codec", func(c columnRow) string {
 		if len(c.value.Codec) == 0 {
 			return ""
@@ -181,6 +177,13 @@ var columnFields = elementFields(
 		return "CODEC(" + formatCalls(c.value.Codec...) + ")"
 	}),
 )
+
+// ofType is a measure of a column's type, which is NULL for the types that lack it.
+func ofType(name string, measure func(*types.Type) (int, bool)) field[columnRow] {
+	return optionalCount(name, func(c columnRow) (int, bool) { return measure(c.value.Type.NotNull()) })
+}
+
+func isExact(t *types.Type) bool { return t.IsNumeric() && !t.IsFloat() }
 
 func listColumns(c Context) ([]columnRow, error) {
 	return listElements(c, func(t *engine.TableView) []engine.ColumnDef {

@@ -2,9 +2,11 @@ package system
 
 import (
 	"strconv"
+	"time"
 
 	"searchd/engine"
 	"searchd/engine/column"
+	"searchd/engine/part"
 	"searchd/engine/types"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
@@ -20,7 +22,10 @@ type piece struct {
 
 type partRow = element[piece]
 
-func pieceBytes(p partRow) int { return p.value.Bytes() * p.value.rows / p.value.Rows() }
+// share returns as much of a part's bytes as the piece has of its rows.
+func (p piece) share(bytes int) int { return bytes * p.rows / p.Rows() }
+
+func pieceBytes(p partRow) int { return p.value.share(p.value.Bytes()) }
 
 var partFields = elementFields(
 	text("partition", func(p partRow) string { return p.value.partition }),
@@ -34,6 +39,11 @@ var partFields = elementFields(
 	count("bytes", pieceBytes),
 	count("data_compressed_bytes", pieceBytes),
 	flag("has_lightweight_delete", func(p partRow) bool { return p.value.deleted > 0 }),
+	count("marks", func(p partRow) int { return (p.value.rows + part.GranuleRows - 1) / part.GranuleRows }),
+	blank[partRow]("primary_key_bytes_in_memory", types.UInt64), // marks are read from the files
+	field[partRow]{types.Field{Name: "modification_time", Type: types.DateTime}, func(dst column.Flat, p partRow) {
+		dst.Append(column.VectorOf(uint32(p.value.Created().Unix())))
+	}},
 	text("disk_name", func(partRow) string { return "default" }),
 	text("engine", func(p partRow) string { return ddl.EngineName(p.table.Schema) }),
 )
@@ -110,4 +120,56 @@ func partitionNames(schema *engine.Schema, key column.Block) ([]column.Column, e
 		return nil, err
 	}
 	return compute(key)
+}
+
+// pieceColumn is what a piece has of one column.
+type pieceColumn struct {
+	piece
+	column engine.ColumnDef
+}
+
+type partColumnRow = element[pieceColumn]
+
+func pieceColumnBytes(c partColumnRow) int {
+	return c.value.share(c.value.ColumnBytes(c.value.column.ID))
+}
+
+var partColumnFields = elementFields(
+	text("partition", func(c partColumnRow) string { return c.value.partition }),
+	text("partition_id", func(c partColumnRow) string { return c.value.id }),
+	text("name", func(c partColumnRow) string { return c.value.Name() }),
+	flag("active", func(partColumnRow) bool { return true }),
+	count("rows", func(c partColumnRow) int { return c.value.rows }),
+	text("column", func(c partColumnRow) string { return c.value.column.Name }),
+	text("type", func(c partColumnRow) string { return c.value.column.Type.String() }),
+	count("column_position", func(c partColumnRow) int { return c.position + 1 }),
+	count("column_bytes_on_disk", pieceColumnBytes),
+	count("column_data_compressed_bytes", pieceColumnBytes),
+)
+
+func listPartColumns(c Context) (rows []partColumnRow, _ error) {
+	parts, err := listParts(c)
+	for _, p := range parts {
+		for i, def := range binder.Kept(p.table.Schema) {
+			rows = append(rows, partColumnRow{p.table, i, pieceColumn{p.value, def}})
+		}
+	}
+	return rows, err
+}
+
+var mergeFields = []field[engine.Merge]{
+	text("database", func(m engine.Merge) string { return m.Table.Database }),
+	text("table", func(m engine.Merge) string { return m.Table.Table }),
+	{types.Field{Name: "elapsed", Type: types.Float64}, func(dst column.Flat, m engine.Merge) {
+		dst.Append(column.VectorOf(time.Since(m.Started).Seconds()))
+	}},
+	count("num_parts", func(m engine.Merge) int { return len(m.Parts) }),
+	texts("source_part_names", func(m engine.Merge) []string { return m.Parts }),
+	blank[engine.Merge]("is_mutation", types.UInt8),
+	count("total_size_bytes_compressed", func(m engine.Merge) int { return m.Bytes }),
+}
+
+func listMerges(c Context) ([]engine.Merge, error) {
+	views, err := allTables(c)
+	return c.Merges(views), err
 }

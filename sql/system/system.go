@@ -28,6 +28,7 @@ type Context struct {
 	Sources      external.Sources
 	Activity     Activity
 	Hypothetical []HypotheticalIndex
+	Merges       func([]*engine.TableView) []engine.Merge
 }
 
 // table is a system table whose rows have lost their Go type.
@@ -44,6 +45,8 @@ func tables() map[string]table {
 		"tables":                declare(tableFields, listTables),
 		"columns":               declare(columnFields, listColumns),
 		"parts":                 declare(partFields, listParts),
+		"parts_columns":         declare(partColumnFields, listPartColumns),
+		"merges":                declare(mergeFields, listMerges),
 		"data_skipping_indices": declare(indexFields, listIndexes),
 		"processes":             declare(processFields, listProcesses),
 		"query_log":             declare(queryLogFields, listQueryLog),
@@ -119,6 +122,24 @@ func text[R any](name string, get func(R) string) field[R] {
 func count[R any](name string, get func(R) int) field[R] {
 	return field[R]{types.Field{Name: name, Type: types.UInt64}, func(dst column.Flat, row R) {
 		dst.Append(column.VectorOf(uint64(get(row))))
+	}}
+}
+
+func optionalCount[R any](name string, get func(R) (_ int, present bool)) field[R] {
+	return field[R]{types.Field{Name: name, Type: types.Nullable(types.UInt64)}, func(dst column.Flat, row R) {
+		n, present := get(row)
+		null := []uint8{1}
+		if present {
+			null[0] = 0
+		}
+		dst.Append(column.WithNulls(column.VectorOf(uint64(n)), null))
+	}}
+}
+
+func texts[R any](name string, get func(R) []string) field[R] {
+	return field[R]{types.Field{Name: name, Type: types.Array(types.String)}, func(dst column.Flat, row R) {
+		list := get(row)
+		dst.Append(&column.Array{Offsets: column.Offsets{0, len(list)}, Elems: column.StringsOf(list...)})
 	}}
 }
 

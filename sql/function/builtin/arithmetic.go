@@ -50,6 +50,8 @@ func (op operator) bind(args []function.Arg) (*types.Type, function.Eval, error)
 	switch {
 	case a.Kind == types.KindArray || b.Kind == types.KindArray:
 		return op.bindArrays(args)
+	case a.IsTimeOfDay() || b.IsTimeOfDay():
+		return op.bindTimeOfDay(args)
 	case a.IsTemporal() || b.IsTemporal() || isIntervals(a) || isIntervals(b):
 		return op.bindTemporal(args)
 	case a.Kind == types.KindTuple || b.Kind == types.KindTuple:

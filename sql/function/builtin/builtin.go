@@ -39,6 +39,6 @@ func numberFamilies() []definition {
 		encodingFunctions(), randomFunctions(), hashFunctions(), otherFunctions(),
 		digestFunctions(), displayFunctions(), uuidFunctions(), ipFunctions(),
 		decimalFunctions(), divisionFunctions(), tupleArithmeticFunctions(), accurateFunctions(),
-		dateFunctions(), datePartFunctions(), dateStartFunctions(), intervalFunctions(), dateMakeFunctions(), dateFormatFunctions(), dateParseFunctions(),
+		timeOfDayFunctions(), dateFunctions(), datePartFunctions(), dateStartFunctions(), intervalFunctions(), dateMakeFunctions(), dateFormatFunctions(), dateParseFunctions(),
 	)
 }

@@ -86,6 +86,8 @@ func comparedAs(t, other *types.Type) *types.Type {
 	switch {
 	case t.IsEnum() && other.IsString():
 		return types.String
+	case t.IsTimeOfDay() && other.IsNumeric():
+		return t.Seconds()
 	case t.Kind == types.KindDateTime64 && other.IsNumeric():
 		return types.Float64
 	case (t.IsEnum() || t.Kind == types.KindIPv4 || t.Kind == types.KindDateTime) && other.IsNumeric():

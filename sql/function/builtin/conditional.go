@@ -202,7 +202,7 @@ func extremeFloats(in []column.Column, greatest bool) column.Column {
 	for _, arg := range in[1:] {
 		other := numbersOf[float64](arg)
 		for row, x := range best.Values {
-			if y := other.at(row); greatest && y > x || !greatest && y < x || math.IsNaN(x) {
+			if y := other.at(row); greatest && y >= x || !greatest && y <= x || math.IsNaN(x) {
 				best.Values[row] = y
 			}
 		}

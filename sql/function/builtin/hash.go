@@ -220,7 +220,7 @@ func (h hasher[H]) fold(hashes, own []H, mask, rows int) []H {
 }
 
 func (h hasher[H]) values(c column.Flat, t *types.Type) []H {
-	if h.integers != nil && t.Width() > 0 && !t.IsDecimal() && t.Kind != types.KindDateTime64 && t.Kind != types.KindBFloat16 {
+	if h.integers != nil && t.Width() > 0 && !t.IsDecimal() && t.Kind != types.KindDateTime64 && !t.IsTimeOfDay() && t.Kind != types.KindBFloat16 {
 		return h.integers(convert.Bits(c))
 	}
 	raw, hashes := rawBytes(c, t), make([]H, c.Len())

@@ -64,9 +64,11 @@ func intervalFunctions() []definition {
 	const between = "(unit const String, from Time, to Time[, zone const String])"
 	list := []definition{
 		define("addDate(t, interval)", plus.bind, "t + interval.").example("addDate("+start+", INTERVAL 1 DAY)", "2024-02-01 00:00:00").
-			alias("dateAdd", "date_add", "timestampAdd", "timestamp_add", "addInterval", "addTupleOfIntervals").anyCase().canFail(),
+			alias("dateAdd", "date_add", "timestampAdd", "timestamp_add", "addTupleOfIntervals").anyCase().canFail(),
 		define("subDate(t, interval)", minus.bind, "t - interval.").example("subDate("+start+", INTERVAL 1 DAY)", "2024-01-30 00:00:00").
-			alias("dateSub", "date_sub", "timestampSub", "timestamp_sub", "subtractInterval", "subtractTupleOfIntervals").anyCase().canFail(),
+			alias("dateSub", "date_sub", "timestampSub", "timestamp_sub", "subtractTupleOfIntervals").anyCase().canFail(),
+		define("addInterval(a, b)", composed(plus.intervalList), "a + b, as a tuple of intervals.").example("addInterval(INTERVAL 2 DAY, INTERVAL 1 DAY)", "(3)"),
+		define("subtractInterval(a, b)", composed(minus.intervalList), "a - b, as a tuple of intervals.").example("subtractInterval(INTERVAL 2 DAY, INTERVAL 1 DAY)", "(1)"),
 		define("toInterval(n Number, unit const String)", bindToInterval, "INTERVAL n unit.").example(start+" + toInterval(1, 'day')", "2024-02-01 00:00:00"),
 		define("dateDiff"+between, bindBetween(timeUnit.crossings), "How many boundaries of the unit lie between two times.").
 			example("dateDiff("+span+")", "1").alias("date_diff", "timestampDiff", "timestamp_diff").anyCase(),
@@ -242,6 +244,14 @@ func (op operator) bindIntervals(args []function.Arg) (*types.Type, function.Eva
 		}
 		return apply("tuple", list...)
 	})(args)
+}
+
+func (op operator) intervalList(x []term) term {
+	sum := apply(string(op), x...)
+	if sum.err == nil && sum.Type.Unit != "" {
+		return apply("tuple", sum)
+	}
+	return sum
 }
 
 func (op operator) wrapping(t *types.Type) function.Eval {

@@ -36,3 +36,23 @@ CREATE TABLE times (t DateTime, d Date DEFAULT toDate(t)) ENGINE = MergeTree PAR
 INSERT INTO times (t) SETTINGS session_timezone = 'Asia/Tokyo' VALUES ('2024-01-01 03:00:00');
 SELECT t, d, _partition_id FROM times;
 --> 2023-12-31 18:00:00	2023-12-31	20231231
+SELECT number FROM numbers(7) ORDER BY number LIMIT -2 BY number % 2;
+--> 3
+--> 4
+--> 5
+--> 6
+SELECT number FROM numbers(7) ORDER BY number DESC LIMIT -1 OFFSET -1 BY number % 2;
+--> 3
+--> 2
+SELECT number FROM numbers(7) ORDER BY number LIMIT 5 OFFSET -2 BY number % 2;
+--> 0
+--> 1
+--> 2
+SELECT intDiv(number, 3) AS n FROM numbers(8) ORDER BY n LIMIT -3 WITH TIES;
+--> 1
+--> 1
+--> 1
+--> 2
+--> 2
+SELECT EXTRACT(EPOCH FROM t), EXTRACT(DOW FROM t), EXTRACT(DOY FROM t), date_part('year', t) FROM times;
+--> 1704045600	0	365	2023

@@ -29,3 +29,20 @@ INSERT INTO sums VALUES (1, [2, 1], [5, 6]);
 INSERT INTO sums VALUES (1, [3, 2], [5, -5]);
 SELECT * FROM sums FINAL;
 --> 1	[1,3]	[6,5]
+SELECT column, sum(rows) FROM system.parts_columns WHERE database = currentDatabase() AND table = 'fading' AND column < 'j' AND active GROUP BY column ORDER BY column;
+--> d	2
+--> id	2
+SELECT column_name, numeric_precision, datetime_precision FROM information_schema.columns WHERE table_name = 'fading' ORDER BY ordinal_position;
+--> id	8	\N
+--> d	\N	0
+--> s	\N	\N
+--> n	8	\N
+--> size	64	\N
+SELECT count() FROM system.merges WHERE table = 'fading';
+--> 0
+CREATE TABLE monthly (id UInt8, month UInt8, n UInt8, tag Nested(a UInt8, b String)) ENGINE = SummingMergeTree PARTITION BY month ORDER BY id;
+ALTER TABLE monthly DROP COLUMN tag;
+INSERT INTO monthly VALUES (1, 1, 1), (1, 2, 2), (1, 2, 3);
+SELECT * FROM monthly FINAL ORDER BY month SETTINGS do_not_merge_across_partitions_select_final = 1;
+--> 1	1	1
+--> 1	2	5
