@@ -72,7 +72,7 @@ func clauseOf(n plan.Node, next clause) (clause, bool) {
 	case *plan.Limit:
 		own = limit
 	case *plan.LimitBy:
-		if own = limitBy; n.Count == 1 && n.Offset == 0 && next <= limitBy {
+		if own = limitBy; n.Count == 1 && n.Offset == 0 && len(n.Keys) == len(n.Outputs()) {
 			own = distinct
 		}
 	case *plan.Sort:
@@ -156,7 +156,7 @@ func (t *tree) query(depth int, root plan.Node, header []types.Field) {
 		if header != nil {
 			c.Name = header[i].Name
 		}
-		t.line(depth+2, "%s %s", shortened(c.Name), c.Type)
+		t.line(depth+2, "%s %s", nameOf(c), c.Type)
 	}
 	t.list(depth+1, "PROJECTION", each(outputs, refTo))
 	t.line(depth+1, "JOIN TREE")

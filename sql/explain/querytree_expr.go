@@ -1,6 +1,13 @@
 package explain
 
-import "searchd/sql/plan"
+import (
+	"cmp"
+	"fmt"
+
+	"searchd/sql/plan"
+)
+
+func nameOf(c plan.Column) string { return cmp.Or(shortened(c.Name), fmt.Sprint("_", c.ID)) }
 
 func (t *tree) list(depth int, title string, exprs []plan.Expr) {
 	if len(exprs) == 0 {
@@ -50,6 +57,6 @@ func (t *tree) column(depth int, c plan.Column) {
 			t.list(depth+1, "ARGUMENTS", computed.args)
 		}
 	default:
-		t.line(depth, "COLUMN id: %d, column_name: %s, result_type: %s, source_id: %d", t.id(c.ID), shortened(c.Name), c.Type, t.id(t.sources[c.ID]))
+		t.line(depth, "COLUMN id: %d, column_name: %s, result_type: %s, source_id: %d", t.id(c.ID), nameOf(c), c.Type, t.id(t.sources[c.ID]))
 	}
 }
