@@ -63,7 +63,9 @@ func (j *job) run(workers int) error {
 		go j.help(worker)
 	}
 	j.work(0)
+	observe(j.ctx, -1)
 	j.helping.Lock() // never released, which turns late helpers away
+	observe(j.ctx, 1)
 	if failure := j.failure.Load(); failure != nil {
 		return *failure
 	}

@@ -49,14 +49,14 @@ VECTORS = """CREATE OR REPLACE TABLE vectors (id UInt64, v Array(Float32),
 
 def _table(name: str, total: int) -> Table:
     definition, share, columns = GENERATED[name]
-    rows = int(total * share)
+    rows, file = int(total * share), "rows.parquet"
 
     def write(folder: Path) -> None:
         import duckdb
 
-        duckdb.sql(f"SELECT {columns} FROM range({rows}) t(i)").write_parquet(str(folder / "rows"))
+        duckdb.sql(f"SELECT {columns} FROM range({rows}) t(i)").write_parquet(str(folder / file))
 
-    return Table(name, definition, generated(f"optimizations-{name}-{rows}", write) / "rows")
+    return Table(name, definition, generated(f"optimizations-{name}-{rows}", write) / file)
 
 
 def _switched(
