@@ -190,6 +190,7 @@ func (db *DB) compileIndexes(s *Schema) error {
 			index.ID = s.LastID
 		}
 	}
+	db.compileSkipFiles(s)
 	for _, kind := range db.options.IndexKinds {
 		files, err := kind.Plan(s)
 		if err != nil {

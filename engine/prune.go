@@ -59,7 +59,10 @@ func (p pruner) narrow(ranges []RowRange, c *Condition) (kept []RowRange) {
 		return kept
 	}
 	wanted := intervalsOf(c)
-	ranges = p.bySkipFiles(p.byMarks(ranges, c.Column, wanted), c, wanted)
+	if marks, err := p.Marks(c.Column); err == nil && marks != nil {
+		ranges = byMarks(ranges, marks, wanted)
+	}
+	ranges = p.bySkipFiles(ranges, c, wanted)
 	if place := p.keyPlace(c); place < len(p.schema.sortKey) {
 		return p.byKey(ranges, place, wanted)
 	}
@@ -75,11 +78,7 @@ func eachGranule(r RowRange, visit func(piece RowRange)) {
 	}
 }
 
-func (p pruner) byMarks(ranges []RowRange, ref ColumnRef, wanted intervals) (kept []RowRange) {
-	marks, err := p.Marks(ref)
-	if err != nil || marks == nil {
-		return ranges
-	}
+func byMarks(ranges []RowRange, marks column.Flat, wanted intervals) (kept []RowRange) {
 	below, above := wanted.against(marks)
 	for _, r := range ranges {
 		eachGranule(r, func(piece RowRange) {

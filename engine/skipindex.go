@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -26,42 +26,39 @@ const (
 	maxProbes   = 64 // with more values than this, too few granules are ruled out
 )
 
-// skipFile is the file of a skip index on a bare column. It is a part of one column: for minmax the
-// least and greatest of all values, which rule out a whole part, and otherwise the words of each granule's filter.
+// skipFile is the file of a skip index, and is itself a part of one column. A Bloom filter holds the
+// words of each granule's filter. A minmax holds least and greatest values: of each granule for an
+// expression, and of the whole part for a bare column, which has marks. A single row says that the
+// expression fails for some row, and rules nothing out.
 type skipFile struct {
-	id     string
-	column ColumnRef
-	bloom  bool
+	id, index string
+	column    ColumnRef
+	bloom     bool
 }
 
-// OnlySkips reports whether the index is of a type that only rules rows out.
-func (i IndexDef) OnlySkips() bool { return slices.Contains(skipIndexTypes, i.Type.Name) }
-
-// SkippedBy returns the column whose conditions a skip index serves, if there is one.
-func (s *Schema) SkippedBy(index IndexDef) (ColumnRef, bool) {
-	at := s.bareColumn(index.Expr)
-	if at < 0 || !slices.Contains(skipIndexTypes[:3], index.Type.Name) {
-		return ColumnRef{}, false
-	}
-	return s.Columns[at].Ref(), true
-}
-
-func (s *Schema) skipFileOf(index IndexDef) (skipFile, bool) {
-	ref, ok := s.SkippedBy(index)
-	if !ok {
-		return skipFile{}, false
+func newSkipFile(index IndexDef, ref ColumnRef) (_ skipFile, useful bool) {
+	f := skipFile{fmt.Sprintf("skip/%d/%d", index.ID, ref.ID), index.Name, ref, index.Type.Name != "minmax"}
+	if ref.Derived != nil {
+		f.id = fmt.Sprintf("skip/%d/%s", index.ID, ref.Derived)
 	}
 	// Floats have values that are equal and yet differ in their bytes.
 	t := ref.Type.Plain().NotNull()
-	return skipFile{fmt.Sprintf("skip/%d/%d", index.ID, ref.ID), ref, index.Type.Name != "minmax"}, t.Kind == types.KindString || t.Bytes() > 0 && !t.IsFloat()
+	return f, t.Kind == types.KindString || t.Bytes() > 0 && (!t.IsFloat() || !f.bloom && ref.Derived != nil)
+}
+
+func (db *DB) compileSkipFiles(s *Schema) {
+	for _, index := range s.Indexes {
+		if ref, ok := s.SkipColumn(db.options.Compiler, index); ok {
+			if f, useful := newSkipFile(index, ref); useful {
+				s.skipFiles = append(s.skipFiles, f)
+			}
+		}
+	}
 }
 
 func planSkipFiles(s *Schema) (files []IndexFile, err error) {
-	for _, index := range s.Indexes {
-		if f, ok := s.skipFileOf(index); ok {
-			s.skipFiles = append(s.skipFiles, f)
-			files = append(files, IndexFile{ID: f.id, Index: index.Name, Build: f.build, Open: f.open})
-		}
+	for _, f := range s.skipFiles {
+		files = append(files, IndexFile{ID: f.id, Index: f.index, Build: f.build, Open: f.open})
 	}
 	return files, nil
 }
@@ -73,19 +70,31 @@ func (f skipFile) contents() ColumnRef {
 	return ColumnRef{ID: 1, Type: f.column.Type.Plain()}
 }
 
-func (f skipFile) build(ctx context.Context, w io.Writer, p PartView, _ []Source) error {
+func (f skipFile) summarize(ctx context.Context, p PartView) (column.Flat, error) {
 	summary := column.New(f.contents().Type)
 	for from := 0; from < p.Rows() && ctx.Err() == nil; from += part.GranuleRows {
 		values, err := p.Read(f.column, from, min(from+part.GranuleRows, p.Rows()))
-		if err != nil {
-			return err
-		}
-		if f.bloom {
+		switch {
+		case err != nil && f.column.Derived != nil:
+			return column.Flatten(column.Defaults(f.contents().Type, 1)), nil
+		case err != nil:
+			return nil, err
+		case f.bloom:
 			summary.Append(column.VectorOf(bloomFilter(values)...))
-		} else {
+		case f.column.Derived != nil:
+			summary.Append(extremes(column.Flatten(values)))
+		default:
 			summary.Append(values)
 			summary = extremes(summary)
 		}
+	}
+	return summary, nil
+}
+
+func (f skipFile) build(ctx context.Context, w io.Writer, p PartView, _ []Source) error {
+	summary, err := f.summarize(ctx, p)
+	if err != nil {
+		return err
 	}
 	out := part.NewWriter(nil, f.id, 0, []part.Column{{ColumnRef: f.contents()}})
 	defer out.Abort()
@@ -183,12 +192,18 @@ func (p pruner) bySkipFiles(ranges []RowRange, c *Condition, wanted intervals) [
 
 func (f skipFile) narrow(ranges []RowRange, opened any, wanted intervals) []RowRange {
 	summary, ok := opened.(column.Flat)
-	if ok && !f.bloom {
+	if !ok || summary.Len() < 2 {
+		return ranges
+	}
+	if !f.bloom && f.column.Derived != nil {
+		return byMarks(ranges, summary, wanted)
+	}
+	if !f.bloom {
 		below, above := wanted.against(summary)
 		if i := sort.Search(wanted.count, func(i int) bool { return !above(0, i) }); i == wanted.count || below(1, i) {
 			return nil
 		}
-	} else if points := wanted.points(); ok && points != nil {
+	} else if points := wanted.points(); points != nil {
 		return byFilters(ranges, column.Values[uint64](summary), probesOf(points))
 	}
 	return ranges
@@ -200,19 +215,18 @@ type trialFile struct {
 	opened any
 }
 
-// PruneWith is Prune as it would be if the table had one more skip index, which it builds in memory.
-func (t *TableView) PruneWith(ctx context.Context, partIndex int, c Condition, index IndexDef) ([]RowRange, error) {
+// PruneWith is Prune as it would be if the table had one more skip index, whose SkipColumn is ref. It builds that in memory.
+func (t *TableView) PruneWith(ctx context.Context, partIndex int, c Condition, index IndexDef, ref ColumnRef) ([]RowRange, error) {
 	ranges := t.Prune(partIndex, c)
-	f, ok := t.Schema.skipFileOf(index)
-	if !ok || len(ranges) == 0 {
+	f, useful := newSkipFile(index, ref)
+	if !useful || len(ranges) == 0 {
 		return ranges, nil
 	}
-	var file bytes.Buffer
-	if err := f.build(ctx, &file, t.Parts[partIndex], nil); err != nil {
+	summary, err := f.summarize(ctx, t.Parts[partIndex])
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	opened, err := f.open(blob.Bytes(file.Bytes()), t.Parts[partIndex])
-	return pruner{t.Schema, &t.Parts[partIndex], &trialFile{f, opened}}.narrow(ranges, &c), err
+	return pruner{t.Schema, &t.Parts[partIndex], &trialFile{f, summary}}.narrow(ranges, &c), nil
 }
 
 func byFilters(ranges []RowRange, words []uint64, probes []probe) (kept []RowRange) {

@@ -43,7 +43,7 @@ func (r *run) explain(s *ast.Explain) error {
 	case ast.ExplainPipeline:
 		lines = explain.Pipeline(q, r.execution.Threads())
 	case ast.ExplainWhatIf:
-		lines, err = explain.WhatIf(r.ctx, q, r.session.hypotheticalOn)
+		lines, err = explain.WhatIf(r.ctx, q, r.trials)
 	case ast.ExplainAnalyze:
 		lines, err = r.analyze(q, options, time.Since(started))
 	default:

@@ -9,7 +9,10 @@ import (
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
+	"searchd/sql/explain"
+	"searchd/sql/optimizer"
 	"searchd/sql/plan"
+	"searchd/sql/settings"
 	"searchd/sql/system"
 )
 
@@ -63,11 +66,26 @@ func (r *run) dropHypothetical(s *ast.DropHypothetical) error {
 	return nil
 }
 
-func (s *Session) hypotheticalOn(table engine.Name) (indexes []engine.IndexDef) {
-	for _, index := range s.hypothetical {
-		if index.Table == table {
-			indexes = append(indexes, index.IndexDef)
-		}
+// trials returns the session's hypothetical indexes on the table of a scan.
+func (r *run) trials(q *plan.Query, scan *plan.Scan) (trials []explain.Trial) {
+	var filtered []plan.Column
+	for _, c := range scan.FilterColumns {
+		filtered = append(filtered, c.Column)
 	}
-	return indexes
+	for _, index := range r.session.hypothetical {
+		if index.Table != scan.Table.Name {
+			continue
+		}
+		trial := explain.Trial{Index: index.IndexDef, Pruning: scan.Pruning}
+		if trial.Column, trial.Skips = scan.Table.Schema.SkipColumn(ddl.Compiler{}, index.IndexDef); trial.Column.Derived != nil {
+			// It does not bind unless the filter reads all of its columns, and then the filter cannot hold it.
+			parsed, _ := binder.ParseAll([]string{index.Expr})
+			bound, _ := binder.Exprs(&binder.Env{Settings: new(settings.Default())}, parsed, filtered, q)
+			for _, e := range bound {
+				trial.Pruning = optimizer.PruningWith(scan, plan.StoredExpr{Expr: e, Source: trial.Column})
+			}
+		}
+		trials = append(trials, trial)
+	}
+	return trials
 }

@@ -19,6 +19,10 @@ var sortingKeys = []string{
 	"PARTITION BY b % 3 ORDER BY a", "ORDER BY (intDiv(a, 7), s)", "ORDER BY s",
 }
 
+// The last expression fails for some rows.
+const skipIndexes = `INDEX doubled a * 2 TYPE minmax, INDEX summed m + f TYPE minmax, INDEX backwards reverse(s) TYPE bloom_filter,
+	INDEX failing intDiv(9, b) TYPE minmax`
+
 func (w keyedWorkload) insert(rows int) string {
 	return fmt.Sprintf(`INSERT INTO t WITH (number * number + %d) * 2654435761 %% 1000003 AS h
 		SELECT number, h %% 1500 + %d, h %% 13, concat('t', toString(h %% 5)), if(h %% 7 = 0, NULL, h %% 900 - 450),
@@ -45,7 +49,7 @@ func (w keyedWorkload) query(key string) string {
 		ordered += ", " + c + w.pick("", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS FIRST")
 	}
 	from := " FROM t WHERE " + w.pick("1", "1", "b = 4", "tag = 't2'", "a = 77", "id % 97 = 0", "a > 300 AND a <= 1200", "a IN (5, 900, 1400)", "f < 90",
-		"m > 100", "match(s, '^1[0-4]+7$')", "s LIKE '_2%'")
+		"m > 100", "a * 2 < 90", "m + f > 500", "reverse(s) IN ('21', '7')", "b > 0 AND intDiv(9, b) = 4", "match(s, '^1[0-4]+7$')", "s LIKE '_2%'")
 	order, limit := " ORDER BY "+ordered[2:], fmt.Sprintf(" LIMIT %d OFFSET %d", 1+w.IntN([]int{5, 3000}[w.IntN(2)]), w.IntN(2)*w.IntN(50))
 	return w.pick(
 		"SELECT id, s"+from+order+limit,
@@ -68,7 +72,7 @@ func TestEachRuleKeepsTheRows(t *testing.T) {
 	switches := slices.DeleteFunc(settings.All(), func(d settings.Declaration) bool { return d.Type != "Bool" || !rule.MatchString(d.Name) })
 	for seed, key := range sortingKeys {
 		w, s := keyedWorkload{workload{rand.New(rand.NewPCG(uint64(seed), 1))}}, newSession(t)
-		run(t, s, "CREATE TABLE t (id UInt32, a UInt16, b UInt8, tag LowCardinality(String), m Nullable(Int16), f Float32, s String) "+key,
+		run(t, s, "CREATE TABLE t (id UInt32, a UInt16, b UInt8, tag LowCardinality(String), m Nullable(Int16), f Float32, s String, "+skipIndexes+") "+key,
 			w.insert(6000), w.insert(2500), w.insert(30))
 		for i := range 60 {
 			if i == 40 {

@@ -8,7 +8,7 @@ import (
 	"searchd/sql/settings"
 )
 
-// storedKeys returns a way to bind the parts of a table's keys that are more than a column, or nil if none is.
+// storedKeys returns a way to bind the parts of a table's keys and skip indexes that are more than a column, or nil if none is.
 func storedKeys(schema *engine.Schema, columns []plan.Column, q *plan.Query) func() []plan.StoredExpr {
 	var texts []string
 	var refs []engine.ColumnRef
@@ -21,6 +21,11 @@ func storedKeys(schema *engine.Schema, columns []plan.Column, q *plan.Query) fun
 	}
 	add(schema.OrderBy, (*engine.Schema).SortKey)
 	add(schema.PartitionBy, (*engine.Schema).PartitionKey)
+	for _, index := range schema.Indexes {
+		if ref, ok := schema.SkippedBy(index); ok && ref.Derived != nil {
+			texts, refs = append(texts, index.Expr), append(refs, ref)
+		}
+	}
 	if texts == nil {
 		return nil
 	}

@@ -10,22 +10,30 @@ import (
 	"searchd/sql/plan"
 )
 
-// WhatIf says how much each scan reads, and how much it would under each index that hypothetical has for its table.
-func WhatIf(ctx context.Context, q *plan.Query, hypothetical func(engine.Name) []engine.IndexDef) ([]string, error) {
+// Trial is a hypothetical index as it bears on one scan.
+type Trial struct {
+	Index   engine.IndexDef
+	Skips   bool             // whether an index of its type and expression can
+	Column  engine.ColumnRef // that it summarizes
+	Pruning engine.Condition // of the scan, if the table had it
+}
+
+// WhatIf says how much each scan reads, and how much it would under each of its trials.
+func WhatIf(ctx context.Context, q *plan.Query, trialsOf func(*plan.Query, *plan.Scan) []Trial) ([]string, error) {
 	scans := scansUnder(q.Root)
 	if len(scans) == 0 {
 		return nil, errcode.BadArguments.Errorf("EXPLAIN WHATIF needs a query that reads rows of a stored table")
 	}
 	var r report
 	for _, scan := range scans {
-		baseline, indexes := extentOf(scan.Table, scan.Pruning), hypothetical(scan.Table.Name)
+		baseline, trials := extentOf(scan.Table, scan.Pruning), trialsOf(q, scan)
 		r.section("Baseline (after PK + partition + existing indexes):",
 			"table", scan.Table.Name, "parts", baseline.parts, "marks", baseline.granules, "est_bytes", estimatedBytes(scan, baseline))
-		if len(indexes) == 0 {
+		if len(trials) == 0 {
 			r.section("(none):", "status", "not_applicable", "reason", "The table has no hypothetical index; see CREATE HYPOTHETICAL INDEX.")
 		}
-		for _, index := range indexes {
-			if err := r.try(ctx, scan, index, baseline); err != nil {
+		for _, trial := range trials {
+			if err := r.try(ctx, scan, trial, baseline); err != nil {
 				return nil, err
 			}
 		}
@@ -44,20 +52,20 @@ func (r *report) section(title string, fields ...any) {
 	*r = append(*r, "")
 }
 
-func (r *report) try(ctx context.Context, scan *plan.Scan, index engine.IndexDef, baseline extent) error {
+func (r *report) try(ctx context.Context, scan *plan.Scan, trial Trial, baseline extent) error {
+	index := trial.Index
 	title := fmt.Sprintf("With %s (%s, hypothetical):", index.Name, index.Type.Name)
-	ref, ok := scan.Table.Schema.SkippedBy(index)
-	if !ok {
-		r.section(title, "status", "not_applicable", "reason", "Only a minmax, set or bloom_filter index on a plain column skips granules.")
+	if !trial.Skips {
+		r.section(title, "status", "not_applicable", "reason", "Only a minmax, set or bloom_filter index on stored columns skips granules.")
 		return nil
 	}
-	if !slices.Contains(columnsOf(scan.Pruning), ref.ID) {
+	if !slices.Contains(columnsOf(trial.Pruning), trial.Column.ID) {
 		r.section(title, "status", "not_applicable", "reason", "The query has no condition that the index can test.")
 		return nil
 	}
 	var left extent
 	for i := range scan.Table.Parts {
-		ranges, err := scan.Table.PruneWith(ctx, i, scan.Pruning, index)
+		ranges, err := scan.Table.PruneWith(ctx, i, trial.Pruning, index, trial.Column)
 		if err != nil {
 			return err
 		}
@@ -65,7 +73,7 @@ func (r *report) try(ctx context.Context, scan *plan.Scan, index engine.IndexDef
 	}
 	skipped := fmt.Sprintf("%.1f%%", 100*float64(baseline.granules-left.granules)/float64(max(baseline.granules, 1)))
 	fields := []any{"status", "applicable", "marks", left.granules, "est_bytes", estimatedBytes(scan, left), "skip_ratio", skipped}
-	if index.Type.Name == "minmax" {
+	if index.Type.Name == "minmax" && trial.Column.Derived == nil {
 		fields = append(fields, "note", "Every column has min/max marks already, and the baseline counts them.")
 	}
 	r.section(title, fields...)

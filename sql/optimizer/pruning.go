@@ -23,6 +23,13 @@ func derivePruning(_ *plan.Query, n plan.Node) plan.Node {
 	return n
 }
 
+// PruningWith returns the pruning that a Scan would have if its table also kept the values of key.
+func PruningWith(scan *plan.Scan, key plan.StoredExpr) engine.Condition {
+	with := *scan
+	with.Keys = []plan.StoredExpr{key}
+	return engine.Condition{Kind: engine.And, Children: []engine.Condition{scan.Pruning, filterColumns{&with}.implied(scan.Filter, true)}}
+}
+
 func bindKeys(scan *plan.Scan) {
 	if scan.Keys == nil && scan.BindKeys != nil {
 		scan.Keys = scan.BindKeys()

@@ -77,7 +77,7 @@ type Scan struct {
 	Lookups       []Lookup         // that have narrowed Table
 	Pruning       engine.Condition // implied by Filter; rules out granules
 	Address       *Column          // if set, a last output: UInt64, part index << 32 | row
-	// BindKeys, if not nil, returns the expressions that the table is sorted or partitioned by.
+	// BindKeys, if not nil, returns the expressions that the table is sorted, partitioned or indexed by.
 	// Pruning may speak of those in Keys.
 	BindKeys func() []StoredExpr
 	Keys     []StoredExpr
