@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -34,7 +35,7 @@ func (h *Handler) observe(e *exchange, r *http.Request, meter *monitor.Meter) {
 		level = slog.LevelInfo
 	}
 	if h.logger.Enabled(r.Context(), level) {
-		h.logger.Log(r.Context(), level, "request", "method", r.Method, "path", r.URL.Path, "status", status,
+		h.logger.Log(r.Context(), level, "request", "method", r.Method, "path", fmt.Sprintf("%.300s", r.URL.Path), "status", status,
 			"user", e.user, "from", r.RemoteAddr, "seconds", elapsed.Seconds())
 	}
 }

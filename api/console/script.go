@@ -44,8 +44,8 @@ func split(script string, params map[string]string) (statements []statement, err
 }
 
 func cutStatement(script string, params map[string]string) (s statement, rest string, err error) {
-	var previous parser.Token
-	start, end, into, dataAt := -1, len(script), -1, -1
+	var first, previous parser.Token
+	end, into, dataAt := len(script), -1, -1
 	for t := range parser.Tokens(script) {
 		if s.vertical = previous.Is(`\`) && t.Text == "G"; s.vertical || t.Is(";") {
 			if s.ended, end, rest = true, t.Start, script[t.End:]; s.vertical {
@@ -53,44 +53,41 @@ func cutStatement(script string, params map[string]string) (s statement, rest st
 			}
 			break
 		}
-		if start < 0 {
-			var isSQL bool
-			if start = t.Start; t.Is("INSERT") {
-				dataAt, isSQL = findData(script, params)
-			}
-			// Rows in a format have no quoting that SQL knows, so they take the rest of the script.
-			if dataAt >= 0 && !isSQL && hasRows(script, dataAt) {
-				return statement{text: script[start:], hasRows: true}, "", nil
-			}
+		if first.End == 0 {
+			first = t
 		}
-		if previous.Is("INTO") && t.Is("OUTFILE") && dataAt < 0 {
+		switch {
+		case dataAt >= 0:
+		case first.Is("INSERT") && (t.Is("VALUES") || previous.Is("FORMAT")) && isInsertHead(script[:t.End], params):
+			// Rows in a format have no quoting that SQL knows, so they take the rest of the script.
+			if dataAt = t.End; !t.Is("VALUES") && hasRows(script[dataAt:]) {
+				return statement{text: script[first.Start:], hasRows: true}, "", nil
+			}
+		case previous.Is("INTO") && t.Is("OUTFILE"):
 			into = previous.Start
 		}
 		previous = t
 	}
-	if start < 0 {
+	if first.End == 0 {
 		return s, rest, nil
 	}
-	s.text, s.wantsData = script[start:end], dataAt >= 0 && previous.End <= dataAt
+	s.text, s.wantsData = script[first.Start:end], previous.End == dataAt
 	if into >= 0 {
-		err = s.cutOutfile(into - start)
+		err = s.cutOutfile(into - first.Start)
 	}
 	return s, rest, err
 }
 
-// findData returns where the rows of an INSERT begin, or -1, and whether they are VALUES.
-func findData(script string, params map[string]string) (offset int, isSQL bool) {
-	parsed, _ := parser.ParseWithNames(script, params) // the server reports what is wrong
-	if insert, ok := parsed.(*ast.Insert); ok && insert.Select == nil {
-		return insert.DataOffset, strings.EqualFold(insert.DataFormat, "Values")
-	}
-	return -1, false
+// isInsertHead reports whether text is an INSERT up to where its rows begin.
+func isInsertHead(text string, params map[string]string) bool {
+	parsed, _ := parser.ParseWithNames(text, params) // the server reports what is wrong
+	insert, ok := parsed.(*ast.Insert)
+	return ok && insert.Select == nil
 }
 
-// hasRows reports whether anything follows the name of an INSERT's format, other than a semicolon on the same line.
-func hasRows(script string, offset int) bool {
-	rest := script[offset:]
-	return strings.TrimSpace(rest) != "" && (rest[0] != ';' || script[offset-1] == '\n')
+// hasRows reports whether what follows the name of a format is more than the statement's semicolon.
+func hasRows(rest string) bool {
+	return strings.TrimSpace(rest) != "" && !strings.HasPrefix(strings.TrimLeft(rest, " \t"), ";")
 }
 
 // cutOutfile blanks the INTO OUTFILE clause at an offset, so that errors keep their positions.

@@ -30,6 +30,7 @@ func TestScripts(t *testing.T) {
 			{input: "SELECT 1; INSERT INTO d.t FORMAT TSV\n;\nc';\n", output: "1\n"},
 			{input: "unread", query: "INSERT INTO d.t VALUES ('\\e'); SELECT * FROM d.t ORDER BY s FORMAT TSVRaw", output: "\x1b\n;\na;b\nb;\nc';\nit's\n"},
 			{input: "INSERT INTO d.t FORMAT CSV", failure: "has no rows"},
+			{input: "CREATE TEMPORARY TABLE f (format Int8, values Int8); INSERT INTO f (format, values) VALUES (1, 2); SELECT * FROM f", output: "1\t2\n"},
 			{query: "SELECT {p:String}", output: "a=b;c\n"},
 			{query: "SELECT 1; SELECT absent; SELECT 3", output: "1\n", failure: "statement 2: unknown"},
 			{query: "SELECT 'open", failure: "the quote is not closed"},

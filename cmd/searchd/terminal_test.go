@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -30,7 +31,7 @@ type terminal struct {
 
 func inTerminal(t *testing.T, history string, args ...string) *terminal {
 	const columns, lines = 140, 24
-	cmd := command(t, []string{"TERM=xterm-256color", "NO_COLOR=", "INPUTRC=/dev/null", "SEARCHD_HISTORY=" + history}, append([]string{"sql"}, args...)...)
+	cmd := command(t, []string{"TERM=xterm-256color", "NO_COLOR=", "INPUTRC=/dev/null", "SEARCHD_HISTORY=" + cmp.Or(history, filepath.Join(t.TempDir(), "history"))}, append([]string{"sql"}, args...)...)
 	keys, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: lines})
 	if err != nil {
 		t.Fatal(err)
