@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"math"
 	"slices"
 	"sort"
 
 	"searchd/engine/column"
+	"searchd/engine/convert"
 )
 
 // Admits reports whether some rows may satisfy c. For a column, extremes returns the least and the greatest
@@ -19,7 +21,8 @@ func (c *Condition) Admits(extremes func(ColumnRef) column.Flat) bool {
 		return slices.ContainsFunc(c.Children, func(child Condition) bool { return child.Admits(extremes) })
 	}
 	values := extremes(c.Column)
-	if values == nil {
+	// NaN may be in a set, and some writers give it as an extreme.
+	if values == nil || c.Column.Type.NotNull().IsFloat() && (c.Kind == InSet || slices.ContainsFunc(convert.Numbers[float64](values), math.IsNaN)) {
 		return true
 	}
 	wanted := intervalsOf(c)

@@ -101,6 +101,9 @@ func newArrowReader(fields []arrow.Field, o ReadOptions) (r *batchReader, wanted
 			if err != nil {
 				return nil, nil, errcode.Of(err).Errorf("column %s: %w", field.Name, err)
 			}
+			if o.Inference.AsClickHouse {
+				t = exactType(field.Type, t)
+			}
 			o.Columns = append(o.Columns, types.Field{Name: field.Name, Type: t})
 		}
 	}

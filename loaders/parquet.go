@@ -16,7 +16,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
-	"searchd/loaders/floatlist"
+	"searchd/loaders/pages"
 )
 
 var parquetFormat = &Format{
@@ -93,15 +93,20 @@ func openParquet(in *input) (*pqarrow.FileReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	properties := parquet.NewReaderProperties(&boundedAllocator{})
-	properties.BufferedStreamEnabled = true // or a whole column chunk is read at once
-	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = maxPageBytes, maxPageBytes
+	properties := parquetProperties()
 	reader, err := file.NewParquetReader(src, file.WithReadProps(properties))
 	if err != nil {
 		return nil, err
 	}
 	reader.MetaData().FileMetaData.KeyValueMetadata = nil // an Arrow schema there adds nothing, and is unchecked
 	return pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: 64}, properties.Allocator())
+}
+
+func parquetProperties() *parquet.ReaderProperties {
+	properties := parquet.NewReaderProperties(&boundedAllocator{})
+	properties.BufferedStreamEnabled = true // or a whole column chunk is read at once
+	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = maxPageBytes, maxPageBytes
+	return properties
 }
 
 func (f *parquetFile) next() (batch, error) {
@@ -161,8 +166,8 @@ func openParquetColumn(source *pqarrow.FileReader, i int) (parquetColumn, error)
 
 func inPlace[T column.Element](elems []T) *column.Vector[T] { return column.VectorOf(elems...) }
 
-func floatLists[Stored floatlist.Element, F column.Element](source *pqarrow.FileReader, leaf int, elem *types.Type, decode func([]Stored) *column.Vector[F]) parquetColumn {
-	reader := floatlist.NewReader[Stored](source.ParquetReader(), leaf, floatlist.Limits{Dimension: maxDimension, Bytes: maxBatchBytes})
+func floatLists[Stored pages.Element, F column.Element](source *pqarrow.FileReader, leaf int, elem *types.Type, decode func([]Stored) *column.Vector[F]) parquetColumn {
+	reader := pages.NewListReader[Stored](source.ParquetReader(), leaf, pages.Limits{Dimension: maxDimension, Bytes: maxBatchBytes})
 	return func(rows int) (values, error) {
 		lists, err := reader.Read(rows)
 		return values{&column.Array{Offsets: lists.Offsets, Elems: decode(lists.Elems)}, types.Array(elem), lists.Nulls, nil}, err

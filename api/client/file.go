@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,21 +24,13 @@ const (
 
 // file is a file to load, and the columns that its first rows show.
 type file struct {
-	path    string
-	size    int64
+	Input
 	format  collection.FileFormat
 	columns []types.Field
 }
 
-func inspect(path string) (*file, error) {
-	stat, err := os.Stat(path)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the path
-	}
-	if !stat.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
-	}
-	name, err := loaders.FormatOfPath(path)
+func inspect(input Input) (*file, error) {
+	name, err := loaders.FormatOfPath(input.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +39,7 @@ func inspect(path string) (*file, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("a %s file cannot be loaded into a collection", name)
 	}
-	f := &file{path: path, size: stat.Size(), format: formats[i]}
+	f := &file{Input: input, format: formats[i]}
 	return f, f.read(func(r loaders.Reader) error {
 		f.columns = r.Header()
 		return nil
@@ -56,12 +47,12 @@ func inspect(path string) (*file, error) {
 }
 
 func (f *file) read(use func(loaders.Reader) error) error {
-	source, err := os.Open(f.path)
+	source, release, err := f.Open()
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	reader, err := loaders.NewReader(f.format.Name, source, loaders.ReadOptions{})
+	defer release()
+	reader, err := loaders.NewReader(f.format.Name, io.NewSectionReader(source, 0, f.Size), loaders.ReadOptions{})
 	if err != nil {
 		return err
 	}
@@ -70,12 +61,12 @@ func (f *file) read(use func(loaders.Reader) error) error {
 }
 
 // body returns what to send of the open file, and its length.
-func (f *file) body(source *os.File) (io.Reader, int64, error) {
-	whole := io.NewSectionReader(source, 0, f.size)
+func (f *file) body(source io.ReaderAt) (io.Reader, int64, error) {
+	whole := io.NewSectionReader(source, 0, f.Size)
 	if f.format.Name == "Parquet" {
 		return loaders.ParquetInPieces(whole)
 	}
-	return whole, f.size, nil
+	return whole, f.Size, nil
 }
 
 // isPositional reports whether the columns have no names but those that inference gave them.

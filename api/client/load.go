@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -35,20 +34,20 @@ type Load struct {
 
 // Load stores each file in turn, all or none, and stops at the first that fails. If the collection
 // does not exist it is made from the first file, and does not outlive that file's failure.
-func (c Client) Load(ctx context.Context, l Load, paths []string) error {
-	files := make([]*file, len(paths))
-	for i, path := range paths {
+func (c Client) Load(ctx context.Context, l Load, inputs []Input) error {
+	files := make([]*file, len(inputs))
+	for i, input := range inputs {
 		var err error
-		if files[i], err = inspect(path); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+		if files[i], err = inspect(input); err != nil {
+			return fmt.Errorf("%s: %w", input.Name, err)
 		}
 	}
 	for _, f := range files {
 		written, err := c.loadFile(ctx, l, f)
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
+			return fmt.Errorf("%s: %w", f.Name, err)
 		}
-		l.Done(f.path, written)
+		l.Done(f.Name, written)
 		l.FirstID = ""
 	}
 	return nil
@@ -110,17 +109,17 @@ func (c Client) upload(ctx context.Context, l Load, f *file, into collection.Inf
 	if l.VectorField != "" {
 		query.Set("vector_field", l.VectorField)
 	}
-	source, err := os.Open(f.path)
+	source, release, err := f.Open()
 	if err != nil {
 		return written, err
 	}
-	defer source.Close()
+	defer release()
 	body, size, err := f.body(source)
 	if err != nil {
 		return written, err
 	}
 	if l.Progress != nil {
-		progress := l.Progress(f.path, size)
+		progress := l.Progress(f.Name, size)
 		defer progress.Close()
 		body = io.TeeReader(body, progress)
 	}

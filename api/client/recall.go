@@ -50,7 +50,11 @@ func (c Client) Recall(ctx context.Context, r Recall) (report collection.RecallR
 
 // readQueries returns the first vectors of a file: from the column of that name if it has one, else from its first column of arrays.
 func readQueries(path, name string) (queries [][]float32, err error) {
-	f, err := inspect(path)
+	input, err := LocalInput(path)
+	if err != nil {
+		return nil, err
+	}
+	f, err := inspect(input)
 	if err != nil {
 		return nil, err
 	}

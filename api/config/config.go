@@ -26,6 +26,7 @@ type Config struct {
 	TLSKey      string           `yaml:"tls_key" name:"tls-key" env:"SEARCHD_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
 	LogLevel    string           `yaml:"log_level" env:"SEARCHD_LOG_LEVEL" placeholder:"LEVEL" help:"debug, info, warn or error (default info)."`
 	LogFormat   string           `yaml:"log_format" env:"SEARCHD_LOG_FORMAT" placeholder:"FORMAT" help:"text or json (default text)."`
+	AllowHosts  []string         `yaml:"allow_hosts" name:"allow-host" env:"SEARCHD_ALLOW_HOSTS" placeholder:"HOST[:PORT]|CIDR" help:"Let queries reach these loopback, private or link-local addresses."`
 	Password    string           `yaml:"password" kong:"-"` // no flag, which other users of the machine could see
 	Users       []access.Account `yaml:"users" kong:"-"`
 }
@@ -46,6 +47,7 @@ func (c Config) Complete(path string) (Config, error) {
 		LogLevel:    cmp.Or(c.LogLevel, file.LogLevel, "info"),
 		LogFormat:   cmp.Or(c.LogFormat, file.LogFormat, "text"),
 		Password:    cmp.Or(c.Password, file.Password),
+		AllowHosts:  append(c.AllowHosts, file.AllowHosts...),
 		Users:       file.Users,
 	}
 	if c.MaxBodySize < 0 {

@@ -16,7 +16,7 @@ import (
 
 type loadCommand struct {
 	Collection string   `arg:"" help:"A collection or table, as name or database.name."`
-	Files      []string `arg:"" name:"file" help:"Parquet, Arrow, JSON Lines, CSV, TSV, npy or fvecs, plain or compressed."`
+	Files      []string `arg:"" name:"file" help:"Parquet, Arrow, JSON Lines, CSV, TSV, npy or fvecs, plain or compressed; a path, or a URL such as https://, s3://, gs://, az:// or hdfs://."`
 	serverFlag
 	Metric      string `enum:"cosine,l2,dot" default:"cosine" help:"The metric of a new collection: cosine, l2 or dot."`
 	VectorField string `placeholder:"NAME" help:"The field that npy and fvecs files fill, if there are several."`
@@ -37,7 +37,11 @@ func (l *loadCommand) Run(ctx context.Context, out io.Writer) error {
 			return bar{progressbar.DefaultBytes(size, filepath.Base(path))}
 		}
 	}
-	return l.client().Load(ctx, load, l.Files)
+	inputs, err := findInputs(ctx, l.Files)
+	if err != nil {
+		return err
+	}
+	return l.client().Load(ctx, load, inputs)
 }
 
 // bar stays where it is when it is closed, so that a failed load does not show as complete.

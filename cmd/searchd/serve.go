@@ -15,6 +15,8 @@ import (
 	"searchd/api/config"
 	"searchd/api/tour"
 	"searchd/engine/vfs"
+	"searchd/internal/egress"
+	"searchd/sources"
 	"searchd/sql"
 )
 
@@ -42,6 +44,10 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	dialer, err := egress.Restricted(c.AllowHosts)
+	if err != nil {
+		return err
+	}
 	guard, err := access.NewGuard(c.Accounts())
 	if err != nil {
 		return err
@@ -62,7 +68,7 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	db, err := sql.Open(folder, sql.Options{Logger: logger})
+	db, err := sql.Open(folder, sql.Options{Logger: logger, Sources: sources.OnServer(c.Data, dialer).All()})
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"searchd/api/console"
 	"searchd/engine/vfs"
+	"searchd/sources"
 	"searchd/sql"
 )
 
@@ -48,5 +49,5 @@ func openLocal(path string) (*sql.Engine, error) {
 		return nil, err
 	}
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return sql.Open(folder, sql.Options{Logger: logger})
+	return sql.Open(folder, sql.Options{Logger: logger, Sources: sources.Local().All()})
 }

@@ -37,6 +37,8 @@ var (
 	UnknownDatabase                        = Code{81, "UNKNOWN_DATABASE"}
 	DatabaseAlreadyExists                  = Code{82, "DATABASE_ALREADY_EXISTS"}
 	FormatIsNotSuitableForInput            = Code{85, "FORMAT_IS_NOT_SUITABLE_FOR_INPUT"}
+	RemoteServerError                      = Code{86, "RECEIVED_ERROR_FROM_REMOTE_IO_SERVER"}
+	FileDoesntExist                        = Code{107, "FILE_DOESNT_EXIST"}
 	UnknownSetting                         = Code{115, "UNKNOWN_SETTING"}
 	IncorrectData                          = Code{117, "INCORRECT_DATA"}
 	IncorrectResultOfScalarSubquery        = Code{125, "INCORRECT_RESULT_OF_SCALAR_SUBQUERY"}
@@ -58,6 +60,7 @@ var (
 	RequiredPassword                       = Code{194, "REQUIRED_PASSWORD"}
 	TooManySimultaneousQueries             = Code{202, "TOO_MANY_SIMULTANEOUS_QUERIES"}
 	AmbiguousIdentifier                    = Code{207, "AMBIGUOUS_IDENTIFIER"}
+	NetworkError                           = Code{210, "NETWORK_ERROR"}
 	NotAnAggregate                         = Code{215, "NOT_AN_AGGREGATE"}
 	Aborted                                = Code{236, "ABORTED"}
 	MemoryLimitExceeded                    = Code{241, "MEMORY_LIMIT_EXCEEDED"}
@@ -94,6 +97,7 @@ var (
 	CannotParseBool                        = Code{467, "CANNOT_PARSE_BOOL"}
 	ViolatedConstraint                     = Code{469, "VIOLATED_CONSTRAINT"}
 	AccessDenied                           = Code{497, "ACCESS_DENIED"}
+	FileAlreadyExists                      = Code{504, "FILE_ALREADY_EXISTS"}
 	AuthenticationFailed                   = Code{516, "AUTHENTICATION_FAILED"}
 	ExpectedAllOrDistinct                  = Code{558, "EXPECTED_ALL_OR_DISTINCT"}
 	AlterOfColumnIsForbidden               = Code{524, "ALTER_OF_COLUMN_IS_FORBIDDEN"}

@@ -3,6 +3,7 @@ package binder
 import (
 	"searchd/engine"
 	"searchd/engine/text"
+	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/external"
@@ -48,6 +49,9 @@ func (s *scope) externalFunction(call *ast.Call) (relation, error) {
 	}
 	return s.external(s.env.Outside.Function(call))
 }
+
+// Structure reads a list of names and types, such as 'a UInt8, b String'.
+func Structure(text string) ([]types.Field, error) { return structure(text) }
 
 // ExternalCall returns the call of an outside source with each argument reduced to a string, or to
 // headers(name = value, ...) of strings.

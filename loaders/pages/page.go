@@ -1,8 +1,7 @@
-package floatlist
+package pages
 
 import (
 	"encoding/binary"
-	"errors"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -32,39 +31,24 @@ func openPage[T Element](source file.Page, maxDefinition uint32) (p page[T], err
 	switch source := source.(type) {
 	case *file.DataPageV1:
 		if source.RepetitionLevelEncoding() != parquet.Encodings.RLE || source.DefinitionLevelEncoding() != parquet.Encodings.RLE {
-			return p, errcode.NotImplemented.Errorf("levels in the BIT_PACKED encoding are not supported")
+			return p, errBitPackedLevels
 		}
-		err = errors.Join(p.cutSizedLevels(&p.repetition), p.cutSizedLevels(&p.definitions))
+		if p.values, err = p.repetition.cutSized(p.values); err == nil {
+			p.values, err = p.definitions.cutSized(p.values)
+		}
 	case *file.DataPageV2:
-		err = errors.Join(p.cutLevels(&p.repetition, int(source.RepetitionLevelByteLen())), p.cutLevels(&p.definitions, int(source.DefinitionLevelByteLen())))
+		if p.values, err = p.repetition.cut(p.values, int(source.RepetitionLevelByteLen())); err == nil {
+			p.values, err = p.definitions.cut(p.values, int(source.DefinitionLevelByteLen()))
+		}
 	}
 	switch p.encoding {
 	case parquet.Encodings.Plain, parquet.Encodings.ByteStreamSplit:
 	case parquet.Encodings.RLEDict, parquet.Encodings.PlainDict:
-		if len(p.values) > 0 && p.values[0] <= 32 {
-			p.indexes = runs{width: uint(p.values[0]), data: p.values[1:]}
-		}
+		p.indexes = indexesOf(p.values)
 	default:
 		return p, errcode.NotImplemented.Errorf("floats in the %s encoding are not supported", p.encoding)
 	}
 	return p, err
-}
-
-func (p *page[T]) cutSizedLevels(levels *runs) error {
-	if len(p.values) < 4 {
-		return errShortPage
-	}
-	size := binary.LittleEndian.Uint32(p.values)
-	p.values = p.values[4:]
-	return p.cutLevels(levels, int(size))
-}
-
-func (p *page[T]) cutLevels(levels *runs, size int) error {
-	if size < 0 || size > len(p.values) {
-		return errShortPage
-	}
-	levels.data, p.values = p.values[:size], p.values[size:]
-	return nil
 }
 
 // appendValues decodes the next n elements.

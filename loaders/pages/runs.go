@@ -1,12 +1,19 @@
-package floatlist
+package pages
 
 import (
 	"encoding/binary"
 	"errors"
 	"math"
+
+	"searchd/internal/errcode"
+	"searchd/internal/packed"
 )
 
-var errShortPage = errors.New("a page ends early")
+var (
+	errShortPage       = errors.New("a page ends early")
+	errPastDictionary  = errors.New("an index is past the end of the dictionary")
+	errBitPackedLevels = errcode.NotImplemented.Errorf("levels in the BIT_PACKED encoding are not supported")
+)
 
 // runs decodes Parquet's hybrid of run lengths and bit packing, which holds levels and dictionary indexes.
 type runs struct {
@@ -17,6 +24,57 @@ type runs struct {
 	value  uint32 // of a repeated run
 	packed []byte // of a bit-packed run; nil in a repeated one
 	bit    uint   // of the next value in packed
+}
+
+// indexesOf returns the runs of a page of dictionary indexes, which starts with their width.
+func indexesOf(page []byte) runs {
+	if len(page) == 0 || page[0] > 32 {
+		return runs{}
+	}
+	return runs{width: uint(page[0]), data: page[1:]}
+}
+
+// cut takes the runs from the start of a page, and returns the rest.
+func (r *runs) cut(page []byte, size int) ([]byte, error) {
+	if size < 0 || size > len(page) {
+		return nil, errShortPage
+	}
+	r.data = page[:size]
+	return page[size:], nil
+}
+
+// cutSized is cut for runs that follow their size.
+func (r *runs) cutSized(page []byte) ([]byte, error) {
+	if len(page) < 4 {
+		return nil, errShortPage
+	}
+	return r.cut(page[4:], int(binary.LittleEndian.Uint32(page)))
+}
+
+// read fills dst with the next values.
+func (r *runs) read(dst []uint32) error {
+	for len(dst) > 0 {
+		value, _, err := r.peek()
+		if err != nil {
+			return err
+		}
+		n := min(r.left, len(dst))
+		switch {
+		case r.packed == nil:
+			for i := range dst[:n] {
+				dst[i] = value
+			}
+		case r.bit%8 == 0 && len(r.data) >= packed.Slack: // what is left of the data follows the run
+			packed.Unpack(dst[:n], r.packed[r.bit/8:len(r.packed)+len(r.data)], int(r.width))
+		default:
+			for i := range dst[:n] {
+				dst[i] = r.unpack(r.bit + uint(i)*r.width)
+			}
+		}
+		r.skip(n)
+		dst = dst[n:]
+	}
+	return nil
 }
 
 // peek returns the next value and how many times in a row it is known to come, at least once.
@@ -83,7 +141,7 @@ func gather[T Element](dst, dictionary []T, indexes *runs) error {
 				index = indexes.unpack(indexes.bit + uint(i)*indexes.width)
 			}
 			if int(index) >= len(dictionary) {
-				return errors.New("an index is past the end of the dictionary")
+				return errPastDictionary
 			}
 			dst[i] = dictionary[index]
 		}

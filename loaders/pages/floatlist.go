@@ -1,8 +1,4 @@
-// Package floatlist reads a Parquet column of lists of floats at close to the speed of copying it.
-//
-// A general reader expands two levels for every element. In a column of vectors the levels are long
-// runs, so this one steps over them a run at a time, and copies a page's floats in one piece.
-package floatlist
+package pages
 
 import (
 	"errors"
@@ -30,8 +26,11 @@ type Lists[T Element] struct {
 	Nulls   []uint8 // 1 for a null list; nil if there are none
 }
 
-// Reader reads one column through all row groups.
-type Reader[T Element] struct {
+// ListReader reads a column of lists of floats through all row groups, at close to the speed of copying it.
+//
+// A general reader expands two levels for every element. In a column of vectors the levels are long
+// runs, so this one steps over them a run at a time, and copies a page's floats in one piece.
+type ListReader[T Element] struct {
 	file   *file.Reader
 	leaf   int
 	limits Limits
@@ -45,10 +44,10 @@ type Reader[T Element] struct {
 	length     int // of the lists of the last Read on average, as a guess at the next ones
 }
 
-// NewReader returns the reader of a leaf column, which must be the element of a list at the top level.
-func NewReader[T Element](f *file.Reader, leaf int, limits Limits) *Reader[T] {
+// NewListReader returns the reader of a leaf column, which must be the element of a list at the top level.
+func NewListReader[T Element](f *file.Reader, leaf int, limits Limits) *ListReader[T] {
 	c := f.MetaData().Schema.Column(leaf)
-	r := &Reader[T]{file: f, leaf: leaf, limits: limits, element: uint32(c.MaxDefinitionLevel())}
+	r := &ListReader[T]{file: f, leaf: leaf, limits: limits, element: uint32(c.MaxDefinitionLevel())}
 	if r.empty = r.element - 1; c.SchemaNode().RepetitionType() == parquet.Repetitions.Optional {
 		r.empty--
 	}
@@ -56,7 +55,7 @@ func NewReader[T Element](f *file.Reader, leaf int, limits Limits) *Reader[T] {
 }
 
 // Read returns the next rows, or fewer at the end. A fault in one of them is a *convert.RowError.
-func (r *Reader[T]) Read(rows int) (lists Lists[T], err error) {
+func (r *ListReader[T]) Read(rows int) (lists Lists[T], err error) {
 	lists.Offsets = make(column.Offsets, 1, rows+1)
 	lists.Elems = make([]T, 0, min(rows*r.length, r.limits.Bytes/sizeOf[T]()))
 	for full := false; !full; {
@@ -82,7 +81,7 @@ func (r *Reader[T]) Read(rows int) (lists Lists[T], err error) {
 }
 
 // readLevels extends the offsets to the end of the page or, if it reports so, to the start of a row past those wanted.
-func (r *Reader[T]) readLevels(lists *Lists[T], rows int) (full bool, err error) {
+func (r *ListReader[T]) readLevels(lists *Lists[T], rows int) (full bool, err error) {
 	for p := &r.page; p.entries > 0; {
 		repetition, n, repetitionErr := p.repetition.peek()
 		definition, alike, definitionErr := p.definitions.peek()
@@ -121,7 +120,7 @@ func (r *Reader[T]) readLevels(lists *Lists[T], rows int) (full bool, err error)
 	return false, nil
 }
 
-func (r *Reader[T]) checkSize(offsets column.Offsets, row int) error {
+func (r *ListReader[T]) checkSize(offsets column.Offsets, row int) error {
 	switch {
 	case offsets.Length(row) > r.limits.Dimension:
 		return errcode.LimitExceeded.Errorf("the vector has more than %d elements", r.limits.Dimension)
@@ -132,7 +131,7 @@ func (r *Reader[T]) checkSize(offsets column.Offsets, row int) error {
 }
 
 // nextPage moves to the next data page. After the last it returns io.EOF and leaves no page reader.
-func (r *Reader[T]) nextPage() (err error) {
+func (r *ListReader[T]) nextPage() (err error) {
 	for {
 		if r.pages == nil {
 			if r.nextGroup == r.file.NumRowGroups() {
