@@ -97,6 +97,7 @@ func (w *Writer) newStream(path string) *stream {
 // Append adds rows to the i-th column. It does not keep c.
 func (w *Writer) Append(i int, c column.Column) error {
 	target, flat := &w.columns[i], column.Flatten(c)
+	w.directory.Numbers[rawBytesKey(target.ID)] += flat.Size()
 	if target.rows += flat.Len(); target.marker != nil {
 		target.marker.append(flat)
 	}

@@ -157,6 +157,9 @@ var columnFields = elementFields(
 	count("data_compressed_bytes", func(c columnRow) int {
 		return sumOverParts(c.table, func(p engine.PartView) int { return p.ColumnBytes(c.value.ID) })
 	}),
+	count("data_uncompressed_bytes", func(c columnRow) int {
+		return sumOverParts(c.table, func(p engine.PartView) int { return p.RawBytes(c.value.ID) })
+	}),
 	text("comment", func(c columnRow) string { return c.value.Comment }),
 	text("statistics", func(c columnRow) string { return c.table.Schema.DescribeStatistics(c.value.Type) }),
 	flag("is_in_partition_key", func(c columnRow) bool { return binder.Reads(c.table.Schema.PartitionBy, c.value.Name) }),

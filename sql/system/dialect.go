@@ -32,6 +32,9 @@ func entryName[T any](e entry[T]) string    { return e.name }
 func entryAliasTo[T any](e entry[T]) string { return e.aliasTo }
 
 type functionInfo struct {
+	name                 string
+	aliases              []string
+	source               string
 	isAggregate, anyCase bool
 	doc                  string
 	example              function.Example
@@ -52,17 +55,24 @@ var functionFields = []field[functionRow]{
 	text("example_result", func(f functionRow) string { return f.value.example.Want }),
 }
 
-func listFunctions(Context) (rows []functionRow, err error) {
+func allFunctions() (all []functionInfo) {
 	for _, f := range append(builtin.Registry().All(), binder.Forms()...) {
-		rows = appendEntries(rows, functionInfo{false, f.AnyCase, f.Doc, f.Example}, f.Name, f.Aliases)
+		all = append(all, functionInfo{f.Name, f.Aliases, "sql/function", false, f.AnyCase, f.Doc, f.Example})
 	}
 	for _, f := range aggregate.All() {
-		rows = appendEntries(rows, functionInfo{true, f.AnyCase, f.Doc, f.Example}, f.Name, f.Aliases)
+		all = append(all, functionInfo{f.Name, f.Aliases, "sql/aggregate", true, f.AnyCase, f.Doc, f.Example})
 	}
 	for _, f := range window.All() {
 		if _, listed := aggregate.Lookup(f.Name); !listed {
-			rows = appendEntries(rows, functionInfo{true, true, f.Doc, f.Example}, f.Name, f.Aliases)
+			all = append(all, functionInfo{f.Name, f.Aliases, "sql/window", true, true, f.Doc, f.Example})
 		}
+	}
+	return all
+}
+
+func listFunctions(Context) (rows []functionRow, err error) {
+	for _, f := range allFunctions() {
+		rows = appendEntries(rows, f, f.name, f.aliases)
 	}
 	return rows, nil
 }

@@ -49,7 +49,8 @@ var searches = []*searchFunction{
 	},
 	{
 		name: "bm25", result: Score, optional: 1, prepare: searchBox, sql: "round(bm25('a red hat', 'hat'), 4)", want: "0.1308",
-		doc: "bm25(column, query[, tokenizer]) scores a table's text for a textMatch query, with k1 = 1.2 and b = 0.75. It is 0 where nothing matches.",
+		doc: "bm25(column, query[, tokenizer]) scores a table's text for a textMatch query, with k1 = 1.2 and b = 0.75. It is 0 where nothing matches. " +
+			`$$\sum_{t} \ln\left(1 + \frac{N - n_t + 0.5}{n_t + 0.5}\right) \frac{f_t}{f_t + k_1 \left(1 - b + b \, \frac{\text{length}}{\text{mean length}}\right)}$$`,
 	},
 	{
 		name: "snippet", result: Snippet, optional: 1, prepare: snippet, sql: "snippet('a <red> hat', 'hat')", want: "a &lt;red&gt; <em>hat</em>",

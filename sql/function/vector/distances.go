@@ -16,27 +16,27 @@ import (
 )
 
 var distances = []*function.Scalar{
-	metric(distance.L2, "The straight-line distance between two vectors.",
+	metric(distance.L2, `The straight-line distance between two vectors. $$\sqrt{\sum_i (a_i - b_i)^2}$$`,
 		"SELECT L2Distance([1, 1], [4, 5])", "5", "distanceL2"),
-	metric(distance.L2Squared, "The square of L2Distance.",
+	metric(distance.L2Squared, `The square of L2Distance. $$\sum_i (a_i - b_i)^2$$`,
 		"SELECT L2SquaredDistance([1, 1], [4, 5])", "25", "distanceL2Squared"),
-	metric(distance.Cosine, "One minus the cosine of the angle between two vectors; nan if either is zero.",
+	metric(distance.Cosine, `One minus the cosine of the angle between two vectors; nan if either is zero. $$1 - \frac{a \cdot b}{\|a\| \, \|b\|}$$`,
 		"SELECT cosineDistance([2, 0], [0, 3])", "1", "distanceCosine"),
-	metric(distance.Dot, "The sum of the products of two vectors' elements. Integers are summed in 64 bits.",
+	metric(distance.Dot, `The sum of the products of two vectors' elements. Integers are summed in 64 bits. $$\sum_i a_i b_i$$`,
 		"SELECT dotProduct([1, 2, 3], [4, 5, 6])", "32", "scalarProduct", "arrayDotProduct"),
 	{
 		Name: "L1Distance", Aliases: []string{"distanceL1"}, MinArgs: 2, MaxArgs: 2, CanFail: true, Bind: bindGaps(fixedPower(1)),
-		Doc:     "The sum of the absolute differences between two vectors' elements.",
+		Doc:     `The sum of the absolute differences between two vectors' elements. $$\sum_i |a_i - b_i|$$`,
 		Example: function.Example{SQL: "SELECT L1Distance([1, 1], [4, 5])", Want: "7"},
 	},
 	{
 		Name: "LinfDistance", Aliases: []string{"distanceLinf"}, MinArgs: 2, MaxArgs: 2, CanFail: true, Bind: bindGaps(fixedPower(math.Inf(1))),
-		Doc:     "The largest absolute difference between two vectors' elements.",
+		Doc:     `The largest absolute difference between two vectors' elements. $$\max_i |a_i - b_i|$$`,
 		Example: function.Example{SQL: "SELECT LinfDistance([1, 1], [4, 5])", Want: "4"},
 	},
 	{
 		Name: "LpDistance", Aliases: []string{"distanceLp"}, MinArgs: 3, MaxArgs: 3, CanFail: true, Bind: bindGaps(givenPower),
-		Doc:     "LpDistance(a, b, p) is the p-norm of a - b, for a constant p of at least 1.",
+		Doc:     `LpDistance(a, b, p) is the p-norm of a - b, for a constant p of at least 1. $$\left(\sum_i |a_i - b_i|^p\right)^{1/p}$$`,
 		Example: function.Example{SQL: "SELECT LpDistance([1, 1], [4, 5], 2)", Want: "5"},
 	},
 }
