@@ -146,6 +146,9 @@ func (r *searchRun) planNearest(p page) (searchPlan, error) {
 			{Name: "vector_search_recall", Value: ast.NewFloat(r.session.Settings.VectorSearchRecall)},
 			{Name: "vector_search_use_quantized_codes", Value: number(1)},
 		}
+		if !r.session.Settings.UseSkipIndexes {
+			s.Settings = append(s.Settings, ast.Setting{Name: "use_skip_indexes", Value: number(0)})
+		}
 	}
 	return plan, nil
 }
@@ -229,6 +232,8 @@ func (q *Search) unusedOption() string {
 		return "metric"
 	case q.Recall != 0:
 		return "recall"
+	case q.Graph != nil:
+		return "graph"
 	case q.Bits != 0:
 		return "bits"
 	case q.Dimensions != 0:

@@ -167,6 +167,9 @@ func (r *searchRun) prepare() (err error) {
 
 func (r *searchRun) aimAtRecall() {
 	r.session.Settings.VectorSearchRecall, r.session.Settings.VectorSearchUseQuantizedCodes = cmp.Or(r.q.Recall, defaultRecall), true
+	if r.q.Graph != nil {
+		r.session.Settings.UseSkipIndexes = *r.q.Graph
+	}
 }
 
 func (r *searchRun) findHits() error {

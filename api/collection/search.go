@@ -26,6 +26,7 @@ type Search struct {
 	VectorField string     `json:"vector_field,omitempty" doc:"Picks among several vector fields."`
 	Metric      string     `json:"metric,omitempty" enum:"cosine,l2,dot" doc:"The field's own by default."`
 	Recall      float64    `json:"recall,omitempty" exclusiveMinimum:"0" maximum:"1" doc:"The share of true neighbours to aim for; 0.99 by default, and 1 is exact."`
+	Graph       *bool      `json:"graph,omitempty" doc:"false scans, using neither the graph nor any other index."`
 	Bits        int        `json:"bits,omitempty" minimum:"1" maximum:"64" doc:"The leading bits of qbit storage to read."`
 	Dimensions  int        `json:"dimensions,omitempty" minimum:"1" doc:"The leading dimensions of qbit storage to read."`
 	Rescore     *bool      `json:"rescore,omitempty" doc:"Ranks a shortlist from qbit storage by true distance; on if the original is kept."`
@@ -86,6 +87,8 @@ func (q *Search) readField(s *jsonscan.Scanner, key string) (err error) {
 		return readCount(s, &q.Bits, 1, 64)
 	case "dimensions":
 		return readCount(s, &q.Dimensions, 1, math.MaxInt32)
+	case "graph":
+		return s.Decode(&q.Graph)
 	case "rescore":
 		return s.Decode(&q.Rescore)
 	case "filter":

@@ -574,6 +574,11 @@ components:
               type: string
             - $ref: "#/components/schemas/Fusion"
             - type: "null"
+        graph:
+          description: false scans, using neither the graph nor any other index.
+          type:
+            - boolean
+            - "null"
         group_by:
           description: Keeps the best hit for each value of this field.
           type:

@@ -200,6 +200,13 @@ func TestExplainedSQLFindsTheSameRows(t *testing.T) {
 	}
 }
 
+func TestASearchMayDeclineTheGraph(t *testing.T) {
+	s := catalogue(t)
+	s.Expect(200, "use_skip_indexes = 0", search, `{"vector": [3, 0], "graph": false, "explain": true}`)
+	apitest.Equal(t, find(s, `{"vector": [3, 0], "graph": false}`).ids(), find(s, `{"vector": [3, 0]}`).ids())
+	s.Expect(400, `"field":"graph"`, search, `{"graph": false}`)
+}
+
 func FuzzSearch(f *testing.F) {
 	for filter := range filters {
 		f.Add(`{"vector": [0, 0], "filter": ` + filter + `}`)
