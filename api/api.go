@@ -14,6 +14,7 @@ import (
 	"searchd/api/monitor"
 	"searchd/api/openapi"
 	"searchd/api/sqlhttp"
+	"searchd/api/web"
 	"searchd/internal/errcode"
 	"searchd/sql"
 )
@@ -33,6 +34,7 @@ type Handler struct {
 	guard              *access.Guard
 	logger             *slog.Logger
 	sql, rest, monitor mounted
+	pages              mounted
 }
 
 // mounted is an API with its metrics.
@@ -58,6 +60,7 @@ func New(db *sql.Engine, o Options) *Handler {
 		sql:     mounted{sqlhttp.New(db, limit), watcher.NewMeter("sql")},
 		rest:    mounted{openapi.New(db, limit, logger), watcher.NewMeter("rest")},
 		monitor: mounted{watcher, watcher.NewMeter("monitor")},
+		pages:   mounted{web.Pages{}, watcher.NewMeter("web")},
 	}
 }
 
@@ -69,6 +72,8 @@ func (h *Handler) ServeHTTP(raw http.ResponseWriter, r *http.Request) {
 		target = h.sql
 	} else if isProbe || monitor.Serves(r.URL.Path) {
 		target = h.monitor
+	} else if web.Serves(r.URL.Path) {
+		target = h.pages
 	}
 	w := &exchange{ResponseWriter: raw, started: time.Now()}
 	defer h.observe(w, r, target.meter)
