@@ -59,7 +59,7 @@ func (n *Nullable) Slice(from, to int) Column {
 
 // Take implements Column.
 func (n *Nullable) Take(rows []uint32) Column {
-	return &Nullable{take(n.Nulls, rows), n.Values.Take(rows).(Flat)}
+	return &Nullable{take(ArenaOf(n), n.Nulls, rows), n.Values.Take(rows).(Flat)}
 }
 
 // Append implements Flat.

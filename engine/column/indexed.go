@@ -6,6 +6,7 @@ type Indexed struct {
 	Values  Flat
 	Indexes []uint32
 	rows    int
+	arena   *Arena
 }
 
 // Constant returns a one-row column repeated.
@@ -16,10 +17,7 @@ func Pick(c Column, rows []uint32) Column {
 	if indexed, ok := c.(*Indexed); ok {
 		return indexed.Take(rows)
 	}
-	if rows == nil {
-		rows = []uint32{}
-	}
-	return &Indexed{c.(Flat), rows, len(rows)}
+	return PickIn(ArenaOf(c), c.(Flat), rows)
 }
 
 // ConstantValue returns the one row that c repeats, if it is a constant.
@@ -36,17 +34,25 @@ func Flatten(c Column) Flat {
 	switch {
 	case !ok:
 		return c.(Flat)
-	case indexed.Indexes != nil:
-		return indexed.Values.Take(indexed.Indexes).(Flat)
-	case indexed.rows == 1:
+	case indexed.Indexes == nil && indexed.rows == 1:
 		return indexed.Values
 	}
-	return indexed.Values.Take(make([]uint32, indexed.rows)).(Flat)
+	return indexed.flattenIn(indexed.arena)
+}
+
+func (x *Indexed) flattenIn(a *Arena) Flat {
+	if x.Indexes != nil {
+		return TakeIn(a, x.Values, x.Indexes).(Flat)
+	}
+	if numbers, ok := x.Values.(Numbers); ok && x.rows > 0 {
+		return numbers.repeat(a, x.rows)
+	}
+	return TakeIn(a, x.Values, make([]uint32, x.rows)).(Flat)
 }
 
 // WithValues returns the same pattern of rows over other values, such as a function's results.
 func (x *Indexed) WithValues(values Column) *Indexed {
-	return &Indexed{Flatten(values), x.Indexes, x.rows}
+	return &Indexed{Flatten(values), x.Indexes, x.rows, x.arena}
 }
 
 // Len implements Column.
@@ -60,7 +66,7 @@ func (x *Indexed) Slice(from, to int) Column {
 	if x.Indexes == nil {
 		return Constant(x.Values, to-from)
 	}
-	return &Indexed{x.Values, x.Indexes[from:to:to], to - from}
+	return &Indexed{x.Values, x.Indexes[from:to:to], to - from, x.arena}
 }
 
 // Take implements Column. The values stay shared.
@@ -68,5 +74,5 @@ func (x *Indexed) Take(rows []uint32) Column {
 	if x.Indexes == nil {
 		return Constant(x.Values, len(rows))
 	}
-	return &Indexed{x.Values, take(x.Indexes, rows), len(rows)}
+	return PickIn(x.arena, x.Values, take(x.arena, x.Indexes, rows))
 }

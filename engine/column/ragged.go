@@ -43,18 +43,29 @@ func (o Offsets) appendRows(src Offsets) Offsets {
 	return o
 }
 
-func (o Offsets) take(rows []uint32) Offsets {
-	taken := make(Offsets, len(rows)+1)
+func (o Offsets) take(a *Arena, rows []uint32) Offsets {
+	taken, end := Make[int](a, len(rows)+1), 0
+	taken[0] = 0
 	for i, row := range rows {
-		taken[i+1] = taken[i] + o.Length(int(row))
+		end += o.Length(int(row))
+		taken[i+1] = end
 	}
 	return taken
 }
 
 // copyRows copies the given rows of src, whose items are width bytes each, to dst.
 func (o Offsets) copyRows(dst, src []byte, width int, rows []uint32) {
+	const short = 32 // a copy of a fixed size needs no call, and no branch on the length
+	at := 0
 	for _, row := range rows {
-		dst = dst[copy(dst, src[o[row]*width:o[row+1]*width]):]
+		from, to := o[row]*width, o[row+1]*width
+		if to-from <= short && from+short <= len(src) && at+short <= len(dst) {
+			piece := [short]byte(src[from:])
+			*(*[short]byte)(dst[at:]) = piece
+		} else {
+			copy(dst[at:], src[from:to])
+		}
+		at += to - from
 	}
 }
 
@@ -62,6 +73,7 @@ func (o Offsets) copyRows(dst, src []byte, width int, rows []uint32) {
 type Strings struct {
 	Offsets Offsets
 	Data    []byte
+	arena   *Arena
 }
 
 // StringsOf returns a column of the given values.
@@ -94,13 +106,15 @@ func (s *Strings) Size() int { return s.Offsets.size() + len(s.Data) }
 
 // Slice implements Column.
 func (s *Strings) Slice(from, to int) Column {
-	return &Strings{Offsets{0}.appendRows(s.Offsets[from : to+1]), slices.Clip(s.Data[s.Offsets[from]:s.Offsets[to]])}
+	return &Strings{Offsets{0}.appendRows(s.Offsets[from : to+1]), slices.Clip(s.Data[s.Offsets[from]:s.Offsets[to]]), s.arena}
 }
 
 // Take implements Column.
-func (s *Strings) Take(rows []uint32) Column {
-	taken := &Strings{Offsets: s.Offsets.take(rows)}
-	taken.Data = make([]byte, taken.Offsets.end())
+func (s *Strings) Take(rows []uint32) Column { return s.takeIn(s.arena, rows) }
+
+func (s *Strings) takeIn(a *Arena, rows []uint32) Flat {
+	taken := &Strings{Offsets: s.Offsets.take(a, rows), arena: a}
+	taken.Data = Make[byte](a, taken.Offsets.end())
 	s.Offsets.copyRows(taken.Data, s.Data, 1, rows)
 	return taken
 }
@@ -142,7 +156,7 @@ func (a *Array) Slice(from, to int) Column {
 
 // Take implements Column.
 func (a *Array) Take(rows []uint32) Column {
-	offsets := a.Offsets.take(rows)
+	offsets := a.Offsets.take(ArenaOf(a), rows)
 	if numbers, ok := a.Elems.(Numbers); ok && numbers.Len() > 0 {
 		taken := numbers.View(nil)
 		a.Offsets.copyRows(taken.Extend(offsets.end()), numbers.Bytes(), numbers.Size()/numbers.Len(), rows)

@@ -2,9 +2,11 @@ package column
 
 import (
 	"slices"
+	"unsafe"
 
 	"searchd/internal/bf16"
 	"searchd/internal/blob"
+	"searchd/internal/lanes"
 )
 
 // Integer is any Go integer that a column holds.
@@ -32,6 +34,12 @@ type Numbers interface {
 	// View returns a vector of the same element over raw, without copying.
 	View(raw []byte) Numbers
 
+	home() *Arena
+	viewIn(a *Arena, raw []byte) Numbers
+	clone() Flat
+	repeat(a *Arena, n int) Flat
+	takeIn(a *Arena, rows []uint32) Flat
+	compress(a *Arena, set []uint64, count int) Flat
 	comparator(other Column, key SortKey) Comparator
 	sort(rows []uint32, key SortKey)
 }
@@ -39,10 +47,11 @@ type Numbers interface {
 // Vector is a column of fixed-width numbers.
 type Vector[T Element] struct {
 	Values []T
+	arena  *Arena
 }
 
 // VectorOf returns a column over values, without copying.
-func VectorOf[T Element](values ...T) *Vector[T] { return &Vector[T]{values} }
+func VectorOf[T Element](values ...T) *Vector[T] { return &Vector[T]{Values: values} }
 
 // Values returns the elements of c, which must hold T.
 func Values[T Element](c Column) []T { return Flatten(c).(*Vector[T]).Values }
@@ -54,10 +63,26 @@ func (v *Vector[T]) Len() int { return len(v.Values) }
 func (v *Vector[T]) Size() int { return len(v.Bytes()) }
 
 // Slice implements Column.
-func (v *Vector[T]) Slice(from, to int) Column { return &Vector[T]{v.Values[from:to:to]} }
+func (v *Vector[T]) Slice(from, to int) Column { return &Vector[T]{v.Values[from:to:to], v.arena} }
 
 // Take implements Column.
-func (v *Vector[T]) Take(rows []uint32) Column { return &Vector[T]{take(v.Values, rows)} }
+func (v *Vector[T]) Take(rows []uint32) Column { return v.takeIn(v.arena, rows) }
+
+func (v *Vector[T]) takeIn(a *Arena, rows []uint32) Flat { return VectorIn(a, take(a, v.Values, rows)) }
+
+func (v *Vector[T]) home() *Arena { return v.arena }
+
+func (v *Vector[T]) clone() Flat { return VectorOf(slices.Clone(v.Values)...) }
+
+func (v *Vector[T]) repeat(a *Arena, n int) Flat {
+	values := Make[T](a, n)
+	lanes.Fill(values, v.Values[0])
+	return VectorIn(a, values)
+}
+
+func (v *Vector[T]) compress(a *Arena, set []uint64, count int) Flat {
+	return VectorIn(a, compress(a, v.Values, set, count))
+}
 
 // Append implements Flat.
 func (v *Vector[T]) Append(src Column) { v.Values = appendDoubling(v.Values, Values[T](src)) }
@@ -75,14 +100,31 @@ func (v *Vector[T]) Extend(n int) []byte {
 }
 
 // View implements Numbers.
-func (v *Vector[T]) View(raw []byte) Numbers { return &Vector[T]{blob.Cast[T](raw)} }
+func (v *Vector[T]) View(raw []byte) Numbers { return v.viewIn(nil, raw) }
 
-func take[T any](values []T, rows []uint32) []T {
-	taken := make([]T, len(rows))
+func (v *Vector[T]) viewIn(a *Arena, raw []byte) Numbers { return VectorIn(a, blob.Cast[T](raw)) }
+
+func take[T Element](a *Arena, values []T, rows []uint32) []T {
+	taken := Make[T](a, len(rows))[:len(rows)]
 	for i, row := range rows {
 		taken[i] = values[row]
 	}
 	return taken
+}
+
+func compress[T Element](a *Arena, values []T, set []uint64, count int) []T {
+	kept := Make[T](a, count)
+	switch unsafe.Sizeof(T(0)) {
+	case 1:
+		lanes.Compress(blob.Cast[uint8](kept), blob.Cast[uint8](values), set)
+	case 2:
+		lanes.Compress(blob.Cast[uint16](kept), blob.Cast[uint16](values), set)
+	case 4:
+		lanes.Compress(blob.Cast[uint32](kept), blob.Cast[uint32](values), set)
+	default:
+		lanes.Compress(blob.Cast[uint64](kept), blob.Cast[uint64](values), set)
+	}
+	return kept
 }
 
 // appendDoubling is append with less copying: Go grows a large slice by only a quarter at a time.

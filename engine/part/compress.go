@@ -2,11 +2,15 @@ package part
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+
+	"searchd/engine/column"
+	"searchd/internal/bytepair"
 )
 
 // Compression is how a column's bytes are squeezed, once its numbers are bit-packed.
@@ -14,10 +18,11 @@ type Compression uint8
 
 // The compressions.
 const (
-	Default Compression = iota // S2 for strings, and nothing else
+	Default Compression = iota // byte pairs or S2 for strings, and nothing else
 	None
 	S2
 	Zstd
+	bytePairs // which a sink gives up for S2 if its first page is short, or does better that way
 )
 
 // Codec is a compression and its effort.
@@ -33,8 +38,11 @@ const (
 )
 
 func (c Compression) blockBytes() int {
-	if c == Zstd {
+	switch c {
+	case Zstd:
 		return zstdBlockBytes
+	case bytePairs:
+		return bytepair.PageBytes
 	}
 	return s2BlockBytes
 }
@@ -66,7 +74,7 @@ type sink struct {
 
 func (w *Writer) newSink(path string, codec Codec) *sink {
 	s := &sink{data: w.newStream(path), codec: codec}
-	if w.store != nil && (codec.Compression == S2 || codec.Compression == Zstd) {
+	if w.store != nil && codec.Compression >= S2 {
 		s.data.Compression, s.ends = codec.Compression, w.newStream(path+"/blocks")
 	}
 	return s
@@ -80,29 +88,67 @@ func (s *sink) add(p []byte) {
 		s.data.out.add(p)
 		return
 	}
-	for size := s.codec.Compression.blockBytes(); len(p) > 0; {
+	s.fill(p)
+}
+
+// fill adds p to blocks, and compresses those that are full.
+func (s *sink) fill(p []byte) {
+	for len(p) > 0 {
+		size := s.codec.Compression.blockBytes()
 		n := min(len(p), size-len(s.block))
 		if n == size {
 			s.compress(p[:n])
 		} else if s.block = append(s.block, p[:n]...); len(s.block) == size {
-			s.flush()
+			s.compressBlock()
 		}
 		p = p[n:]
 	}
 }
 
 func (s *sink) flush() {
-	if len(s.block) > 0 {
-		s.compress(s.block)
-		s.block = s.block[:0]
+	for len(s.block) > 0 { // a page may turn into blocks, and leave a short one
+		s.compressBlock()
 	}
 }
 
+func (s *sink) compressBlock() {
+	block := s.block
+	s.block = block[:0]
+	s.compress(block)
+}
+
+func encodeS2(room, block []byte) []byte {
+	return s2.Encode(room[:cap(room)], block) //nolint:staticcheck // S2 has a successor, but is the stored format
+}
+
+// encodePairs encodes a page, and reports whether the stream should stay with byte pairs.
+func (s *sink) encodePairs(page []byte) bool {
+	const leastPage, sampled = 512 << 10, 16
+	first := s.data.out.size == 0
+	if first && len(page) < leastPage {
+		return false
+	}
+	other := 0
+	for at := 0; first && at+s2BlockBytes <= len(page); at += sampled * s2BlockBytes {
+		s.scratch = encodeS2(s.scratch, page[at:at+s2BlockBytes])
+		other += sampled * len(s.scratch)
+	}
+	s.scratch = bytepair.Append(s.scratch[:0], page)
+	return !first || len(s.scratch) < other+other/2 // they are read several times as fast
+}
+
 func (s *sink) compress(block []byte) {
-	if s.codec.Compression == Zstd {
+	switch s.codec.Compression {
+	case Zstd:
 		s.scratch = zstdEncoders[zstd.EncoderLevelFromZstd(s.codec.Level)]().EncodeAll(block, s.scratch[:0])
-	} else {
-		s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], block) //nolint:staticcheck // S2 has a successor, but is the stored format
+	case S2:
+		s.scratch = encodeS2(s.scratch, block)
+	default:
+		if !s.encodePairs(block) {
+			s.codec.Compression, s.data.Compression, s.block = S2, S2, nil
+			s.fill(block)
+			return
+		}
 	}
 	if len(s.scratch) < len(block) {
 		block = s.scratch
@@ -131,7 +177,8 @@ func (o *opener) source(path string) *source {
 type cursor struct {
 	*source
 	buffer  *[zstdBlockBytes]byte
-	block   int // that buffer holds
+	page    bytepair.Page
+	block   int // that buffer or page holds
 	scratch []byte
 }
 
@@ -152,7 +199,7 @@ func (c *cursor) view(offset, n int) (p []byte, err error) {
 	return c.scratch, c.read(c.scratch, offset)
 }
 
-// read fills dst from offset.
+// read fills dst from offset. Byte pairs overwrite some of its spare capacity.
 func (c *cursor) read(dst []byte, offset int) error {
 	if c.ends == nil {
 		p, err := c.data.Range(offset, len(dst))
@@ -163,10 +210,14 @@ func (c *cursor) read(dst []byte, offset int) error {
 		return c.data.file.outside(offset, len(dst))
 	}
 	for size := c.compression.blockBytes(); len(dst) > 0; {
-		block, skip := offset/size, offset%size
+		block, skip := offset>>bits.TrailingZeros(uint(size)), offset&(size-1)
 		length := min(size, c.size-block*size)
 		n := min(len(dst), length-skip)
-		if n == length {
+		if c.compression == bytePairs {
+			if err := c.readPage(dst[:n], block, length, skip); err != nil {
+				return err
+			}
+		} else if n == length {
 			if err := c.decode(dst[:n:n], block); err != nil {
 				return err
 			}
@@ -191,15 +242,43 @@ func (c *cursor) load(block, length int) error {
 	return c.decode(c.buffer[:length:length], block)
 }
 
-// decode fills dst with one whole block.
-func (s *source) decode(dst []byte, block int) error {
-	ends, err := items[int](s.ends, max(block-1, 0), min(block+1, 2))
+func (c *cursor) readPage(dst []byte, page, length, skip int) error {
+	if c.page.IsOpen() && c.block == page {
+		return c.page.Decode(dst, skip)
+	}
+	from, to, err := c.bounds(page)
 	if err != nil {
 		return err
 	}
-	from, to := 0, ends[0]
-	if block > 0 {
-		from, to = ends[0], ends[1]
+	if to-from == length {
+		text, err := c.data.Range(from+skip, len(dst))
+		copy(dst, text)
+		return err
+	}
+	if c.page, err = bytepair.Open(c.data, from, length); err != nil {
+		return err
+	}
+	c.block = page
+	return c.page.Decode(dst, skip)
+}
+
+// bounds returns where a block is stored.
+func (s *source) bounds(block int) (from, to int, err error) {
+	ends, err := items[int](s.ends, max(block-1, 0), min(block+1, 2))
+	if err != nil {
+		return 0, 0, err
+	}
+	if block == 0 {
+		return 0, ends[0], nil
+	}
+	return ends[0], ends[1], nil
+}
+
+// decode fills dst with one whole block.
+func (s *source) decode(dst []byte, block int) error {
+	from, to, err := s.bounds(block)
+	if err != nil {
+		return err
 	}
 	stored, err := s.data.Range(from, to-from)
 	if err != nil || len(stored) == len(dst) {
@@ -219,19 +298,20 @@ func (s *source) decode(dst []byte, block int) error {
 }
 
 // gather returns the given ranges of items, each width bytes, end to end: in place if it can.
-func (s *source) gather(ranges []RowRange, width int) ([]byte, error) {
+func (s *source) gather(arena *column.Arena, ranges []RowRange, width int) ([]byte, error) {
 	if len(ranges) == 1 && s.ends == nil {
 		return s.data.Range(ranges[0].From*width, ranges[0].Len()*width)
 	}
+	count := s.size / width
 	for _, r := range ranges {
-		if r.From < 0 || r.To < r.From || r.To > s.size/width {
+		if r.From < 0 || r.To < r.From || r.To > count {
 			return nil, s.data.file.outside(r.From*width, r.Len()*width)
 		}
 	}
 	c := cursor{source: s}
 	defer c.close()
 	size := countRows(ranges) * width
-	all := make([]byte, size, (size+7)&^7) // a multiple of 8 is aligned for any number
+	all := column.Make[byte](arena, (size+7)&^7+bytepair.Slack) // a multiple of 8 is aligned for any number
 	rest := all
 	for _, r := range ranges {
 		if err := c.read(rest[:r.Len()*width], r.From*width); err != nil {

@@ -1,11 +1,13 @@
 package part
 
 import (
+	"math/bits"
 	"sync"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
-	"searchd/qbit"
+	"searchd/internal/bitmap"
+	"searchd/internal/lanes"
 )
 
 type dictionaryEncoder struct {
@@ -44,35 +46,108 @@ func (e *dictionaryEncoder) append(c column.Column) error {
 	return e.values.append(flat.Take(firstSeen))
 }
 
-func (e *dictionaryEncoder) finish() error {
-	e.writer.directory.Numbers[e.path+"/distinct"] = len(e.known)
+func (e *dictionaryEncoder) finish() error { return e.finishWith(len(e.known)) }
+
+func (e *dictionaryEncoder) finishWith(values int) error {
+	e.writer.directory.Numbers[e.path+"/distinct"] = values
 	return finishAll(e.codes, e.values)
 }
 
+// dictionaryDecoder reads what a dictionaryEncoder or a repeatEncoder wrote.
 type dictionaryDecoder struct {
 	codes  *integerDecoder[uint32]
-	values func() (column.Flat, error)
+	values decoder
+	count  int
+	all    func() (column.Flat, error) // nil if the values are too many to keep in memory
 }
 
 func newDictionaryDecoder(o *opener, path string, t *types.Type) *dictionaryDecoder {
-	values, all := o.decoder(path+"/values", t), []RowRange{{0, o.directory.Numbers[path+"/distinct"]}}
-	return &dictionaryDecoder{
-		codes:  newIntegerDecoder[uint32](o, path+"/codes"),
-		values: sync.OnceValues(func() (column.Flat, error) { return readFlat(values, all, qbit.Portion{}) }),
+	const keptBytes = 16 << 10
+	d := &dictionaryDecoder{codes: newIntegerDecoder[uint32](o, path+"/codes"), count: o.directory.Numbers[path+"/distinct"]}
+	d.values = o.decoder(path+"/values", t.Plain())
+	if hasDictionary(t) || d.count <= lastingValues && d.values.(*stringDecoder).text.size <= keptBytes {
+		d.all = sync.OnceValues(func() (column.Flat, error) { return readFlat(d.values, []RowRange{{0, d.count}}, reading{}) })
 	}
+	return d
 }
 
-func (d *dictionaryDecoder) read(ranges []RowRange, _ qbit.Portion) (column.Column, error) {
-	values, err := d.values()
+func (d *dictionaryDecoder) read(ranges []RowRange, how reading) (column.Column, error) {
+	codes, err := d.codes.values(how.arena, ranges, 0)
 	if err != nil {
 		return nil, err
 	}
-	codes, err := d.codes.values(ranges, 0)
+	return d.lookUp(codes, how)
+}
+
+func (d *dictionaryDecoder) pick(rows []uint32, how reading) (column.Column, error) {
+	codes, err := d.codes.valuesAt(how.arena, rows)
 	if err != nil {
 		return nil, err
 	}
-	if values.Len() > max(len(codes), GranuleRows) {
-		return values.Take(codes), nil // smaller than the dictionary, which a holder would be charged for
+	return d.lookUp(codes, how)
+}
+
+// lookUp returns the values of codes, which it may change.
+func (d *dictionaryDecoder) lookUp(codes []uint32, how reading) (column.Column, error) {
+	if d.all != nil {
+		values, err := d.all()
+		if err != nil {
+			return nil, err
+		}
+		if values.Len() > max(len(codes), GranuleRows) {
+			return column.TakeIn(how.arena, values, codes), nil // smaller than the dictionary, which a holder would be charged for
+		}
+		return column.PickIn(how.arena, values, codes), nil
 	}
-	return column.Pick(values, codes), nil
+	if len(codes) == 0 {
+		return column.StringsOf(), nil
+	}
+	least, greatest := lanes.Bounds(codes)
+	span := int(greatest-least) + 1
+	if span > farCodes*len(codes) {
+		return pick(d.values, codes, how)
+	}
+	lanes.Scale(codes, codes, 1, -least)
+	ranges := []RowRange{{int(least), int(least) + span}}
+	if span > 2*len(codes) {
+		ranges = renumber(codes, int(least), span)
+	}
+	values, err := readFlat(d.values, ranges, how)
+	if err != nil || values.Len() == len(codes) && countsUp(codes) {
+		return values, err
+	}
+	return column.PickIn(how.arena, values, codes), nil
+}
+
+// farCodes is the average gap between codes past which it is not worth looking for equal ones.
+const farCodes = 1024
+
+// renumber replaces codes, which count from least, with their ranks, and returns the ranges of those in use.
+func renumber(codes []uint32, least, span int) (used []RowRange) {
+	set := bitmap.New(span)
+	for _, code := range codes {
+		set.Add(code)
+	}
+	below, count := make([]uint32, len(set)), 0
+	used = make([]RowRange, 0, set.Count())
+	for w, word := range set {
+		below[w], count = uint32(count), count+bits.OnesCount64(word)
+		for ; word != 0; word &= word - 1 {
+			code := least + 64*w + bits.TrailingZeros64(word)
+			used = AppendRange(used, RowRange{code, code + 1})
+		}
+	}
+	for i, code := range codes {
+		codes[i] = below[code/64] + uint32(bits.OnesCount64(set[code/64]&(1<<(code%64)-1)))
+	}
+	return used
+}
+
+func countsUp(codes []uint32) bool {
+	for i, code := range codes {
+		if code != uint32(i) {
+			return false
+		}
+	}
+	return true
 }

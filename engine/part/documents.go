@@ -10,7 +10,6 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/dynamic"
 	"searchd/engine/types"
-	"searchd/qbit"
 )
 
 // documentEncoder stores a JSON column. The first paths that it meets, up to the type's limit, get streams of
@@ -136,7 +135,7 @@ func newDocumentDecoder(o *opener, path string, t *types.Type) *documentDecoder 
 		return d
 	}
 	var names column.Flat
-	names, o.err = readFlat(list, []RowRange{{0, noted[path+"/names"]}}, qbit.Portion{})
+	names, o.err = readFlat(list, []RowRange{{0, noted[path+"/names"]}}, reading{})
 	for number := 0; o.err == nil && number < names.Len(); number++ {
 		name, stream := string(names.(*column.Strings).At(number)), ownPath(path, number)
 		if noted[stream] == 0 {
@@ -153,7 +152,7 @@ func newDocumentDecoder(o *opener, path string, t *types.Type) *documentDecoder 
 	return d
 }
 
-func (d *documentDecoder) read(ranges []RowRange, _ qbit.Portion) (column.Column, error) {
+func (d *documentDecoder) read(ranges []RowRange, _ reading) (column.Column, error) {
 	return d.readPaths(ranges, dynamic.Needed(""))
 }
 
@@ -164,7 +163,7 @@ func (d *documentDecoder) readPaths(ranges []RowRange, needed func(path string) 
 		if !needed(path.Name) {
 			fields[i] = column.New(path.Type)
 			column.AppendDefaults(fields[i], path.Type, rows)
-		} else if fields[i], err = readFlat(d.typed[i], ranges, qbit.Portion{}); err != nil {
+		} else if fields[i], err = readFlat(d.typed[i], ranges, reading{}); err != nil {
 			return nil, err
 		}
 	}
@@ -180,7 +179,7 @@ func (d *documentDecoder) readPaths(ranges []RowRange, needed func(path string) 
 	}
 	entries := interleave(pieces, rows)
 	if slices.ContainsFunc(d.others, needed) {
-		shared, err := readFlat(d.shared, ranges, qbit.Portion{})
+		shared, err := readFlat(d.shared, ranges, reading{})
 		if err != nil {
 			return nil, err
 		}
@@ -228,7 +227,7 @@ func (d *pathDecoder) read(ranges []RowRange) (pathPiece, error) {
 			}
 		}
 	}
-	cells, err := readFlat(d.cells, stored, qbit.Portion{})
+	cells, err := readFlat(d.cells, stored, reading{})
 	piece.cells, _ = cells.(*column.Strings)
 	return piece, err
 }
@@ -245,7 +244,7 @@ func (d *pathDecoder) rowsAround(ranges []RowRange) (first int, present []uint64
 	preceding := func(row int) int {
 		return sort.Search(d.count, func(i int) bool {
 			if err == nil {
-				present, err = d.rows.values([]RowRange{{i, i + 1}}, 0)
+				present, err = d.rows.values(nil, []RowRange{{i, i + 1}}, 0)
 			}
 			return err != nil || int(present[0]) >= row
 		})
@@ -254,7 +253,7 @@ func (d *pathDecoder) rowsAround(ranges []RowRange) (first int, present []uint64
 	if err != nil || found.Len() == 0 {
 		return found.From, nil, err
 	}
-	present, err = d.rows.values([]RowRange{found}, 0)
+	present, err = d.rows.values(nil, []RowRange{found}, 0)
 	return found.From, present, err
 }
 

@@ -16,7 +16,7 @@ import (
 //
 //	size of the contents uint64 | CRC32C of the checksums and that size | format version uint32 | magic
 const (
-	formatVersion = 1
+	formatVersion = 2
 	magic         = "sdPT"
 	footerBytes   = 20
 	chunkBytes    = 64 << 10

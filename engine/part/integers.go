@@ -2,26 +2,28 @@ package part
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
-	"sync"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/blob"
-	"searchd/internal/packed"
-	"searchd/qbit"
+	"searchd/internal/lanes"
 )
 
-const (
-	frameValues = 1024
-	loadBytes   = 8  // a value is read with one load of this size
-	maxLoadBits = 57 // what such a load holds at any bit offset; wider values take a whole word
-)
+const frameValues = 1024
 
-// frame says where frameValues integers lie, as differences from the least of them.
+// frame says where frameValues integers lie, as heights above a line.
 type frame struct {
-	least uint64
-	place uint64 // offset<<8 | bits per value
+	base, slope uint64
+	place       uint64 // offset<<8 | bits per value
+}
+
+func (f frame) offset() int { return int(f.place >> 8) }
+
+func (f frame) packing() lanes.Packing {
+	return lanes.Packing{Base: f.base, Slope: f.slope, Bits: min(uint(uint8(f.place)), 64)}
 }
 
 // integerLayout is the encoder and the decoder of one Go integer.
@@ -48,6 +50,7 @@ type integerEncoder[T column.Integer] struct {
 	bits    *sink
 	frames  *stream
 	pending []T
+	heights []int64
 	scratch []byte
 }
 
@@ -77,27 +80,47 @@ func (e *integerEncoder[T]) finish() error {
 	if len(e.pending) > 0 {
 		e.pack(e.pending)
 	}
-	e.bits.add(make([]byte, packed.Slack))
+	e.bits.add(make([]byte, lanes.Slack))
 	e.bits.flush()
 	return nil
 }
 
+// fit returns the line that leaves the values the fewest bits: a level one, or that through the first and the last.
+func (e *integerEncoder[T]) fit(values []T) lanes.Packing {
+	least, greatest := lanes.Bounds(values)
+	level := lanes.Packing{Base: uint64(least), Bits: uint(bits.Len64(uint64(greatest) - uint64(least)))}
+	if level.Bits > lanes.MaxPackedBits {
+		level.Bits = 64
+	}
+	steps := int64(len(values) - 1)
+	if uint64(greatest)-uint64(least) >= lanes.MaxSlope || steps == 0 {
+		return level
+	}
+	slope := int64(math.Round(float64(int64(values[steps])-int64(values[0])) / float64(steps)))
+	if slope == 0 {
+		return level
+	}
+	e.heights = slices.Grow(e.heights[:0], len(values))[:len(values)]
+	for i, v := range values {
+		e.heights[i] = int64(v) - int64(least) - int64(i)*slope
+	}
+	low, high := lanes.Bounds(e.heights)
+	if width := uint(bits.Len64(uint64(high - low))); width < level.Bits {
+		return lanes.Packing{Base: level.Base + uint64(low), Slope: uint64(slope), Bits: width}
+	}
+	return level
+}
+
 func (e *integerEncoder[T]) pack(values []T) {
-	least, greatest := values[0], values[0]
-	for _, v := range values {
-		least, greatest = min(least, v), max(greatest, v)
-	}
-	width := uint(bits.Len64(uint64(greatest) - uint64(least)))
-	if width > maxLoadBits {
-		width = 64
-	}
-	e.frames.out.add(blob.Cast[byte]([]frame{{uint64(least), uint64(e.bits.size())<<8 | uint64(width)}}))
+	line := e.fit(values)
+	width := line.Bits
+	e.frames.out.add(blob.Cast[byte]([]frame{{line.Base, line.Slope, uint64(e.bits.size())<<8 | uint64(width)}}))
 
 	packed := e.scratch[:0]
 	var word uint64
 	var used uint
-	for _, v := range values {
-		difference := uint64(v) - uint64(least)
+	for i, v := range values {
+		difference := uint64(v) - line.Base - uint64(i)*line.Slope
 		word |= difference << used
 		if used += width; used >= 64 {
 			packed = binary.LittleEndian.AppendUint64(packed, word)
@@ -121,63 +144,82 @@ func newIntegerDecoder[T column.Integer](o *opener, path string) *integerDecoder
 	return &integerDecoder[T]{o.source(path + "/bits"), o.section(path + "/frames")}
 }
 
-func (d *integerDecoder[T]) read(ranges []RowRange, _ qbit.Portion) (column.Column, error) {
-	values, err := d.values(ranges, 0)
-	return column.VectorOf(values...), err
+func (d *integerDecoder[T]) read(ranges []RowRange, how reading) (column.Column, error) {
+	values, err := d.values(how.arena, ranges, 0)
+	return column.VectorIn(how.arena, values), err
+}
+
+func (d *integerDecoder[T]) pick(rows []uint32, how reading) (column.Column, error) {
+	values, err := d.valuesAt(how.arena, rows)
+	return column.VectorIn(how.arena, values), err
 }
 
 // values returns the integers in ranges, each of which is lengthened by extra.
-func (d *integerDecoder[T]) values(ranges []RowRange, extra int) ([]T, error) {
+func (d *integerDecoder[T]) values(arena *column.Arena, ranges []RowRange, extra int) ([]T, error) {
 	c := cursor{source: d.bits}
 	defer c.close()
-	all := make([]T, countRows(ranges)+extra*len(ranges))
+	all := column.Make[T](arena, countRows(ranges)+extra*len(ranges))
 	rest := all
 	for _, r := range ranges {
 		for at, end := r.From, r.To+extra; at < end; {
 			n := min(end-at, frameValues-at%frameValues)
-			if err := d.unpack(rest[:n], at, &c); err != nil {
+			packing, data, err := d.locate(&c, at, n)
+			if err != nil {
 				return nil, err
 			}
+			lanes.Unpack(rest[:n], data, packing, at%frameValues)
 			rest, at = rest[n:], at+n
 		}
 	}
 	return all, nil
 }
 
-// unpack fills dst with the values from at on, which lie in one frame.
-func (d *integerDecoder[T]) unpack(dst []T, at int, c *cursor) error {
-	frames, err := items[frame](d.frames, at/frameValues, 1)
-	if err != nil {
-		return err
+// around returns the integers in ranges, and the one after each.
+func (d *integerDecoder[T]) around(arena *column.Arena, ranges []RowRange) ([]T, error) {
+	const shortRange = 8
+	count := countRows(ranges)
+	if count > shortRange*len(ranges) || len(ranges) > 0 && ranges[len(ranges)-1].To > math.MaxInt32 {
+		return d.values(arena, ranges, 1)
 	}
-	least, offset, width := frames[0].least, int(frames[0].place>>8), uint(uint8(frames[0].place))
-	bit := uint(at%frameValues) * width
-	const minRun = 64
-	size := int(bit%8+uint(len(dst)-1)*width)/8 + loadBytes
-	run := len(dst) >= minRun && bit%8 == 0 && width <= 32
-	if run {
-		size = packed.Size(len(dst), int(width)) + packed.Slack
-	}
-	data, err := c.view(offset+int(bit/8), size)
-	if err != nil {
-		return err
-	}
-	if run {
-		differences := differenceRooms.Get().(*[frameValues]uint32)
-		defer differenceRooms.Put(differences)
-		packed.Unpack(differences[:len(dst)], data, int(width))
-		for i, difference := range differences[:len(dst)] {
-			dst[i] = T(least + uint64(difference))
+	rows := column.Make[uint32](arena, count+len(ranges))[:0]
+	for _, r := range ranges {
+		for row := r.From; row <= r.To; row++ {
+			rows = append(rows, uint32(row))
 		}
-		return nil
 	}
-	mask := uint64(1)<<width - 1
-	bit %= 8
-	for i := range dst {
-		dst[i] = T(least + binary.LittleEndian.Uint64(data[bit/8:bit/8+loadBytes])>>(bit%8)&mask)
-		bit += width
-	}
-	return nil
+	return d.valuesAt(arena, rows)
 }
 
-var differenceRooms = sync.Pool{New: func() any { return new([frameValues]uint32) }}
+// valuesAt returns the integers of some rows.
+func (d *integerDecoder[T]) valuesAt(arena *column.Arena, rows []uint32) ([]T, error) {
+	c := cursor{source: d.bits}
+	defer c.close()
+	all := column.Make[T](arena, len(rows))
+	for i := 0; i < len(rows); {
+		first, end := rows[i], i+1
+		for end < len(rows) && rows[end]/frameValues == first/frameValues && rows[end] >= rows[end-1] {
+			end++
+		}
+		packing, data, err := d.locate(&c, int(first), int(rows[end-1]-first)+1)
+		if err != nil {
+			return nil, err
+		}
+		for skipped := uint(first%frameValues) * packing.Bits / 8; i < end; i++ {
+			place := uint(rows[i] % frameValues)
+			all[i] = T(packing.At(int(place), data[place*packing.Bits/8-skipped:]))
+		}
+	}
+	return all, nil
+}
+
+// locate returns the bytes of n values from at on, which lie in one frame.
+func (d *integerDecoder[T]) locate(c *cursor, at, n int) (lanes.Packing, []byte, error) {
+	frames, err := items[frame](d.frames, at/frameValues, 1)
+	if err != nil {
+		return lanes.Packing{}, nil, err
+	}
+	packing := frames[0].packing()
+	from, to := at%frameValues*int(packing.Bits)/8, (at%frameValues+n)*int(packing.Bits)/8
+	data, err := c.view(frames[0].offset()+from, to-from+lanes.Slack)
+	return packing, data, err
+}

@@ -5,6 +5,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 	"searchd/qbit"
 )
 
@@ -16,7 +17,26 @@ type encoder interface {
 
 // decoder reads ranges of rows, end to end, from what the encoder of the same type wrote.
 type decoder interface {
-	read(ranges []RowRange, portion qbit.Portion) (column.Column, error)
+	read(ranges []RowRange, how reading) (column.Column, error)
+}
+
+// reading is what a read needs beside its rows.
+type reading struct {
+	portion qbit.Portion
+	arena   *column.Arena
+}
+
+// picker is a decoder that has a faster way with scattered rows than to make ranges of them.
+type picker interface {
+	pick(rows []uint32, how reading) (column.Column, error)
+}
+
+// pick returns the given rows, which should ascend.
+func pick(d decoder, rows []uint32, how reading) (column.Column, error) {
+	if p, ok := d.(picker); ok {
+		return p.pick(rows, how)
+	}
+	return d.read(runsOf(rows), how)
 }
 
 func hasDictionary(t *types.Type) bool {
@@ -25,6 +45,14 @@ func hasDictionary(t *types.Type) bool {
 
 // hasRawElements reports whether an Array is of floats or of bytes, which are searched in place.
 func hasRawElements(t *types.Type) bool { return t.Elem.Plain().IsFloat() || t.Elem.Width() == 1 }
+
+// newColumnEncoder is newEncoder for a whole column, which may be read as Indexed.
+func (w *Writer) newColumnEncoder(c Column) encoder {
+	if c.Type.Kind == types.KindString && w.store != nil && c.Codec.Compression == Default {
+		return newRepeatEncoder(w, columnPath(c.ID))
+	}
+	return w.newEncoder(columnPath(c.ID), c.Type, c.Codec)
+}
 
 func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
 	if hasDictionary(t) {
@@ -56,8 +84,8 @@ func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
 }
 
 func (o *opener) decoder(path string, t *types.Type) decoder {
-	if hasDictionary(t) {
-		return newDictionaryDecoder(o, path, t.Elem)
+	if _, ok := o.directory.Numbers[path+"/distinct"]; ok {
+		return newDictionaryDecoder(o, path, t)
 	}
 	switch t = t.Plain(); {
 	case t.IsFloat():
@@ -85,8 +113,8 @@ func (o *opener) decoder(path string, t *types.Type) decoder {
 }
 
 // readFlat is read for a level inside a column, where Indexed has no place.
-func readFlat(d decoder, ranges []RowRange, portion qbit.Portion) (column.Flat, error) {
-	c, err := d.read(ranges, portion)
+func readFlat(d decoder, ranges []RowRange, how reading) (column.Flat, error) {
+	c, err := d.read(ranges, how)
 	if err != nil {
 		return nil, err
 	}
@@ -115,9 +143,24 @@ func newRawDecoder(o *opener, path string, t *types.Type) *rawDecoder {
 	return &rawDecoder{o.source(path + "/raw"), column.New(t).(column.Numbers), t.Width()}
 }
 
-func (d *rawDecoder) read(ranges []RowRange, _ qbit.Portion) (column.Column, error) {
-	raw, err := d.values.gather(ranges, d.width)
-	return d.like.View(raw), err
+func (d *rawDecoder) read(ranges []RowRange, how reading) (column.Column, error) {
+	raw, err := d.values.gather(how.arena, ranges, d.width)
+	return column.ViewIn(how.arena, d.like, raw), err
+}
+
+func (d *rawDecoder) pick(rows []uint32, how reading) (column.Column, error) {
+	const nearBytes = 1 << 10 // rows any further apart would have bytes checked that are not needed
+	least, greatest := lanes.Bounds(rows)
+	if d.values.ends != nil || int(greatest-least)*d.width > nearBytes*len(rows) {
+		return d.read(runsOf(rows), how)
+	}
+	all, err := d.read([]RowRange{{int(least), int(greatest) + 1}}, how)
+	if err != nil {
+		return nil, err
+	}
+	places := column.Make[uint32](how.arena, len(rows))
+	lanes.Scale(places, rows, 1, -least)
+	return all.Take(places), nil
 }
 
 type nullableEncoder struct {
@@ -138,13 +181,25 @@ type nullableDecoder struct {
 	values decoder
 }
 
-func (d *nullableDecoder) read(ranges []RowRange, portion qbit.Portion) (column.Column, error) {
-	nulls, err := d.nulls.values(ranges, 0)
+func (d *nullableDecoder) read(ranges []RowRange, how reading) (column.Column, error) {
+	nulls, err := d.nulls.values(how.arena, ranges, 0)
 	if err != nil {
 		return nil, err
 	}
-	values, err := readFlat(d.values, ranges, portion)
+	values, err := readFlat(d.values, ranges, how)
 	return &column.Nullable{Nulls: nulls, Values: values}, err
+}
+
+func (d *nullableDecoder) pick(rows []uint32, how reading) (column.Column, error) {
+	nulls, err := d.nulls.valuesAt(how.arena, rows)
+	if err != nil {
+		return nil, err
+	}
+	values, err := pick(d.values, rows, how)
+	if err != nil {
+		return nil, err
+	}
+	return &column.Nullable{Nulls: nulls, Values: column.Flatten(values)}, nil
 }
 
 type tupleEncoder []encoder
@@ -162,10 +217,10 @@ func (e tupleEncoder) finish() error { return finishAll(e...) }
 
 type tupleDecoder []decoder
 
-func (d tupleDecoder) read(ranges []RowRange, portion qbit.Portion) (_ column.Column, err error) {
+func (d tupleDecoder) read(ranges []RowRange, how reading) (_ column.Column, err error) {
 	fields := make([]column.Flat, len(d))
 	for i, field := range d {
-		if fields[i], err = readFlat(field, ranges, portion); err != nil {
+		if fields[i], err = readFlat(field, ranges, how); err != nil {
 			return nil, err
 		}
 	}

@@ -2,10 +2,10 @@
 //
 // A column is stored as named streams, by recursion over its layout:
 //
-//	integers   "/bits": frames of 1024 values, bit-packed above the frame's least; "/frames": where each begins
+//	integers   "/bits": frames of 1024 values, bit-packed above a line; "/frames": where each begins
 //	floats     "/raw": the values, as in memory
-//	String     "/ends": where each row ends, as integers; "/text": the bytes, in compressed blocks
-//	dictionary "/codes": integers; "/values": the distinct values, as a column
+//	String     "/ends": where each row ends, as integers; "/text": the bytes, in compressed blocks or pages
+//	dictionary "/codes": integers; "/values": the values, as a column. A plain String has one too, which forgets
 //	Array      "/ends", unless all rows have one length; "/elems": the elements, as a column
 //	Tuple      "/0", "/1", ...: a column each
 //	Nullable   "/nulls": integers; "/value": a column
@@ -20,6 +20,7 @@
 package part
 
 import (
+	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/qbit"
 )
@@ -38,7 +39,8 @@ type ColumnRef struct {
 	// Paths, if not empty, lists the only paths of a JSON that are needed, each followed by a zero byte. Those
 	// below them count too. The others may read as absent, or as their default.
 	Paths   string
-	Derived any // set by package engine for a column that it makes from a part's index files
+	Arena   *column.Arena // may hold what is read
+	Derived any           // set by package engine for a column that it makes from a part's index files
 }
 
 // Commits returns the hidden column that holds the number of the commit that wrote each row.

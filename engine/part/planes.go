@@ -66,13 +66,13 @@ func newPlaneDecoder(o *opener, path string, t *types.Type) *planeDecoder {
 	return d
 }
 
-func (d *planeDecoder) read(ranges []RowRange, portion qbit.Portion) (column.Column, error) {
+func (d *planeDecoder) read(ranges []RowRange, how reading) (column.Column, error) {
 	count := countRows(ranges)
 	elems := column.New(d.t.Elem).(column.Numbers)
 	array := &column.Array{Offsets: column.EvenOffsets(count, d.t.Length), Elems: elems}
 	dst := elems.Extend(count * d.t.Length)
 	if len(ranges) == 1 {
-		return array, d.planes.Read(dst, ranges[0].From, ranges[0].To, portion)
+		return array, d.planes.Read(dst, ranges[0].From, ranges[0].To, how.portion)
 	}
 	rows := make([]uint32, 0, count)
 	for _, r := range ranges {
@@ -80,5 +80,5 @@ func (d *planeDecoder) read(ranges []RowRange, portion qbit.Portion) (column.Col
 			rows = append(rows, uint32(row))
 		}
 	}
-	return array, d.planes.Fetch(dst, rows, portion)
+	return array, d.planes.Fetch(dst, rows, how.portion)
 }

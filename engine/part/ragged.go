@@ -2,7 +2,8 @@ package part
 
 import (
 	"searchd/engine/column"
-	"searchd/qbit"
+	"searchd/internal/blob"
+	"searchd/internal/lanes"
 )
 
 // offsetEncoder stores where rows of varying length end. Until two lengths differ it stores nothing
@@ -63,7 +64,7 @@ func newOffsetDecoder(o *opener, path string) offsetDecoder {
 }
 
 // resolve returns the offsets of the given rows laid end to end, and where their items are stored.
-func (d offsetDecoder) resolve(ranges []RowRange) (column.Offsets, []RowRange, error) {
+func (d offsetDecoder) resolve(arena *column.Arena, ranges []RowRange) (column.Offsets, []RowRange, error) {
 	stored := make([]RowRange, len(ranges))
 	if d.ends == nil {
 		for i, r := range ranges {
@@ -71,18 +72,27 @@ func (d offsetDecoder) resolve(ranges []RowRange) (column.Offsets, []RowRange, e
 		}
 		return column.EvenOffsets(countRows(ranges), d.length), stored, nil
 	}
-	ends, err := d.ends.values(ranges, 1)
+	ends, err := d.ends.around(arena, ranges)
 	if err != nil {
 		return nil, nil, err
 	}
-	offsets := make(column.Offsets, 1, len(ends)-len(ranges)+1)
+	// The offsets replace the ends, of which each range has one more than its rows.
+	all := blob.Cast[int64](ends)
+	rows, total := 0, int64(0)
 	for i, r := range ranges {
-		stored[i] = RowRange{int(ends[0]), int(ends[r.Len()])}
-		shift := offsets[len(offsets)-1] - stored[i].From
-		for _, end := range ends[1 : r.Len()+1] {
-			offsets = append(offsets, int(end)+shift)
+		own := all[rows+i:][:r.Len()+1]
+		first, last := own[0], own[r.Len()]
+		stored[i] = RowRange{int(first), int(last)}
+		if r.Len() == 1 {
+			all[rows], all[rows+1] = total, total+last-first
+		} else {
+			lanes.Scale(all[rows:], own, 1, total-first)
 		}
-		ends = ends[r.Len()+1:]
+		rows, total = rows+r.Len(), total+last-first
+	}
+	offsets := column.Offsets{0}
+	if rows > 0 {
+		offsets = blob.Cast[int](all)[: rows+1 : rows+1]
 	}
 	return offsets, stored, nil
 }
@@ -95,7 +105,7 @@ type stringEncoder struct {
 func newStringEncoder(w *Writer, path string, codec Codec) stringEncoder {
 	offsets := newOffsetEncoder(w, path, codec)
 	if codec.Compression == Default {
-		codec.Compression = S2
+		codec.Compression = bytePairs
 	}
 	return stringEncoder{offsets, w.newSink(path+"/text", codec)}
 }
@@ -117,13 +127,13 @@ type stringDecoder struct {
 	text    *source
 }
 
-func (d *stringDecoder) read(ranges []RowRange, _ qbit.Portion) (column.Column, error) {
-	offsets, stored, err := d.offsets.resolve(ranges)
+func (d *stringDecoder) read(ranges []RowRange, how reading) (column.Column, error) {
+	offsets, stored, err := d.offsets.resolve(how.arena, ranges)
 	if err != nil {
 		return nil, err
 	}
-	data, err := d.text.gather(stored, 1)
-	return &column.Strings{Offsets: offsets, Data: data}, err
+	data, err := d.text.gather(how.arena, stored, 1)
+	return column.StringsIn(how.arena, offsets, data), err
 }
 
 type arrayEncoder struct {
@@ -149,11 +159,11 @@ type arrayDecoder struct {
 	elems   decoder
 }
 
-func (d *arrayDecoder) read(ranges []RowRange, portion qbit.Portion) (column.Column, error) {
-	offsets, stored, err := d.offsets.resolve(ranges)
+func (d *arrayDecoder) read(ranges []RowRange, how reading) (column.Column, error) {
+	offsets, stored, err := d.offsets.resolve(how.arena, ranges)
 	if err != nil {
 		return nil, err
 	}
-	elems, err := readFlat(d.elems, stored, portion)
+	elems, err := readFlat(d.elems, stored, how)
 	return &column.Array{Offsets: offsets, Elems: elems}, err
 }

@@ -12,6 +12,7 @@ import (
 	"searchd/engine/vfs"
 	"searchd/internal/blob"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/qbit"
 )
 
@@ -182,14 +183,20 @@ func (r *Reader) Read(ref ColumnRef, from, to int) (column.Column, error) {
 
 // Fetch returns the given rows of a column. They should ascend.
 func (r *Reader) Fetch(ref ColumnRef, rows []uint32) (column.Column, error) {
+	d, _ := r.decoder(ref) // read reports the error
+	if p, ok := d.(picker); ok && len(rows) > 0 {
+		if _, last := lanes.Bounds(rows); int(last) < r.Rows() {
+			return p.pick(rows, reading{ref.Portion, ref.Arena})
+		}
+	}
 	return r.read(ref, runsOf(rows))
 }
 
 // FetchAll is Fetch for several columns.
 func (r *Reader) FetchAll(refs []ColumnRef, rows []uint32) (_ []column.Column, err error) {
-	runs, columns := runsOf(rows), make([]column.Column, len(refs))
+	columns := make([]column.Column, len(refs))
 	for i, ref := range refs {
-		if columns[i], err = r.read(ref, runs); err != nil {
+		if columns[i], err = r.Fetch(ref, rows); err != nil {
 			return nil, err
 		}
 	}
@@ -226,7 +233,7 @@ func (r *Reader) read(ref ColumnRef, ranges []RowRange) (column.Column, error) {
 	if documents, ok := d.(*documentDecoder); ok {
 		return documents.readPaths(ranges, dynamic.Needed(ref.Paths))
 	}
-	c, err := d.read(ranges, ref.Portion)
+	c, err := d.read(ranges, reading{ref.Portion, ref.Arena})
 	if err != nil {
 		return nil, err
 	}
@@ -284,7 +291,7 @@ func (r *Reader) Marks(ref ColumnRef) (column.Flat, error) {
 	if o.err != nil {
 		return nil, o.err
 	}
-	marks, err := readFlat(d, []RowRange{{0, r.directory.Numbers[path]}}, qbit.Portion{})
+	marks, err := readFlat(d, []RowRange{{0, r.directory.Numbers[path]}}, reading{})
 	if err == nil {
 		c.marks.Store(&marks)
 	}

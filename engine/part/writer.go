@@ -78,7 +78,7 @@ func NewWriter(store vfs.Store, name string, schemaVersion int, columns []Column
 	w.directory = directory{Header: Header{SchemaVersion: schemaVersion}, Streams: map[string]streamInfo{}, Numbers: map[string]int{}}
 	for i, c := range columns {
 		w.directory.Columns = append(w.directory.Columns, c.ID)
-		w.columns[i] = columnWriter{Column: c, values: w.newEncoder(columnPath(c.ID), c.Type, c.Codec)}
+		w.columns[i] = columnWriter{Column: c, values: w.newColumnEncoder(c)}
 		if hasMarks(c.Type) {
 			w.columns[i].marker = &marker{marks: column.New(c.Type)}
 		}

@@ -83,7 +83,7 @@ func (e *Execution) project(n *plan.Project, next consumer) error {
 	if err != nil {
 		return err
 	}
-	return e.feed(n.Input, pipe(func(t *task, b column.Block, push pusher) error {
+	return e.feed(n.Input, pipePassing(func(t *task, b column.Block, push pusher) error {
 		return c.compute(t, b, func(results column.Block) error { return t.yieldBounded(results, push) })
 	}, next))
 }
@@ -105,14 +105,19 @@ func (e *Execution) filter(n *plan.Filter, next consumer) error {
 	if err != nil {
 		return err
 	}
-	return e.feed(n.Input, pipe(func(t *task, b column.Block, push pusher) error {
+	return e.feed(n.Input, pipePassing(func(t *task, b column.Block, push pusher) error {
 		truth, err := c.truth(t, b)
 		if err != nil {
 			return err
 		}
-		if rows := trueRows(truth); len(rows) > 0 {
-			return push(keep(b, rows))
+		arena, passing := column.ArenaOf(b.Columns...), toBitmap(truth)
+		rows := rowsIn(arena, passing)
+		if len(rows) == 0 {
+			return nil
 		}
-		return nil
+		if len(rows) < b.Rows {
+			b = column.Block{Columns: each(b.Columns, func(c column.Column) column.Column { return column.Compress(arena, c, rows, passing) }), Rows: len(rows)}
+		}
+		return push(b)
 	}, next))
 }

@@ -18,6 +18,7 @@ func (e *Execution) inOrder(s stream, step func(column.Block) (column.Block, err
 	g := &gate{step: step, maxQueued: queuedBlocks * e.blockBytes()}
 	g.changed.L = &g.mutex
 	run := s.run
+	s.lends = false
 	s.run = func(t *task, push pusher) error {
 		p := &passage{gate: g, number: t.number, push: push}
 		upstream := parallel.Guard(func() error { return run(t, p.arrive) })

@@ -1,41 +1,34 @@
 package executor
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"sync/atomic"
 
+	"searchd/engine/column"
 	"searchd/internal/bitmap"
+	"searchd/internal/lanes"
 )
-
-// packTruth returns a bit for each of up to 64 bytes, set where the byte is not 0.
-func packTruth(truth []uint8) (word uint64) {
-	const low, high, gather = 0x7f7f7f7f7f7f7f7f, 0x8080808080808080, 0x0002040810204081
-	at := 0
-	for ; at+8 <= len(truth); at += 8 {
-		x := binary.LittleEndian.Uint64(truth[at:])
-		word |= ((x&low + low | x) & high) * gather >> 56 << (at % 64)
-	}
-	for ; at < len(truth); at++ {
-		word |= uint64(min(truth[at], 1)) << at
-	}
-	return word
-}
 
 // toBitmap returns the set of rows whose byte is not 0.
 func toBitmap(truth []uint8) bitmap.Bitmap {
 	set := bitmap.New(len(truth))
-	for w := range set {
-		set[w] = packTruth(truth[64*w : min(64*w+64, len(truth))])
-	}
+	lanes.NonZero(set, truth)
 	return set
 }
 
 // trueRows returns the rows whose byte is not 0.
 func trueRows(truth []uint8) []uint32 { return rowsOf(toBitmap(truth)) }
 
-func rowsOf(set bitmap.Bitmap) []uint32 {
-	rows, at := make([]uint32, set.Count()), 0
+func rowsOf(set bitmap.Bitmap) []uint32 { return rowsIn(nil, set) }
+
+var blockRowNumbers = allRows(maxBlockRows)
+
+func rowsIn(arena *column.Arena, set bitmap.Bitmap) []uint32 {
+	rows, at := column.Make[uint32](arena, set.Count()), 0
+	if len(rows) > len(set) && 64*len(set) <= len(blockRowNumbers) {
+		lanes.Compress(rows, blockRowNumbers, set)
+		return rows
+	}
 	for w, word := range set {
 		for ; word != 0; word &= word - 1 {
 			rows[at] = uint32(64*w + bits.TrailingZeros64(word))

@@ -1,22 +1,22 @@
 package executor
 
 import (
+	"math/bits"
 	"slices"
 
 	"searchd/engine"
 	"searchd/engine/column"
+	"searchd/engine/types"
 	"searchd/internal/bitmap"
+	"searchd/internal/lanes"
 	"searchd/sql/plan"
 )
-
-// sparseShare is the share of a range's rows, as one in so many, below which they are fetched singly.
-const sparseShare = 8
 
 // scanner reads a table in ranges of rows, filter first.
 type scanner struct {
 	*plan.Scan
 	e      *Execution
-	filter *computer // may be nil
+	filter []*condition
 
 	// Where claiming has got to.
 	part   int
@@ -27,10 +27,7 @@ type scanner struct {
 func (e *Execution) newScanner(n *plan.Scan) (s *scanner, err error) {
 	s = &scanner{Scan: n, e: e, part: -1}
 	e.progress.expectTable(n.Table)
-	if n.Filter != nil {
-		input := each(n.FilterColumns, func(c plan.StoredColumn) plan.Column { return c.Column })
-		s.filter, err = e.newComputer([]plan.Expr{n.Filter}, input)
-	}
+	s.filter, err = e.newConditions(n)
 	return s, err
 }
 
@@ -39,7 +36,7 @@ func (e *Execution) scan(n *plan.Scan, next consumer) error {
 	if err != nil {
 		return err
 	}
-	return next(stream{claim: s.claim, run: s.read})
+	return next(stream{claim: s.claim, run: s.read, lends: true})
 }
 
 // matchingRows returns, for each part, its live rows that pass the scan's filter. Nil means every
@@ -66,8 +63,10 @@ func (e *Execution) matchingRows(n *plan.Scan) ([]bitmap.Bitmap, error) {
 		return nil, err
 	}
 	err = e.drive(stream{claim: s.claim, run: func(t *task, _ pusher) error {
-		passing, _, err := s.test(t)
-		addShifted(sets[t.part], passing, t.from)
+		r := s.newReading(t)
+		defer r.scratch.Release()
+		err := r.test()
+		addShifted(sets[t.part], r.passing, t.from)
 		return err
 	}}, nil)
 	for i, set := range sets {
@@ -91,9 +90,17 @@ func (s *scanner) claim(t *task, rows int) (bool, error) {
 		s.e.progress.narrow(s.Table.Parts[s.part], s.ranges)
 	}
 	next := &s.ranges[0]
-	t.part, t.from, t.to = s.part, next.From, min(next.To, next.From+min(rows, s.most))
+	t.part, t.from, t.to = s.part, next.From, min(next.To, alignedEnd(next.From, min(rows, s.most)))
 	next.From = t.to
 	return true, nil
+}
+
+// alignedEnd returns the end of at most so many rows, on a round number, where frames and windows of stored values end too.
+func alignedEnd(from, rows int) int {
+	if rows < engine.GranuleRows {
+		return from + rows
+	}
+	return (from + rows) &^ (1<<(bits.Len(uint(rows))-1) - 1)
 }
 
 // rowsToRead returns how many rows of some stored columns make a block.
@@ -110,70 +117,44 @@ func (e *Execution) rowsToRead(p engine.PartView, columns []plan.StoredColumn) i
 	return e.rowsThatFit(p.Rows(), bytes)
 }
 
-// test returns the rows of a task's range that are live and pass the filter, counted from its start,
-// and the filter's columns for the whole range.
-func (s *scanner) test(t *task) (passing bitmap.Bitmap, tested column.Block, err error) {
-	p, rows := s.Table.Parts[t.part], t.to-t.from
-	if err := s.e.countRead(rows, 0); err != nil {
-		return nil, tested, err
-	}
-	passing = bitmap.Full(rows)
-	if p.Deleted != nil {
-		removeShifted(passing, p.Deleted, t.from)
-	}
-	if s.filter == nil {
-		return passing, tested, nil
-	}
-	tested = column.Block{Columns: make([]column.Column, len(s.FilterColumns)), Rows: rows}
-	for i, c := range s.FilterColumns {
-		if tested.Columns[i], err = s.e.readRange(p, c.Source, t.from, t.to); err != nil {
-			return nil, tested, err
-		}
-	}
-	if err := t.made(tested.FlatSize()); err != nil {
-		return nil, tested, err
-	}
-	return passing, tested, s.applyFilter(t, tested, passing)
+// reading is the work of one task.
+type reading struct {
+	*scanner
+	t       *task
+	part    engine.PartView
+	scratch *column.Arena
+	out     *column.Arena   // for what is pushed: scratch if the stream lends, else nil
+	passing bitmap.Bitmap   // counted from the start of the task
+	tested  []column.Column // those of the filter's columns that have been read for all rows
 }
 
-// applyFilter removes from live the rows that fail the filter.
-func (s *scanner) applyFilter(t *task, tested column.Block, live bitmap.Bitmap) error {
-	if !s.filter.CanFail() || live.Count() == tested.Rows {
-		truth, err := s.filter.truth(t, tested)
-		for w, word := range toBitmap(truth) {
-			live[w] &= word
-		}
-		return err
+func (s *scanner) newReading(t *task) *reading {
+	r := &reading{scanner: s, t: t, part: s.Table.Parts[t.part], scratch: column.NewArena()}
+	if t.drive.lends {
+		r.out = r.scratch
 	}
-	// A deleted row must not make the filter fail.
-	rows := rowsOf(live)
-	clear(live)
-	if len(rows) == 0 {
-		return nil
-	}
-	truth, err := s.filter.truth(t, tested.Take(rows))
-	for _, i := range trueRows(truth) {
-		live.Add(rows[i])
-	}
-	return err
+	return r
 }
 
 func (s *scanner) read(t *task, push pusher) error {
-	passing, tested, err := s.test(t)
-	if err != nil {
+	r := s.newReading(t)
+	defer r.scratch.Release()
+	if err := r.test(); err != nil {
 		return err
 	}
-	count, most := passing.Count(), s.e.rowsToRead(s.Table.Parts[t.part], s.Columns)
+	count, most := r.passing.Count(), s.e.rowsToRead(r.part, s.Columns)
 	var rows []uint32
 	if count < t.to-t.from {
-		rows = rowsOf(passing)
+		rows = rowsIn(r.scratch, r.passing)
 	}
 	for at := 0; at < count; at += most {
 		wanted := rowSet{from: t.from + at, to: t.from + min(at+most, count)}
-		if rows != nil {
+		if rows != nil && count <= most {
+			wanted = rowSet{t.from, t.to, rows, r.passing}
+		} else if rows != nil {
 			wanted = newRowSet(rows[at:min(at+most, count)], t.from)
 		}
-		b, err := s.output(t, wanted, tested)
+		b, err := r.output(wanted)
 		if err != nil {
 			return err
 		}
@@ -184,21 +165,27 @@ func (s *scanner) read(t *task, push pusher) error {
 	return nil
 }
 
+func sameSource(a plan.StoredColumn) func(plan.StoredColumn) bool {
+	return func(b plan.StoredColumn) bool { return a.ID == b.ID && a.Source.Portion == b.Source.Portion }
+}
+
 // output reads the scan's columns, but for those that the filter has read.
-func (s *scanner) output(t *task, rows rowSet, tested column.Block) (b column.Block, err error) {
+func (r *reading) output(rows rowSet) (b column.Block, err error) {
+	s, t := r.scanner, r.t
 	b = column.Block{Columns: make([]column.Column, len(s.Columns), len(s.Columns)+1), Rows: rows.count()}
 	for i, c := range s.Columns {
-		known := slices.IndexFunc(s.FilterColumns, func(f plan.StoredColumn) bool {
-			return f.ID == c.ID && f.Source.Portion == c.Source.Portion
-		})
-		if known >= 0 && s.filter != nil {
-			b.Columns[i] = rows.of(tested.Columns[known].Slice(rows.from-t.from, rows.to-t.from))
-		} else if b.Columns[i], err = s.e.readSet(s.Table.Parts[t.part], c.Source, rows); err != nil {
+		if known := slices.IndexFunc(s.FilterColumns, sameSource(c)); known >= 0 && r.tested[known] != nil {
+			whole := r.tested[known]
+			if rows.to-rows.from < whole.Len() {
+				whole = whole.Slice(rows.from-t.from, rows.to-t.from)
+			}
+			b.Columns[i] = rows.of(r.out, whole)
+		} else if b.Columns[i], err = s.e.readSetIn(r.out, r.scratch, r.part, c.Source, rows); err != nil {
 			return b, err
 		}
 	}
 	if s.Address != nil {
-		addresses := make([]uint64, b.Rows)
+		addresses := column.Make[uint64](r.out, b.Rows)
 		for i := range addresses {
 			addresses[i] = uint64(t.part)<<32 | uint64(rows.at(i))
 		}
@@ -210,7 +197,8 @@ func (s *scanner) output(t *task, rows rowSet, tested column.Block) (b column.Bl
 // rowSet is some of the rows from..to-1 of a part.
 type rowSet struct {
 	from, to int
-	offsets  []uint32 // of each from the first; nil for all of them
+	offsets  []uint32      // of each from the first; nil for all of them
+	set      bitmap.Bitmap // the offsets again, or nil
 }
 
 // newRowSet takes over ascending rows, which count from base.
@@ -241,11 +229,14 @@ func (r rowSet) at(i int) uint32 {
 }
 
 // of picks the set's rows out of a column that holds its whole range.
-func (r rowSet) of(c column.Column) column.Column {
-	if r.offsets == nil {
+func (r rowSet) of(arena *column.Arena, c column.Column) column.Column {
+	switch {
+	case r.offsets == nil:
 		return c
+	case r.set != nil:
+		return column.Compress(arena, c, r.offsets, r.set)
 	}
-	return c.Take(r.offsets)
+	return column.TakeIn(arena, c, r.offsets)
 }
 
 func (e *Execution) readRange(p engine.PartView, ref engine.ColumnRef, from, to int) (column.Column, error) {
@@ -253,19 +244,34 @@ func (e *Execution) readRange(p engine.PartView, ref engine.ColumnRef, from, to 
 	return p.Read(ref, from, to)
 }
 
-// readSet reads a range and drops the unwanted rows, unless those are most of it.
 func (e *Execution) readSet(p engine.PartView, ref engine.ColumnRef, rows rowSet) (column.Column, error) {
-	if rows.count()*sparseShare > rows.to-rows.from {
+	return e.readSetIn(nil, nil, p, ref, rows)
+}
+
+// readSetIn reads a range and drops the unwanted rows, unless those are most of it. The result lies in out.
+func (e *Execution) readSetIn(out, scratch *column.Arena, p engine.PartView, ref engine.ColumnRef, rows rowSet) (column.Column, error) {
+	if ref.Arena = out; rows.count()*sparseShare(ref.Type) > rows.to-rows.from {
+		if rows.offsets != nil && isPlainNumber(ref.Type) {
+			ref.Arena = scratch
+		}
 		c, err := e.readRange(p, ref, rows.from, rows.to)
 		if err != nil {
 			return nil, err
 		}
-		return rows.of(c), nil
+		return rows.of(out, c), nil
 	}
-	wanted := make([]uint32, rows.count())
-	for i := range wanted {
-		wanted[i] = rows.at(i)
-	}
+	wanted := column.Make[uint32](out, rows.count())
+	lanes.Scale(wanted, rows.offsets, 1, uint32(rows.from))
 	e.readBytes.Add(int64(p.StoredBytes(ref, len(wanted))))
 	return p.Fetch(ref, wanted)
+}
+
+func isPlainNumber(t *types.Type) bool { return !t.IsNullable() && t.Plain().Width() > 0 }
+
+// sparseShare is the share of a range's rows, as one in so many, below which they are fetched singly.
+func sparseShare(t *types.Type) int {
+	if t.NotNull().Width() > 0 {
+		return 16
+	}
+	return 8
 }

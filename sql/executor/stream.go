@@ -26,12 +26,14 @@ type stream struct {
 	firstRows int
 	// large says that even the first task is worth sharing.
 	large bool
+	// lends says that the leaf can put its blocks in an arena, and that no step keeps any of them.
+	lends bool
 }
 
 // consumer takes a stream. It passes on the errors of the stream, which include those that only say to stop.
 type consumer func(stream) error
 
-// pusher takes a block that is not empty. It may keep the block.
+// pusher takes a block that is not empty. It may keep the block, unless the stream that is driven lends.
 type pusher func(column.Block) error
 
 // step turns each block of a task into any number of others.
@@ -39,6 +41,12 @@ type step func(t *task, b column.Block, push pusher) error
 
 // through returns s with one more step.
 func (s stream) through(step step) stream {
+	s.lends = false
+	return s.throughPassing(step)
+}
+
+// throughPassing is through for a step that keeps nothing of a block once it has returned.
+func (s stream) throughPassing(step step) stream {
 	run := s.run
 	s.run = func(t *task, push pusher) error {
 		return run(t, func(b column.Block) error { return step(t, b, push) })
@@ -57,6 +65,11 @@ func (s stream) startingWith(rows int) stream {
 // pipe offers next the rows of a stream after a step.
 func pipe(step step, next consumer) consumer {
 	return func(s stream) error { return next(s.through(step)) }
+}
+
+// pipePassing is pipe for a step that suits throughPassing.
+func pipePassing(step step, next consumer) consumer {
+	return func(s stream) error { return next(s.throughPassing(step)) }
 }
 
 // task is one worker's current share of a stream.
@@ -112,6 +125,12 @@ type drive struct {
 // drive runs s into sink, which workers call at once. Of several errors it returns the first in
 // the order of the stream, so that work done ahead of a LIMIT cannot fail a statement.
 func (e *Execution) drive(s stream, sink func(*task, column.Block) error) error {
+	s.lends = false
+	return e.driveBorrowing(s, sink)
+}
+
+// driveBorrowing is drive for a sink that clones what it keeps.
+func (e *Execution) driveBorrowing(s stream, sink func(*task, column.Block) error) error {
 	d := &drive{e: e, stream: s, sink: sink}
 	d.taskRows.Store(int64(s.startingWith(min(firstTaskRows, e.blockRows())).firstRows))
 	d.endedAt.Store(math.MaxInt64)
