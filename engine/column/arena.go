@@ -107,6 +107,11 @@ func Clone(c Column) Flat {
 	return &Tuple{mapEach(c.(*Tuple).Fields, func(field Flat) Column { return Clone(field) })}
 }
 
+// Clone returns the rows of b, flat and in memory of their own.
+func (b Block) Clone() Block {
+	return Block{mapEach(b.Columns, func(c Column) Column { return Clone(c) }), b.Rows}
+}
+
 // TakeIn is c.Take(rows), in the given arena if c holds plain numbers or strings.
 func TakeIn(a *Arena, c Column, rows []uint32) Column {
 	switch c := c.(type) {

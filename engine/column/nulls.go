@@ -1,6 +1,10 @@
 package column
 
-import "searchd/engine/types"
+import (
+	"searchd/engine/types"
+	"searchd/internal/bitmap"
+	"searchd/internal/lanes"
+)
 
 // SplitNulls returns the values inside a Nullable column and its NULL flags, one per row. The flags
 // are nil if c is not Nullable, or is a constant other than NULL. An Indexed column stays so.
@@ -47,12 +51,27 @@ func EitherNull(a, b []uint8) []uint8 {
 
 // RowsWith returns the rows whose flag has the given value.
 func RowsWith(flags []uint8, value uint8) []uint32 {
-	rows := []uint32{}
-	for row, flag := range flags {
-		if flag == value {
-			rows = append(rows, uint32(row))
-		}
+	matches, set := make([]uint8, len(flags)), bitmap.New(len(flags))
+	lanes.Within(matches, flags, value, value, 1)
+	lanes.NonZero(set, matches)
+	return RowsOf(nil, set)
+}
+
+// rowNumbers serves sets of up to a block's rows.
+var rowNumbers = func() (rows [1 << 14]uint32) {
+	for i := range rows {
+		rows[i] = uint32(i)
 	}
+	return rows
+}()
+
+// RowsOf lists the rows of a set.
+func RowsOf(a *Arena, set bitmap.Bitmap) []uint32 {
+	rows := Make[uint32](a, set.Count())
+	if len(rows) <= len(set) || 64*len(set) > len(rowNumbers) {
+		return set.AppendRows(rows[:0], 0, 64*len(set))
+	}
+	lanes.Compress(rows, rowNumbers[:], set)
 	return rows
 }
 

@@ -3,6 +3,7 @@ package convert
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/viterin/vek"
 	"github.com/viterin/vek/vek32"
@@ -12,30 +13,32 @@ import (
 	"searchd/internal/bf16"
 	"searchd/internal/blob"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 )
 
 // Numbers returns the values of a column of numbers as T, in place if they are that already.
 // Integers wrap and fractions are cut off.
 func Numbers[T column.Number](c column.Column) []T {
+	arena := column.ArenaOf(c)
 	switch c := column.Flatten(c).(type) {
 	case *column.Vector[T]:
 		return c.Values
 	case *column.Vector[uint8]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[uint16]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[uint32]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[uint64]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[int8]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[int16]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[int32]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[int64]:
-		return fromIntegers[T](c.Values)
+		return fromIntegers[T](arena, c.Values)
 	case *column.Vector[float32]:
 		return fromFloats[T](c.Values)
 	case *column.Vector[float64]:
@@ -50,11 +53,11 @@ func Bits(c column.Column) []uint64 {
 	numbers := column.Flatten(c).(column.Numbers)
 	switch raw := numbers.Bytes(); len(raw) / max(c.Len(), 1) {
 	case 1:
-		return fromIntegers[uint64](raw)
+		return fromIntegers[uint64](column.ArenaOf(c), raw)
 	case 2:
-		return fromIntegers[uint64](blob.Cast[uint16](raw))
+		return fromIntegers[uint64](column.ArenaOf(c), blob.Cast[uint16](raw))
 	case 4:
-		return fromIntegers[uint64](blob.Cast[uint32](raw))
+		return fromIntegers[uint64](column.ArenaOf(c), blob.Cast[uint32](raw))
 	default:
 		return blob.Cast[uint64](raw)
 	}
@@ -62,27 +65,28 @@ func Bits(c column.Column) []uint64 {
 
 // Wrap returns a column of numbers in the layout of t, as Numbers converts them.
 func Wrap(c column.Column, t *types.Type) column.Flat {
+	arena := column.ArenaOf(c)
 	switch t.Layout() {
 	case types.KindUInt8:
-		return column.VectorOf(Numbers[uint8](c)...)
+		return column.VectorIn(arena, Numbers[uint8](c))
 	case types.KindUInt16:
-		return column.VectorOf(Numbers[uint16](c)...)
+		return column.VectorIn(arena, Numbers[uint16](c))
 	case types.KindUInt32:
-		return column.VectorOf(Numbers[uint32](c)...)
+		return column.VectorIn(arena, Numbers[uint32](c))
 	case types.KindUInt64:
-		return column.VectorOf(Numbers[uint64](c)...)
+		return column.VectorIn(arena, Numbers[uint64](c))
 	case types.KindInt8:
-		return column.VectorOf(Numbers[int8](c)...)
+		return column.VectorIn(arena, Numbers[int8](c))
 	case types.KindInt16:
-		return column.VectorOf(Numbers[int16](c)...)
+		return column.VectorIn(arena, Numbers[int16](c))
 	case types.KindInt32:
-		return column.VectorOf(Numbers[int32](c)...)
+		return column.VectorIn(arena, Numbers[int32](c))
 	case types.KindInt64:
-		return column.VectorOf(Numbers[int64](c)...)
+		return column.VectorIn(arena, Numbers[int64](c))
 	case types.KindFloat32:
-		return column.VectorOf(Numbers[float32](c)...)
+		return column.VectorIn(arena, Numbers[float32](c))
 	case types.KindFloat64:
-		return column.VectorOf(Numbers[float64](c)...)
+		return column.VectorIn(arena, Numbers[float64](c))
 	}
 	return column.VectorOf(toHalves(c)...)
 }
@@ -90,12 +94,14 @@ func Wrap(c column.Column, t *types.Type) column.Flat {
 // Truth returns 1 for each number other than zero, and 0 for the rest.
 func Truth(c column.Column) []uint8 {
 	if small, ok := c.(*column.Vector[uint8]); ok {
-		return nonZero(small.Values)
+		flags := column.Make[uint8](column.ArenaOf(c), small.Len())
+		lanes.Within(flags, small.Values, 0, 0, 0)
+		return flags
 	}
 	return nonZero(Numbers[float64](c))
 }
 
-func nonZero[T uint8 | float64](values []T) []uint8 {
+func nonZero(values []float64) []uint8 {
 	flags := make([]uint8, len(values))
 	for i, x := range values {
 		var flag uint8
@@ -109,13 +115,24 @@ func nonZero[T uint8 | float64](values []T) []uint8 {
 
 func isFloat[T column.Number]() bool { return T(1)/2 != 0 }
 
-func fromIntegers[To column.Number, From column.Integer](src []From) []To {
+func fromIntegers[To column.Number, From column.Integer](arena *column.Arena, src []From) []To {
 	if same := blob.Cast[To](src); len(same) == len(src) && !isFloat[To]() {
 		return same
 	}
-	dst := make([]To, len(src))
-	for i, x := range src {
-		dst[i] = To(x)
+	dst := column.Make[To](arena, len(src))
+	switch size := unsafe.Sizeof(To(0)); {
+	case isFloat[To]():
+		for i, x := range src {
+			dst[i] = To(x)
+		}
+	case size == 1:
+		lanes.Convert(blob.Cast[uint8](dst), src)
+	case size == 2:
+		lanes.Convert(blob.Cast[uint16](dst), src)
+	case size == 4:
+		lanes.Convert(blob.Cast[uint32](dst), src)
+	default:
+		lanes.Convert(blob.Cast[uint64](dst), src)
 	}
 	return dst
 }

@@ -6,8 +6,8 @@ import "searchd/engine/column"
 // appearance; or nil if the part does not store it by dictionary.
 func (r *Reader) Dictionary(ref ColumnRef) (column.Flat, error) {
 	d, err := r.decoder(ref)
-	if dictionary, ok := d.(*dictionaryDecoder); ok {
-		return dictionary.values()
+	if dictionary, ok := d.(*dictionaryDecoder); ok && hasDictionary(ref.Type) {
+		return dictionary.all()
 	}
 	return nil, err
 }

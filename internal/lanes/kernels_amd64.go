@@ -136,3 +136,18 @@ func nonZero(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
 func mix(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func addFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func subtractFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func multiplyFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func divideFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)

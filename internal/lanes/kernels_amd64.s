@@ -1299,3 +1299,113 @@ loop:
 	JG        loop
 	VZEROUPPER
 	RET
+
+// func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·lookUp(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      a+8(FP), CX
+	MOVQ      b+16(FP), DX
+	MOVQ      n+24(FP), DX
+	MOVQ      x+32(FP), BX
+	MOVQ      y+40(FP), BX
+	VMOVDQU64 (CX), Z0
+	VMOVDQU64 64(CX), Z1
+
+loop:
+	VMOVDQU64 (AX), Z2
+	VPERMI2D  Z1, Z0, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x00000010, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func addFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·addFloats(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVDQU64 (CX), Z0
+	VADDPD    (DX), Z0, Z0
+	VMOVDQU64 Z0, (AX)
+	ADDQ      SI, CX
+	ADDQ      DI, DX
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x00000008, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func subtractFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·subtractFloats(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVDQU64 (CX), Z0
+	VSUBPD    (DX), Z0, Z0
+	VMOVDQU64 Z0, (AX)
+	ADDQ      SI, CX
+	ADDQ      DI, DX
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x00000008, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func multiplyFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·multiplyFloats(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVDQU64 (CX), Z0
+	VMULPD    (DX), Z0, Z0
+	VMOVDQU64 Z0, (AX)
+	ADDQ      SI, CX
+	ADDQ      DI, DX
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x00000008, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func divideFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·divideFloats(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVDQU64 (CX), Z0
+	VDIVPD    (DX), Z0, Z0
+	VMOVDQU64 Z0, (AX)
+	ADDQ      SI, CX
+	ADDQ      DI, DX
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x00000008, BX
+	JG        loop
+	VZEROUPPER
+	RET

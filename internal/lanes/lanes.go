@@ -1,4 +1,4 @@
-// Package lanes holds the loops over whole columns of integers that queries spend their time in.
+// Package lanes holds the loops over whole columns of numbers that queries spend their time in.
 //
 // Each function hands whole runs of 64 values to a kernel, if the CPU has one, and does the rest in a
 // plain loop, which defines the answer. Arithmetic wraps around. A result may replace an operand.
@@ -29,7 +29,8 @@ type bySize [9]kernel
 type kernelSet struct {
 	within, bounds, compress, scale, scaleAdd, multiply bySize
 	unsigned, signed, unpack                            [9]bySize // from one size to another
-	sum, sumGroups, nonZero, mix                        kernel
+	sum, sumGroups, nonZero, mix, lookUp                kernel
+	floats                                              [4]kernel
 }
 
 var kernels kernelSet
@@ -146,12 +147,15 @@ func Sum(values []uint64) (sum uint64) {
 // Total is the sum of some values, and their number.
 type Total struct{ Sum, Count uint64 }
 
+// FewGroups is the most for which SumGroups has a kernel.
+const FewGroups = 8
+
 // SumGroups adds each value to the total of its group.
 func SumGroups(totals []Total, values []uint64, groups []uint32) {
 	// A pass serves a few groups. It pays because a plain loop waits for each total that it has just stored.
-	const together, mostGroups, words = 4, 8, run / 8
+	const together, words = 4, run / 8
 	done := 0
-	if groups = groups[:len(values)]; kernels.sumGroups != nil && len(totals) <= mostGroups && len(values) >= 4*run {
+	if groups = groups[:len(values)]; kernels.sumGroups != nil && len(totals) <= FewGroups && len(values) >= 4*run {
 		lanes := make([]uint64, 2*together*words)
 		for first := 0; first < len(totals); first += together {
 			done = kernels.sumGroups.call(start(lanes), start(values), start(groups), len(values), uint64(first), 0)
@@ -183,6 +187,17 @@ func NonZero(set []uint64, bytes []uint8) {
 	}
 }
 
+// Or sets the bits of dst that are set in other.
+func Or(dst, other []uint8) {
+	at := 0
+	for other = other[:len(dst)]; at+8 <= len(dst); at += 8 {
+		binary.LittleEndian.PutUint64(dst[at:], binary.LittleEndian.Uint64(dst[at:])|binary.LittleEndian.Uint64(other[at:]))
+	}
+	for ; at < len(dst); at++ {
+		dst[at] |= other[at]
+	}
+}
+
 // Compress fills dst with the values whose bit is in set, which must be as many.
 func Compress[T Integer](dst, values []T, set []uint64) {
 	// The kernel stores whole registers, so it stops where the last of them still fits.
@@ -196,6 +211,54 @@ func Compress[T Integer](dst, values []T, set []uint64) {
 		at -= bits.OnesCount64(word)
 		for i, from := at, values[done+run*w:]; word != 0; i, word = i+1, word&(word-1) {
 			dst[i] = from[bits.TrailingZeros64(word)]
+		}
+	}
+}
+
+// LookUp replaces each index, which must lie in table, with that entry.
+func LookUp(indexes, table []uint32) {
+	const short = 32
+	if kernels.lookUp != nil && len(table) <= short {
+		padded := make([]uint32, short)
+		copy(padded, table)
+		indexes = indexes[kernels.lookUp.call(start(indexes), start(padded), nil, len(indexes), 0, 0):]
+	}
+	for i, index := range indexes {
+		indexes[i] = table[index]
+	}
+}
+
+// Operator is a step of arithmetic on floats.
+type Operator int
+
+// The operators.
+const (
+	Add Operator = iota
+	Subtract
+	Times
+	Divide
+)
+
+// Floats sets dst to a op b. An operand of one value is a constant.
+func Floats(op Operator, dst, a, b []float64) {
+	operand := func(values []float64) (padded []float64, step uint64, mask int) {
+		if len(values) == 1 && len(dst) > 1 {
+			return slices.Repeat(values, run/8), 0, 0
+		}
+		return values[:len(dst)], run, -1
+	}
+	a, aStep, aMask := operand(a)
+	b, bStep, bMask := operand(b)
+	for i := kernels.floats[op].call(start(dst), start(a), start(b), len(dst), aStep, bStep); i < len(dst); i++ {
+		switch x, y := a[i&aMask], b[i&bMask]; op {
+		case Add:
+			dst[i] = x + y
+		case Subtract:
+			dst[i] = x - y
+		case Times:
+			dst[i] = x * y
+		default:
+			dst[i] = x / y
 		}
 	}
 }

@@ -56,6 +56,14 @@ func answers[T Integer](seed uint64) map[string]any {
 	}
 	SumGroups(totals, words, groups)
 	all["Sum"], all["SumGroups"], all["Mix"] = Sum(words), totals, words
+	LookUp(groups, randoms[uint32](r, len(totals)+r.IntN(40)))
+	floats := make([]float64, n)
+	for i := range floats {
+		floats[i] = r.NormFloat64()
+	}
+	all["LookUp"], all["Floats"] = groups, floats
+	Floats(Operator(seed%4), floats, floats, []float64{3})
+	Floats(Operator(seed/4%4), floats, []float64{7}, floats)
 	Mix(words, converted[uint64](b))
 	return all
 }

@@ -112,6 +112,12 @@ func (c *choice) offer(values, keys column.Column, groups []uint32, positions []
 		versusKept, versusOffered = column.Compare(keys, c.keys, order), column.Compare(keys, keys, order)
 	}
 	kept := len(c.positions) // an offered row that leads is numbered from here
+	positionOf := func(row int) int64 {
+		if row < kept {
+			return c.positions[row]
+		}
+		return positions[row-kept]
+	}
 	var changed []uint32
 	for row, group := range groups {
 		best, order := int(c.best[group]), 0
@@ -124,7 +130,7 @@ func (c *choice) offer(values, keys column.Column, groups []uint32, positions []
 		default:
 			order = versusOffered(row, best-kept)
 		}
-		if order < 0 || order == 0 && c.latest == (positions == nil || positions[row] > c.positions[best]) {
+		if order < 0 || order == 0 && c.latest == (positions == nil || positions[row] >= positionOf(best)) {
 			if best < kept {
 				changed = append(changed, group)
 			}

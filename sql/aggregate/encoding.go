@@ -11,7 +11,7 @@ import (
 
 // A stored state is this byte, followed by the rows of the group's summary as column.Keys encodes them.
 // A state without rows is empty.
-const stateVersion = 1
+const stateVersion = 2
 
 var errDamagedState = errcode.IncorrectData.Errorf("the state of an aggregate function is damaged, or was not made by searchd")
 

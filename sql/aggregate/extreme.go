@@ -4,6 +4,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 )
 
 // bindExtreme binds min or max. Numbers and times get loops of their own.
@@ -37,11 +38,28 @@ func (e *extreme[T]) offer(x T, greatest bool) {
 	}
 }
 
+// contenders returns some of the values, among which are the least and the greatest.
+func contenders[T column.Number](values []T) []T {
+	switch integers := any(values).(type) {
+	case []uint64:
+		least, greatest := lanes.Bounds(integers)
+		return []T{T(least), T(greatest)}[:min(2, len(values))]
+	case []int64:
+		least, greatest := lanes.Bounds(integers)
+		return []T{T(least), T(greatest)}[:min(2, len(values))]
+	}
+	return values
+}
+
 func extremeRules[T column.Number](greatest bool, narrow func(column.Flat) column.Flat) cellRules[extreme[T]] {
 	values := eachCell(func(e extreme[T]) T { return e.value })
 	return cellRules[extreme[T]]{
 		add: func(cells []extreme[T], b Batch) {
-			for row, x := range convert.Numbers[T](b.Args.Columns[0]) {
+			values := convert.Numbers[T](b.Args.Columns[0])
+			if b.GroupCount == 1 {
+				values = contenders(values)
+			}
+			for row, x := range values {
 				cells[b.Groups[row]].offer(x, greatest)
 			}
 		},

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -13,7 +14,7 @@ import (
 var frequencies = []*Function{
 	{
 		Name: "topK", minArgs: 1, maxArgs: 1, maxParams: 3,
-		Doc: "topK(n)(x) is an array of the n most frequent values, or 10. It is exact. " +
+		Doc: "topK(n)(x) is an array of the n most frequent values, or 10. It is exact up to 1024 distinct values, or 3n, or reserve. " +
 			"topK(n, reserve, 'counts')(x) gives tuples of item, count and error.",
 		Example: example("topK(2)(least(number, 2))", 5, "[2,0]"),
 		bind:    bindTop(false),
@@ -26,13 +27,13 @@ var frequencies = []*Function{
 	},
 	{
 		Name: "approx_top_k", Aliases: []string{"approx_top_count"}, AnyCase: true, minArgs: 1, maxArgs: 1, maxParams: 2,
-		Doc:     "approx_top_k(n)(x) is topK as tuples of item, count and error. It is exact.",
+		Doc:     "approx_top_k(n)(x) is topK as tuples of item, count and error.",
 		Example: example("approx_top_k(1)(least(number, 2))", 5, "[(2,3,0)]"),
 		bind:    bindTop(true),
 	},
 	{
 		Name: "approx_top_sum", AnyCase: true, minArgs: 2, maxArgs: 2, maxParams: 2,
-		Doc:     "approx_top_sum(n)(x, weight) is topKWeighted as tuples of item, count and error. It is exact.",
+		Doc:     "approx_top_sum(n)(x, weight) is topKWeighted as tuples of item, count and error.",
 		Example: example("approx_top_sum(1)(number % 2, number)", 5, "[(0,6,0)]"),
 		bind:    bindTop(true),
 	},
@@ -76,17 +77,17 @@ func bindTop(alwaysCounts bool) binding {
 		if err != nil || mode != "" && mode != "counts" {
 			return nil, nil, errcode.BadArguments.Errorf("the third parameter can only be 'counts'")
 		}
-		item, tally, withCounts := args[0], counting, alwaysCounts || mode != ""
-		if len(args) > 1 {
-			tally = sumRules[uint64]()
+		reserve, err := params.count(1, 0)
+		if err != nil {
+			return nil, nil, err
 		}
+		item, withCounts := args[0], alwaysCounts || mode != ""
 		if withCounts {
 			item = types.Tuple(types.Field{Name: "item", Type: item}, types.Field{Name: "count", Type: types.UInt64}, types.Field{Name: "error", Type: types.UInt64})
 		}
-		return types.Array(item), byKey(args[0], tally.newStates, func(all grouped) (column.Flat, error) {
-			all = all.sortedBy(1, column.SortKey{Descending: true}).first(n)
-			if withCounts {
-				all.args[0] = &column.Tuple{Fields: []column.Flat{all.args[0], all.args[1], column.VectorOf(make([]uint64, all.args[0].Len())...)}}
+		return types.Array(item), mostFrequent(args[0], max(3*n, reserve), func(all grouped) (column.Flat, error) {
+			if all = all.first(n); withCounts {
+				all.args[0] = &column.Tuple{Fields: slices.Clone(all.args)}
 			}
 			return all.array(0), nil
 		}), want("an integer", (*types.Type).IsInteger, args[1:]...)

@@ -42,7 +42,7 @@ func (k *keyed) number(keys column.Column, groups []uint32) []uint32 {
 
 func (k *keyed) divide(b Batch) Batch {
 	b.Groups = k.number(b.Args.Columns[0], b.Groups)
-	b.Args.Columns, b.GroupCount = b.Args.Columns[1:], len(k.groups)
+	b.Args.Columns, b.GroupCount, b.Ungrouped = b.Args.Columns[1:], len(k.groups), false
 	return b
 }
 

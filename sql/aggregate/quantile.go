@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -17,7 +18,7 @@ import (
 	"searchd/sql/function"
 )
 
-// quantileMethod is one way to find a quantile. Every method keeps all values; none samples or estimates.
+// quantileMethod is one way to find a quantile.
 type quantileMethod struct {
 	suffix, meaning string
 	want            string // at the level 0.25 of the numbers 0 to 3, whose weights are 1
@@ -82,10 +83,14 @@ func (m quantileMethod) declare() []*Function {
 	if m.seeded {
 		args = "(x, seed)"
 	}
+	exactness := "It is exact: all values are kept."
+	if m.estimates() {
+		exactness = fmt.Sprintf("It is exact up to %d distinct values, and then estimated from as many bins.", mostBins)
+	}
 	return []*Function{
 		{
 			Name: one, Aliases: []string{"median" + m.suffix}, minArgs: count, maxArgs: count, maxParams: 1,
-			Doc:     one + "(level)" + args + " is " + m.meaning + ". The level is 0.5 unless given. It is exact: all values are kept.",
+			Doc:     one + "(level)" + args + " is " + m.meaning + ". The level is 0.5 unless given. " + exactness,
 			Example: example(one+sample, 4, m.want),
 			bind:    m.bind,
 		},
@@ -125,6 +130,10 @@ func (m quantileMethod) bind(params parameters, args []*types.Type) (*types.Type
 	if m.float != nil && !t.IsDecimal() && (!t.IsTemporal() || !m.keepsTimes()) {
 		result = m.float
 	}
+	err := want("an integer", (*types.Type).IsInteger, args[1:]...)
+	if m.estimates() && (result.IsFloat() || m.interpolates || t.Width() > 0 && t.Width() < 8) {
+		return result, m.estimating(t, result, levels), err
+	}
 	return result, collecting(args, 0, func(all grouped) (column.Flat, error) {
 		if t.IsFloat() || m.timing {
 			values := unscaled(all.args[0], t)
@@ -134,8 +143,20 @@ func (m quantileMethod) bind(params parameters, args []*types.Type) (*types.Type
 			return narrow(m.floats(all, t, levels), result), nil
 		}
 		return m.values(all, t, levels), nil
-	}), want("an integer", (*types.Type).IsInteger, args[1:]...)
+	}), err
 }
+
+func (m quantileMethod) estimates() bool { return !strings.HasPrefix(m.suffix, "Exact") }
+
+const maxTiming = 30000
+
+// rankOf returns the rank, from 0, at or below a level of n values, and how far towards the next that lies.
+func (m quantileMethod) rankOf(level, n float64) (rank, share float64) {
+	return math.Modf(min(max(m.place(level, n), 0), n-1))
+}
+
+// The conversions forbid fused arithmetic, which would round differently from one CPU to another.
+func interpolate(x, next, share float64) float64 { return float64(x*(1-share)) + float64(next*share) }
 
 // keepsTimes reports whether the quantile of dates or times is one too, and not a float.
 func (m quantileMethod) keepsTimes() bool {
@@ -165,7 +186,7 @@ func (m quantileMethod) locate(all grouped, levels []float64, found func(from, t
 				found(from, to, -1, -1, 0)
 				continue
 			}
-			rank, share := math.Modf(min(max(m.place(level, n), 0), n-1))
+			rank, share := m.rankOf(level, n)
 			found(from, to, rowOf(rank), rowOf(min(rank+1, n-1)), share)
 		}
 	}
@@ -189,11 +210,10 @@ func (m quantileMethod) floats(all grouped, t *types.Type, levels []float64) *co
 			if m.weighted {
 				to = next + 1
 			}
-			// The conversions forbid fused arithmetic, which would round differently from one CPU to another.
-			x = float64(x*(1-share)) + float64(slices.Min(values[next:to])*share)
+			x = interpolate(x, slices.Min(values[next:to]), share)
 		}
 		if m.timing {
-			x = min(math.Floor(x), 30000)
+			x = min(math.Floor(x), maxTiming)
 		}
 		results.Values = append(results.Values, x)
 	})

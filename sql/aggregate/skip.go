@@ -1,10 +1,13 @@
 package aggregate
 
 import (
+	"bytes"
 	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/bitmap"
+	"searchd/internal/lanes"
 )
 
 // skippingNulls hides from a function the rows that hold a NULL.
@@ -17,7 +20,7 @@ func skippingNulls(inner func() States) func() States {
 			b.Args.Columns[i], own = column.SplitNulls(arg)
 			nulls = column.EitherNull(nulls, own)
 		}
-		if slices.Contains(nulls, 1) {
+		if bytes.IndexByte(nulls, 1) >= 0 {
 			b = b.take(column.RowsWith(nulls, 0))
 		}
 		return b, nil
@@ -28,17 +31,15 @@ func skippingNulls(inner func() States) func() States {
 func whereLastHolds(b Batch) (Batch, error) {
 	last := len(b.Args.Columns) - 1
 	condition, nulls := column.SplitNulls(b.Args.Columns[last])
-	rows, count := make([]uint32, b.Args.Rows), 0
-	for row, wanted := range column.Values[uint8](condition) {
-		step := min(wanted, 1)
-		if nulls != nil {
-			step &^= nulls[row]
-		}
-		rows[count] = uint32(row)
-		count += int(step)
+	wanted := bitmap.New(b.Args.Rows)
+	if lanes.NonZero(wanted, column.Values[uint8](condition)); nulls != nil {
+		unknown := bitmap.New(b.Args.Rows)
+		lanes.NonZero(unknown, nulls)
+		wanted.Subtract(unknown)
 	}
+	rows := column.RowsOf(column.ArenaOf(b.Args.Columns...), wanted)
 	b.Args.Columns = b.Args.Columns[:last]
-	return b.take(rows[:count]), nil
+	return b.take(rows), nil
 }
 
 // watcher replaces the results of the groups that have seen no row.
@@ -67,6 +68,9 @@ func watching(inner func() States, replace func(column.Flat, []uint8) column.Fla
 
 var emptiness = cellRules[uint8]{
 	add: func(seen []uint8, b Batch) {
+		if b.GroupCount == 1 {
+			b.Groups = b.Groups[:1]
+		}
 		for _, group := range b.Groups {
 			seen[group] = 1
 		}

@@ -9,11 +9,12 @@ import (
 	"searchd/sql/keytable"
 )
 
-// Batch is some rows to aggregate. A function may keep Args, but not Groups.
+// Batch is some rows to aggregate. A function must copy what it keeps of them, and must not write to Groups.
 type Batch struct {
 	Args       column.Block
 	Groups     []uint32 // of each row
 	GroupCount int      // so far
+	Ungrouped  bool     // there will never be a second group
 	// Position is the place of the batch in the input. It never falls from one batch of a worker to
 	// the next, and no two workers share one.
 	Position int64
@@ -21,9 +22,36 @@ type Batch struct {
 
 func (b Batch) take(rows []uint32) Batch {
 	if len(rows) < b.Args.Rows {
-		b.Args, b.Groups = b.Args.Take(rows), column.Values[uint32](column.VectorOf(b.Groups...).Take(rows))
+		b.Groups = b.groupsOf(rows)
+		b.Args = b.Args.Take(rows)
 	}
 	return b
+}
+
+// pick is take without copying the arguments.
+func (b Batch) pick(rows []uint32) Batch {
+	if len(rows) < b.Args.Rows {
+		b.Groups = b.groupsOf(rows)
+		b.Args = column.Block{Columns: each(b.Args.Columns, func(c column.Column) column.Column { return column.Pick(c, rows) }), Rows: len(rows)}
+	}
+	return b
+}
+
+func (b Batch) groupsOf(rows []uint32) []uint32 {
+	if b.GroupCount == 1 {
+		return b.Groups[:len(rows)]
+	}
+	return column.Values[uint32](column.TakeIn(column.ArenaOf(b.Args.Columns...), column.VectorOf(b.Groups...), rows))
+}
+
+var zeros [1 << 16]uint32
+
+// Zeros returns the groups of so many rows that are all in the first.
+func Zeros(rows int) []uint32 {
+	if rows > len(zeros) {
+		return make([]uint32, rows)
+	}
+	return zeros[:rows:rows]
 }
 
 // States is what one worker knows of each of its groups.
@@ -46,8 +74,8 @@ type States interface {
 // Merge is the work of all workers on one function.
 type Merge struct {
 	States []States // at least one
-	// Numbers holds the final number of each group of each States. It is nil for a lone States whose
-	// numbers are final.
+	// Numbers holds the final number of each group of each States. Several of one States may share
+	// it. It is nil for a lone States whose numbers are final.
 	Numbers [][]uint32
 	Groups  int
 	Spread  keytable.Spread

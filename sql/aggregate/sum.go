@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"searchd/engine/column"
@@ -9,6 +10,8 @@ import (
 	"searchd/engine/dynamic"
 	"searchd/engine/types"
 	"searchd/engine/wide"
+	"searchd/internal/blob"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -151,12 +154,15 @@ func bindAverage(_ parameters, args []*types.Type) (*types.Type, func() States, 
 }
 
 func bindCount(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
-	if len(args) == 1 && args[0].IsDynamic() {
-		return types.UInt64, after(func(b Batch) (Batch, error) {
-			return b.take(column.RowsWith(dynamic.Nulls(b.Args.Columns[0]), 0)), nil
-		}, counting.newStates), nil
+	return types.UInt64, skippingDynamicNulls(args, counting.newStates), nil
+}
+
+// skippingDynamicNulls hides the NULLs of a lone Variant or Dynamic argument.
+func skippingDynamicNulls(args []*types.Type, inner func() States) func() States {
+	if len(args) != 1 || !args[0].IsDynamic() {
+		return inner
 	}
-	return types.UInt64, counting.newStates, nil
+	return after(func(b Batch) (Batch, error) { return b.take(column.RowsWith(dynamic.Nulls(b.Args.Columns[0]), 0)), nil }, inner)
 }
 
 var counting = func() cellRules[uint64] {
@@ -166,6 +172,12 @@ var counting = func() cellRules[uint64] {
 			counts[0] += uint64(b.Args.Rows)
 			return
 		}
+		if hasFewGroups(b) && len(b.Groups) <= len(zeros)/2 {
+			for group, t := range totalsOf(blob.Cast[uint64](zeros[:])[:len(b.Groups)], b) {
+				counts[group] += t.Count
+			}
+			return
+		}
 		for _, group := range b.Groups {
 			counts[group]++
 		}
@@ -173,10 +185,31 @@ var counting = func() cellRules[uint64] {
 	return rules
 }()
 
+// hasFewGroups reports whether a batch is best added up by itself first.
+func hasFewGroups(b Batch) bool { return b.GroupCount <= lanes.FewGroups && b.Args.Rows >= 256 }
+
+// totalsOf adds up integers by group.
+func totalsOf(values []uint64, b Batch) []lanes.Total {
+	if b.GroupCount == 1 {
+		return []lanes.Total{{Sum: lanes.Sum(values), Count: uint64(len(values))}}
+	}
+	totals := make([]lanes.Total, b.GroupCount)
+	lanes.SumGroups(totals, values, b.Groups)
+	return totals
+}
+
+func isInteger[T column.Number]() bool { return T(1)/2 == 0 }
+
 func sumRules[T column.Number]() cellRules[T] {
 	return cellRules[T]{
 		add: func(sums []T, b Batch) {
 			values := convert.Numbers[T](b.Args.Columns[0])
+			if isInteger[T]() && hasFewGroups(b) {
+				for group, t := range totalsOf(blob.Cast[uint64](values), b) {
+					sums[group] += T(t.Sum)
+				}
+				return
+			}
 			if b.GroupCount == 1 {
 				sums[0] += total(values)
 				return
@@ -215,6 +248,12 @@ func meanRules[T column.Number]() cellRules[mean[T]] {
 	return cellRules[mean[T]]{
 		add: func(means []mean[T], b Batch) {
 			values := convert.Numbers[T](b.Args.Columns[0])
+			if isInteger[T]() && hasFewGroups(b) {
+				for group, t := range totalsOf(blob.Cast[uint64](values), b) {
+					merge(&means[group], mean[T]{T(t.Sum), t.Count})
+				}
+				return
+			}
 			if b.GroupCount == 1 {
 				merge(&means[0], mean[T]{total(values), uint64(len(values))})
 				return
@@ -244,11 +283,34 @@ func (m *wideMean) merge(other wideMean) {
 	m.count += other.count
 }
 
+func (m *wideMean) add(x int64) {
+	sign, carry := uint64(x>>63), uint64(0)
+	m.sum[0], carry = bits.Add64(m.sum[0], uint64(x), 0)
+	m.sum[1], carry = bits.Add64(m.sum[1], sign, carry)
+	m.sum[2], carry = bits.Add64(m.sum[2], sign, carry)
+	m.sum[3], _ = bits.Add64(m.sum[3], sign, carry)
+	m.count++
+}
+
 func wideMeanRules(t, sum *types.Type) cellRules[wideMean] {
 	return cellRules[wideMean]{
 		add: func(means []wideMean, b Batch) {
-			for row, x := range wide.Load(b.Args.Columns[0], t) {
-				means[b.Groups[row]].merge(wideMean{x, 1})
+			if t.Width() == 0 {
+				for row, x := range wide.Load(b.Args.Columns[0], t) {
+					means[b.Groups[row]].merge(wideMean{x, 1})
+				}
+				return
+			}
+			values := convert.Numbers[int64](b.Args.Columns[0])
+			least, greatest := lanes.Bounds(values)
+			if limit := math.MaxInt64 / int64(len(values)); b.GroupCount <= len(values)/4 && least >= -limit && greatest <= limit {
+				for group, t := range totalsOf(blob.Cast[uint64](values), b) {
+					means[group].merge(wideMean{wide.FromInt64(int64(t.Sum)), t.Count})
+				}
+				return
+			}
+			for row, x := range values {
+				means[b.Groups[row]].add(x)
 			}
 		},
 		merge: (*wideMean).merge,

@@ -1,14 +1,16 @@
 package aggregate
 
 import (
+	"fmt"
+
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/sql/function"
 )
 
 var uniques = []*Function{
-	unique("uniq", 0), unique("uniqExact", 0), unique("uniqCombined", 1), unique("uniqCombined64", 1),
-	unique("uniqHLL12", 0), unique("uniqTheta", 0), unique("groupBitmap", 0),
+	estimate("uniq", 0, mostExact), estimate("uniqCombined", 1, fewExact), estimate("uniqCombined64", 1, fewExact),
+	estimate("uniqHLL12", 0, fewExact), estimate("uniqTheta", 0, fewExact), unique("uniqExact"), unique("groupBitmap"),
 	{
 		Name: "uniqUpTo", minArgs: 1, maxArgs: function.Variadic, maxParams: 1, NeverNull: true, distinct: true,
 		Doc:     "uniqUpTo(n)(x, ...) is the number of distinct values, or n + 1 if there are more than n, which is 5 unless given.",
@@ -22,10 +24,24 @@ var uniques = []*Function{
 	},
 }
 
-// unique declares a count of distinct values. A parameter is the precision of an estimate, which is not needed.
-func unique(name string, maxParams int) *Function {
+// fewExact is the most hashes whose set is no larger than a HyperLogLog.
+const fewExact = registers / 16
+
+// estimate declares a count that is exact up to a limit. A parameter asks for a precision, which is fixed.
+func estimate(name string, maxParams, limit int) *Function {
 	return &Function{
-		Name: name, minArgs: 1, maxArgs: function.Variadic, maxParams: maxParams, NeverNull: true, distinct: true,
+		Name: name, minArgs: 1, maxArgs: function.Variadic, maxParams: maxParams, NeverNull: true,
+		Doc:     fmt.Sprintf("%s(x, ...) is the number of distinct values. Above %d it is an estimate, with a standard error of 0.4%%.", name, limit),
+		Example: example(name+"(number % 3)", 10, "3"),
+		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
+			return types.UInt64, skippingDynamicNulls(args, estimatingDistinct(args, limit)), nil
+		},
+	}
+}
+
+func unique(name string) *Function {
+	return &Function{
+		Name: name, minArgs: 1, maxArgs: function.Variadic, NeverNull: true, distinct: true,
 		Doc:     name + "(x, ...) is the number of distinct values. It is exact, and keeps them all.",
 		Example: example(name+"(number % 3)", 10, "3"),
 		bind:    bindCount,

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"errors"
-	"slices"
 
 	"searchd/engine/column"
 	"searchd/sql/aggregate"
@@ -30,7 +29,6 @@ type grouper struct {
 	table   *keytable.Table // nil without keys
 	pieces  []piece         // the keys, in order of their numbers
 	states  []aggregate.States
-	zeros   []uint32
 	charged int
 }
 
@@ -59,22 +57,30 @@ func (a *aggregation) offer(next consumer) (err error) {
 	if errors.Is(err, errTooManyGroups) {
 		return a.inBuckets(next)
 	}
-	if sets, ok := a.Input.(*plan.GroupingSets); ok && err == nil {
-		result, err = a.e.setBySet(a.Aggregate, sets, result)
+	if err != nil {
+		return err
+	}
+	if err := a.memory.charge(result.size()); err != nil {
+		return err
+	}
+	sets, ok := a.Input.(*plan.GroupingSets)
+	if !ok {
+		return next(a.e.groupStream(result))
+	}
+	all, err := a.e.concat(typesOf(a.Outputs()), result.blocks())
+	if err == nil {
+		all, err = a.e.setBySet(a.Aggregate, sets, all)
 	}
 	if err != nil {
 		return err
 	}
-	if err := a.memory.charge(result.Size()); err != nil {
-		return err
-	}
-	return next(a.e.blockStream(result))
+	return next(a.e.blockStream(all))
 }
 
-func (a *aggregation) run() (column.Block, error) {
+func (a *aggregation) run() (groups, error) {
 	groupers := newPerWorker(a.e, a.newGrouper)
 	err := a.rows(func(s stream) error {
-		return a.e.drive(s, func(t *task, b column.Block) error {
+		return a.e.driveBorrowing(s, func(t *task, b column.Block) error {
 			err := a.add(groupers.of(t.worker), t, b)
 			if a.threshold > 0 && a.memory.held.Load() > a.threshold {
 				return errTooManyGroups
@@ -83,35 +89,15 @@ func (a *aggregation) run() (column.Block, error) {
 		})
 	})
 	if err != nil {
-		return column.Block{}, err
+		return groups{}, err
 	}
-	all := groupers.all()
-	result, numbers, err := a.mergeKeys(all)
-	if err != nil {
-		return result, err
-	}
-	stateBytes := 0
-	for _, g := range all {
-		stateBytes += g.stateBytes()
-	}
-	if err := a.e.afford(stateBytes); err != nil {
-		return result, err
-	}
-	const bytesPerValue = 8
-	work, values := stateBytes/bytesPerValue, make([]column.Column, len(a.Calls))
-	err = a.e.spread(work, len(a.Calls), func(call int) (err error) {
-		states := each(all, func(g *grouper) aggregate.States { return g.states[call] })
-		values[call], err = aggregate.Merge{States: states, Numbers: numbers, Groups: result.Rows, Spread: a.e.hashing(work)}.Finish()
-		return err
-	})
-	result.Columns = append(result.Columns, values...)
-	return result, err
+	return a.merge(groupers.all())
 }
 
 func (a *aggregation) newGrouper() *grouper {
 	g := &grouper{states: each(a.Calls, func(call plan.AggregateCall) aggregate.States { return call.Function.NewStates() })}
 	if len(a.Keys) > 0 {
-		g.table = keytable.New(a.keys.types)
+		g.table = keytable.NewRecent(a.keys.types)
 	}
 	return g
 }
@@ -119,15 +105,15 @@ func (a *aggregation) newGrouper() *grouper {
 func (a *aggregation) add(g *grouper, t *task, b column.Block) error {
 	batch, tableBytes := aggregate.Batch{GroupCount: 1, Position: t.position}, 0
 	if g.table == nil {
-		if len(g.zeros) < b.Rows {
-			g.zeros = make([]uint32, b.Rows)
-		}
-		batch.Groups = g.zeros[:b.Rows]
+		batch.Groups, batch.Ungrouped = aggregate.Zeros(b.Rows), true
 	} else {
 		keys := a.keys.of(b)
 		groups, fresh := g.table.Insert(keys)
 		if len(fresh) > 0 {
-			p, err := a.memory.hold(t, keep(keys, fresh))
+			if len(fresh) < keys.Rows {
+				keys = pick(keys, fresh)
+			}
+			p, err := a.memory.hold(t, keys.Clone())
 			if err != nil {
 				return err
 			}
@@ -147,40 +133,6 @@ func (g *grouper) stateBytes() (n int) {
 		n += states.Size()
 	}
 	return n
-}
-
-// mergeKeys returns the distinct keys, and the place among them of each group of each worker.
-func (a *aggregation) mergeKeys(groupers []*grouper) (keys column.Block, numbers [][]uint32, err error) {
-	if len(a.Keys) == 0 {
-		return column.Block{Rows: 1}, slices.Repeat([][]uint32{{0}}, len(groupers)), nil
-	}
-	type owned struct {
-		piece
-		owner int
-	}
-	var pieces []owned
-	for owner, g := range groupers {
-		pieces = append(pieces, each(g.pieces, func(p piece) owned { return owned{p, owner} })...)
-		if err := a.memory.charge(-g.table.Size()); err != nil {
-			return keys, nil, err
-		}
-		g.table, g.pieces = nil, nil
-	}
-	slices.SortStableFunc(pieces, func(a, b owned) int { return byPosition(a.piece, b.piece) })
-	keys, err = a.e.concat(a.keys.types, each(pieces, func(p owned) column.Block { return p.Block }))
-	if err != nil || len(groupers) == 1 {
-		return keys, nil, err
-	}
-	index, err := a.e.index(a.keys, keys, a.memory)
-	if err != nil {
-		return keys, nil, err
-	}
-	merged, fresh := index.Number()
-	numbers = make([][]uint32, len(groupers))
-	for _, p := range pieces {
-		numbers[p.owner], merged = append(numbers[p.owner], merged[:p.Rows]...), merged[p.Rows:]
-	}
-	return keep(keys, fresh), numbers, nil
 }
 
 // index hashes a block of keys on all workers.

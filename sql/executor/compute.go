@@ -111,7 +111,7 @@ func (e *Execution) filter(n *plan.Filter, next consumer) error {
 			return err
 		}
 		arena, passing := column.ArenaOf(b.Columns...), toBitmap(truth)
-		rows := rowsIn(arena, passing)
+		rows := column.RowsOf(arena, passing)
 		if len(rows) == 0 {
 			return nil
 		}

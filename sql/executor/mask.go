@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"math/bits"
 	"sync/atomic"
 
 	"searchd/engine/column"
@@ -19,24 +18,7 @@ func toBitmap(truth []uint8) bitmap.Bitmap {
 // trueRows returns the rows whose byte is not 0.
 func trueRows(truth []uint8) []uint32 { return rowsOf(toBitmap(truth)) }
 
-func rowsOf(set bitmap.Bitmap) []uint32 { return rowsIn(nil, set) }
-
-var blockRowNumbers = allRows(maxBlockRows)
-
-func rowsIn(arena *column.Arena, set bitmap.Bitmap) []uint32 {
-	rows, at := column.Make[uint32](arena, set.Count()), 0
-	if len(rows) > len(set) && 64*len(set) <= len(blockRowNumbers) {
-		lanes.Compress(rows, blockRowNumbers, set)
-		return rows
-	}
-	for w, word := range set {
-		for ; word != 0; word &= word - 1 {
-			rows[at] = uint32(64*w + bits.TrailingZeros64(word))
-			at++
-		}
-	}
-	return rows
-}
+func rowsOf(set bitmap.Bitmap) []uint32 { return column.RowsOf(nil, set) }
 
 // removeShifted takes out of set each row r for which other has from+r.
 func removeShifted(set, other bitmap.Bitmap, from int) {

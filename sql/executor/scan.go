@@ -145,7 +145,7 @@ func (s *scanner) read(t *task, push pusher) error {
 	count, most := r.passing.Count(), s.e.rowsToRead(r.part, s.Columns)
 	var rows []uint32
 	if count < t.to-t.from {
-		rows = rowsIn(r.scratch, r.passing)
+		rows = column.RowsOf(r.scratch, r.passing)
 	}
 	for at := 0; at < count; at += most {
 		wanted := rowSet{from: t.from + at, to: t.from + min(at+most, count)}

@@ -144,7 +144,7 @@ func (r *reading) testAll(c *condition) (err error) {
 
 // testLeft reads and tests only the rows that have passed so far.
 func (r *reading) testLeft(c *condition) (err error) {
-	rows := rowSet{r.t.from, r.t.to, rowsIn(r.scratch, r.passing), r.passing}
+	rows := rowSet{r.t.from, r.t.to, column.RowsOf(r.scratch, r.passing), r.passing}
 	b := column.Block{Columns: make([]column.Column, len(c.places)), Rows: rows.count()}
 	for i, place := range c.places {
 		if whole := r.tested[place]; whole != nil {

@@ -1,53 +1,114 @@
 package keytable
 
-import "searchd/engine/column"
+import (
+	"searchd/engine/column"
+	"searchd/internal/blob"
+	"searchd/internal/lanes"
+)
 
-// repeats finds the equal rows of columns that are all Indexed over few values, so that each
-// combination is hashed once.
+// repeats finds the equal rows of columns that each take few values, being Indexed or integers that
+// lie close together, so that each combination is hashed once.
 type repeats struct {
-	firsts []uint32 // the first row of each combination
-	kinds  []uint32 // for each row, its place in firsts
-	places []uint32 // by combination, one more than its place in firsts
+	kinds        []uint32 // each row's combination, in which every column is a digit
+	combinations int
+	firsts       []uint32 // the first row of each combination that occurs
+	numbers      []uint32 // by combination
+	digits       []uint32
 }
 
 // find reports whether block is such, and if so fills in r.
 func (r *repeats) find(block column.Block) bool {
-	combinations := 1
+	const leastRows = 16
+	if block.Rows < leastRows {
+		return false
+	}
+	r.kinds, r.combinations = resize(r.kinds, block.Rows), 1
+	clear(r.kinds)
 	for _, c := range block.Columns {
-		indexed, ok := c.(*column.Indexed)
-		if !ok {
+		if !r.add(c) {
 			return false
 		}
-		if combinations *= indexed.Values.Len(); combinations > block.Rows/2 {
-			return false
+	}
+	seen := resize(r.numbers, r.combinations)
+	clear(seen)
+	firsts, count := resize(r.firsts, r.combinations+1), 0
+	const run = 256
+	for from := 0; from < block.Rows && count < len(seen); from += run {
+		kinds := r.kinds[from:min(from+run, block.Rows)]
+		if count > 0 && count < from/8 { // new ones have become rare, so a branch is foreseen
+			for row, kind := range kinds {
+				if seen[kind] == 0 {
+					firsts[count], seen[kind] = uint32(from+row), 1
+					count++
+				}
+			}
+			continue
+		}
+		for row, kind := range kinds {
+			firsts[count] = uint32(from + row)
+			count += int(1 - seen[kind])
+			seen[kind] = 1
 		}
 	}
-	kinds, places := resize(r.kinds, block.Rows), resize(r.places, combinations)
-	clear(kinds)
-	clear(places)
-	for _, c := range block.Columns {
-		indexed := c.(*column.Indexed)
-		base := uint32(indexed.Values.Len())
-		for row, index := range indexed.Indexes {
-			kinds[row] = kinds[row]*base + index
+	r.firsts, r.numbers = firsts[:count], seen
+	return true
+}
+
+// add appends a column's digit to each row's combination, unless that would make more of them than rows.
+func (r *repeats) add(c column.Column) bool {
+	switch c := c.(type) {
+	case *column.Indexed:
+		if c.Indexes == nil {
+			return true
+		}
+		return r.addDigits(c.Indexes, uint64(c.Values.Len()-1))
+	case *column.Nullable:
+		return r.add(c.Values) && addIntegers(r, c.Nulls)
+	case column.Numbers:
+		switch raw := c.Bytes(); len(raw) / c.Len() {
+		case 1:
+			return addIntegers(r, raw)
+		case 2:
+			return addIntegers(r, blob.Cast[int16](raw))
+		case 4:
+			return addIntegers(r, blob.Cast[int32](raw))
+		default:
+			return addIntegers(r, blob.Cast[int64](raw))
 		}
 	}
-	r.firsts = r.firsts[:0]
-	for row, combination := range kinds {
-		if places[combination] == 0 {
-			r.firsts = append(r.firsts, uint32(row))
-			places[combination] = uint32(len(r.firsts))
-		}
-		kinds[row] = places[combination] - 1
+	return false
+}
+
+func (r *repeats) allows(greatest uint64) bool {
+	return greatest < uint64(len(r.kinds)/r.combinations)
+}
+
+func addIntegers[T lanes.Integer](r *repeats, values []T) bool {
+	least, greatest := lanes.Bounds(values)
+	span := uint64(greatest) - uint64(least)
+	if !r.allows(span) {
+		return false
 	}
-	r.kinds, r.places = kinds, places
+	r.digits = resize(r.digits, len(values))
+	lanes.Convert(r.digits, values)
+	lanes.Scale(r.digits, r.digits, 1, -uint32(least))
+	return r.addDigits(r.digits, span)
+}
+
+func (r *repeats) addDigits(digits []uint32, greatest uint64) bool {
+	if !r.allows(greatest) {
+		return false
+	}
+	lanes.ScaleAdd(r.kinds, r.kinds, uint32(greatest+1), digits)
+	r.combinations *= int(greatest + 1)
 	return true
 }
 
 // expand turns a number for each of firsts into one for each row.
 func (r *repeats) expand(numbers []uint32) []uint32 {
-	for row, kind := range r.kinds {
-		r.kinds[row] = numbers[kind]
+	for i, row := range r.firsts {
+		r.numbers[r.kinds[row]] = numbers[i]
 	}
+	lanes.LookUp(r.kinds, r.numbers)
 	return r.kinds
 }

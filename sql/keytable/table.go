@@ -60,6 +60,9 @@ type Table struct {
 	stored store
 	count  int
 
+	forgotten int      // the numbers that the slots no longer hold
+	recency   *recency // nil unless it forgets
+
 	block          keys
 	numbers, fresh []uint32
 	repeats        repeats
@@ -68,11 +71,11 @@ type Table struct {
 // New returns an empty table for keys of the given types.
 func New(keyTypes []*types.Type) *Table {
 	l := newLayout(keyTypes)
-	stored := store{[]keys{{stride: l.words, text: column.StringsOf()}}, 32}
+	stored := store{[]keys{newStored(l)}, 32}
 	return &Table{layout: l, slots: newSlots(32), stored: stored}
 }
 
-// Len returns the number of distinct keys.
+// Len returns how many numbers have been given.
 func (t *Table) Len() int { return t.count }
 
 // Size returns the bytes that grow with Len.
@@ -81,7 +84,7 @@ func (t *Table) Size() int { return slotSize*len(t.slots) + t.stored.chunks[0].s
 // Insert returns the number of each row's key, and the rows that brought a new one. Both are valid
 // until the next call.
 func (t *Table) Insert(block column.Block) (numbers, fresh []uint32) {
-	if !t.repeats.find(block) {
+	if !t.repeats.find(block) || len(t.repeats.firsts) == block.Rows {
 		return t.insert(block)
 	}
 	numbers, fresh = t.insert(block.Take(t.repeats.firsts))
@@ -94,27 +97,64 @@ func (t *Table) Insert(block column.Block) (numbers, fresh []uint32) {
 func (t *Table) insert(block column.Block) (numbers, fresh []uint32) {
 	k := &t.block
 	k.encode(t.layout, block.Columns, block.Rows)
-	numbers, fresh = resize(t.numbers, block.Rows), t.fresh[:0]
-	s := t.slots
-	for row, hash := range k.hashes {
+	t.numbers, t.fresh = resize(t.numbers, block.Rows), resize(t.fresh, block.Rows)[:0]
+	if t.recency != nil && t.makeRoom(block.Rows) {
+		t.fresh = t.fresh[:block.Rows]
+		for row := range t.numbers {
+			t.numbers[row], t.fresh[row] = uint32(t.count+row), uint32(row)
+		}
+		t.count += block.Rows
+		t.forgotten = t.count
+	} else {
+		const run, cachedSlots = 256, 1 << 14
+		for from := 0; from < block.Rows; from += run {
+			to := min(from+run, block.Rows)
+			if len(t.slots) > cachedSlots {
+				t.slots.touch(k.hashes[from:to])
+			}
+			t.insertRun(from, to)
+		}
+	}
+	if t.recency != nil {
+		t.recency.sample(k.hashes, t.fresh)
+	}
+	return t.numbers, t.fresh
+}
+
+// touch loads the slots of some hashes. With no branch between them, their cache misses overlap.
+//
+//go:noinline
+func (s slots) touch(hashes []uint64) (sum uint32) {
+	mask := uint64(len(s) - 1)
+	for _, hash := range hashes {
+		sum += s[hash&mask].entry
+	}
+	return sum
+}
+
+func (t *Table) insertRun(from, to int) {
+	k, s, numbers, base := &t.block, t.slots, t.numbers, uint32(t.forgotten)
+	for row := from; row < to; row++ {
+		hash := k.hashes[row]
 		at := s.seek(hash, hash)
-		if k.stride != 1 {
+		if k.stride != 1 && s[at].entry != 0 {
 			at = s.confirm(at, k, row, &t.stored)
 		}
 		if entry := s[at].entry; entry != 0 {
-			numbers[row] = entry - 1
+			numbers[row] = base + entry - 1
 			continue
 		}
-		numbers[row], fresh = uint32(t.count), append(fresh, uint32(row))
+		numbers[row], t.fresh = uint32(t.count), append(t.fresh, uint32(row))
 		t.count++
-		s[at] = slot{hash, uint32(t.count)}
-		t.stored.chunks[0].keep(k, row)
-		if t.count > max(len(s)/8, len(s)/2-sparseSlots) {
+		held := t.count - t.forgotten
+		if s[at] = (slot{hash, uint32(held)}); k.stride != 1 {
+			t.stored.chunks[0].keep(k, row)
+		}
+		if held > max(len(s)/8, len(s)/2-sparseSlots) {
 			s = s.doubled()
+			t.slots = s
 		}
 	}
-	t.slots, t.numbers, t.fresh = s, numbers, fresh
-	return numbers, fresh
 }
 
 // sparseSlots keeps small tables emptier than large ones: in cache, a mispredicted probe is the main cost.

@@ -2,11 +2,13 @@ package builtin
 
 import (
 	"math"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -75,13 +77,15 @@ func (op operator) bindNumbers(a, b *types.Type) (*types.Type, function.Eval, er
 	return t, func(in []column.Column, rows int) (result column.Column, err error) {
 		switch {
 		case op == intDiv && (a.IsFloat() || b.IsFloat()):
-			result, err = truncateQuotients(compute[float64](divide, in, rows).Values, t)
+			result, err = truncateQuotients(computeFloats(divide, in, rows).Values, t)
 		case t.IsFloat():
-			result = compute[float64](op, in, rows)
+			result = computeFloats(op, in, rows)
 		case op == intDiv || op == modulo:
 			result, err = divideIntegers(op, in, a, b, rows)
+		case t.Width() <= 4: // two's complement does not care for signs
+			result = computeIntegers[uint32](op, in, rows)
 		default:
-			result = compute[uint64](op, in, rows) // two's complement does not care for signs
+			result = computeIntegers[uint64](op, in, rows)
 		}
 		if err != nil {
 			return nil, err
@@ -107,31 +111,45 @@ func (op operator) resultType(a, b *types.Type) *types.Type {
 	return types.Integer(signed || op == minus, wider)
 }
 
-func compute[T uint64 | float64](op operator, in []column.Column, rows int) *column.Vector[T] {
-	a, b, out := numbersOf[T](in[0]), numbersOf[T](in[1]), make([]T, rows)
-	switch op {
-	case plus:
-		for i := range out {
-			out[i] = a.at(i) + b.at(i)
-		}
-	case minus:
-		for i := range out {
-			out[i] = a.at(i) - b.at(i)
-		}
-	case multiply:
-		for i := range out {
-			out[i] = a.at(i) * b.at(i)
-		}
-	case divide:
-		for i := range out {
-			out[i] = a.at(i) / b.at(i)
-		}
-	default:
-		for i := range out {
-			out[i] = T(math.Mod(float64(a.at(i)), float64(b.at(i))))
-		}
+// computeIntegers adds, subtracts or multiplies.
+func computeIntegers[T uint32 | uint64](op operator, in []column.Column, rows int) *column.Vector[T] {
+	arena := column.ArenaOf(in...)
+	a, b, out, sign := numbersOf[T](in[0]).values, numbersOf[T](in[1]).values, column.Make[T](arena, rows), T(1)
+	if op == minus {
+		sign = -sign
 	}
-	return column.VectorOf(out...)
+	if len(a) < rows && len(b) < rows {
+		a = slices.Repeat(a, rows)
+	}
+	switch {
+	case rows == 0:
+	case op == multiply && len(a) < rows:
+		lanes.Scale(out, b, a[0], 0)
+	case op == multiply && len(b) < rows:
+		lanes.Scale(out, a, b[0], 0)
+	case op == multiply:
+		lanes.Multiply(out, a, b)
+	case len(a) < rows:
+		lanes.Scale(out, b, sign, a[0])
+	case len(b) < rows:
+		lanes.Scale(out, a, 1, sign*b[0])
+	default:
+		lanes.ScaleAdd(out, b, sign, a)
+	}
+	return column.VectorIn(arena, out)
+}
+
+var floatOperators = map[operator]lanes.Operator{plus: lanes.Add, minus: lanes.Subtract, multiply: lanes.Times, divide: lanes.Divide}
+
+func computeFloats(op operator, in []column.Column, rows int) *column.Vector[float64] {
+	a, b := numbersOf[float64](in[0]), numbersOf[float64](in[1])
+	if op == modulo {
+		return eachRow(rows, func(row int) float64 { return math.Mod(a.at(row), b.at(row)) })
+	}
+	arena := column.ArenaOf(in...)
+	out := column.Make[float64](arena, rows)
+	lanes.Floats(floatOperators[op], out, a.values, b.values)
+	return column.VectorIn(arena, out)
 }
 
 // signMask is 1<<63 if values of t, widened to 64 bits, have a sign there.
@@ -238,9 +256,9 @@ func bindNegate(args []function.Arg) (*types.Type, function.Eval, error) {
 	return t, func(in []column.Column, rows int) (column.Column, error) {
 		operands := []column.Column{in[0], column.Constant(column.VectorOf[int8](-1), rows)}
 		if t.IsFloat() {
-			return convert.Wrap(compute[float64](multiply, operands, rows), t), nil
+			return convert.Wrap(computeFloats(multiply, operands, rows), t), nil
 		}
-		return convert.Wrap(compute[uint64](multiply, operands, rows), t), nil
+		return convert.Wrap(computeIntegers[uint64](multiply, operands, rows), t), nil
 	}, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -188,21 +189,21 @@ func (r relation) sameType(in []column.Column, rows int) (column.Column, error) 
 	a, aMask := unpack(in[0])
 	switch a.(type) {
 	case *column.Vector[uint8]:
-		return compareNumbers[uint8](r, in, rows), nil
+		return compareIntegers[uint8](r, in, rows), nil
 	case *column.Vector[uint16]:
-		return compareNumbers[uint16](r, in, rows), nil
+		return compareIntegers[uint16](r, in, rows), nil
 	case *column.Vector[uint32]:
-		return compareNumbers[uint32](r, in, rows), nil
+		return compareIntegers[uint32](r, in, rows), nil
 	case *column.Vector[uint64]:
-		return compareNumbers[uint64](r, in, rows), nil
+		return compareIntegers[uint64](r, in, rows), nil
 	case *column.Vector[int8]:
-		return compareNumbers[int8](r, in, rows), nil
+		return compareIntegers[int8](r, in, rows), nil
 	case *column.Vector[int16]:
-		return compareNumbers[int16](r, in, rows), nil
+		return compareIntegers[int16](r, in, rows), nil
 	case *column.Vector[int32]:
-		return compareNumbers[int32](r, in, rows), nil
+		return compareIntegers[int32](r, in, rows), nil
 	case *column.Vector[int64]:
-		return compareNumbers[int64](r, in, rows), nil
+		return compareIntegers[int64](r, in, rows), nil
 	case *column.Vector[float32]:
 		return compareNumbers[float32](r, in, rows), nil
 	case *column.Vector[float64]:
@@ -213,8 +214,33 @@ func (r relation) sameType(in []column.Column, rows int) (column.Column, error) 
 	return eachRow(rows, func(row int) uint8 { return r.holds(compare(row&aMask, row&bMask)) }), nil
 }
 
+// compareIntegers turns a comparison with a constant into a test of a range.
+func compareIntegers[T column.Integer](r relation, in []column.Column, rows int) column.Column {
+	values, ok := in[0].(*column.Vector[T])
+	constant, isConstant := column.ConstantValue(in[1])
+	if !ok || !isConstant {
+		return compareNumbers[T](r, in, rows)
+	}
+	inside := flag(r&equal != 0)
+	if inside == 0 {
+		r = ^r
+	}
+	least, greatest := lanes.Limits[T]()
+	low, high := column.Values[T](constant)[0], column.Values[T](constant)[0]
+	if r&less != 0 {
+		low = least
+	}
+	if r&greater != 0 {
+		high = greatest
+	}
+	arena := column.ArenaOf(values)
+	out := column.Make[uint8](arena, rows)
+	lanes.Within(out, values.Values, low, high, inside)
+	return column.VectorIn(arena, out)
+}
+
 func compareNumbers[T column.Number](r relation, in []column.Column, rows int) column.Column {
-	a, b, out := numbersOf[T](in[0]), numbersOf[T](in[1]), make([]uint8, rows)
+	a, b, out := numbersOf[T](in[0]), numbersOf[T](in[1]), column.Make[uint8](column.ArenaOf(in...), rows)
 	if len(b.values) == 1 && len(a.values) == rows {
 		compareWith(r, out, a.values, b.values[0])
 		return column.VectorOf(out...)
@@ -275,6 +301,14 @@ func (r relation) strings(padded bool) function.Eval {
 		switch flip := flag(r == unequal); {
 		case padded:
 			return eachRow(rows, func(row int) uint8 { return r.holds(bytes.Compare(unpad(a.at(row)), unpad(b.at(row)))) }), nil
+		case (r == equal || r == unequal) && b.mask == 0 && a.mask != 0:
+			out, constant := column.Make[uint8](column.ArenaOf(in...), rows), b.at(0)
+			for row := range out {
+				if out[row] = flag(a.offsets.Length(row) == len(constant)) ^ flip; len(constant) > 0 && out[row] != flip {
+					out[row] = flag(bytes.Equal(a.at(row), constant)) ^ flip
+				}
+			}
+			return column.VectorOf(out...), nil
 		case r == equal || r == unequal:
 			return eachRow(rows, func(row int) uint8 { return flag(bytes.Equal(a.at(row), b.at(row))) ^ flip }), nil
 		}

@@ -8,6 +8,7 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -95,7 +96,7 @@ func (s scaledOperation) eval(in []column.Column, rows int) (column.Column, erro
 		return s.evalLong(in, rows)
 	}
 	if s.op != intDiv && s.op != modulo {
-		return s.store(compute[uint64](s.op, []column.Column{a, b}, rows))
+		return s.store(computeIntegers[uint64](s.op, []column.Column{a, b}, rows))
 	}
 	units, err := divideIntegers(s.op, []column.Column{a, b}, types.Int64, types.Int64, rows)
 	if err != nil {
@@ -116,9 +117,11 @@ func shortUnits(c column.Column, t *types.Type, zeros int) (column.Column, int) 
 	if !fit || size > 63 {
 		return nil, 64
 	}
-	scaled := column.VectorOf(units...)
-	if factor := int64(wide.Pow10(zeros).Uint64()); zeros > 0 {
-		scaled = eachRow(len(units), func(row int) int64 { return units[row] * factor })
+	arena := column.ArenaOf(values)
+	scaled := column.VectorIn(arena, units)
+	if zeros > 0 {
+		scaled.Values = column.Make[int64](arena, len(units))
+		lanes.Scale(scaled.Values, units, int64(wide.Pow10(zeros).Uint64()), 0)
 	}
 	if mask == 0 {
 		return column.Constant(scaled, c.Len()), size
@@ -147,11 +150,11 @@ func lowWords(c column.Flat, t *types.Type) (low []int64, fit bool) {
 }
 
 func magnitudeBits(values []int64) int {
-	var all int64
-	for _, x := range values {
-		all |= x ^ x>>63 - x>>63
+	if len(values) == 0 {
+		return 0
 	}
-	return bits.Len64(uint64(all))
+	least, greatest := lanes.Bounds(values)
+	return bits.Len64(max(uint64(-min(least, 0)), uint64(max(greatest, 0))))
 }
 
 func (s scaledOperation) store(c column.Column) (column.Column, error) {

@@ -6,6 +6,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -36,9 +37,7 @@ func rowsAre(truth uint8, c column.Column) (flags, nulls []uint8) {
 	values, nulls := column.SplitNulls(c)
 	flags = convert.Truth(values)
 	if truth == 0 {
-		for i := range flags {
-			flags[i] ^= 1
-		}
+		lanes.Within(flags, flags, 0, 0, 1)
 	}
 	for i, null := range nulls {
 		flags[i] &^= null
@@ -57,12 +56,10 @@ func bindConnective(decisive uint8) function.Bind {
 			decided, anyNull := rowsAre(decisive, in[0])
 			for _, arg := range in[1:] {
 				flags, nulls := rowsAre(decisive, arg)
-				for i, flag := range flags[:len(decided)] {
-					decided[i] |= flag
-				}
+				lanes.Or(decided, flags)
 				anyNull = column.EitherNull(anyNull, nulls)
 			}
-			var result column.Column = column.VectorOf(decided...)
+			var result column.Column = column.VectorIn(column.ArenaOf(in...), decided)
 			if t.IsNullable() {
 				unknown := make([]uint8, rows)
 				for i, null := range anyNull {
@@ -70,9 +67,7 @@ func bindConnective(decisive uint8) function.Bind {
 				}
 				result = column.WithNulls(result, unknown)
 			}
-			for i := range decided {
-				decided[i] ^= 1 - decisive
-			}
+			lanes.Within(decided, decided, 1, 1, decisive)
 			return result, nil
 		}, nil
 	}

@@ -56,6 +56,8 @@ func main() {
 	sums()
 	nonZero()
 	mix()
+	lookUp()
+	floats()
 	Generate()
 }
 
@@ -288,6 +290,33 @@ func nonZero() {
 			KMOVQ(mask, at(k.dst, 0))
 		})
 	})
+}
+
+// lookUp replaces each value of dst with that entry of the 32 at a.
+func lookUp() {
+	define("lookUp", func(k kernel) {
+		low, high := load(at(k.a, 0)), load(at(k.a, register))
+		k.loop(16, [3]int{register}, func() {
+			v := load(at(k.dst, 0))
+			VPERMI2D(high, low, v)
+			VMOVDQU64(v, at(k.dst, 0))
+		})
+	})
+}
+
+// floats move a and b on by x and y bytes, so that either may be one register of a constant.
+func floats() {
+	for i, compute := range []func(...Op){VADDPD, VSUBPD, VMULPD, VDIVPD} {
+		define([]string{"add", "subtract", "multiply", "divide"}[i]+"Floats", func(k kernel) {
+			k.loop(8, [3]int{register}, func() {
+				v := load(at(k.a, 0))
+				compute(at(k.b, 0), v, v)
+				VMOVDQU64(v, at(k.dst, 0))
+				ADDQ(k.x, k.a)
+				ADDQ(k.y, k.b)
+			})
+		})
+	}
 }
 
 func mix() {
