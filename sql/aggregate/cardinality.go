@@ -73,7 +73,7 @@ func (c *cardinality) add(hash uint64, limit int) {
 		c.addAll(old, limit)
 	}
 	hash = max(hash, 1)
-	at, _ := bits.Mul64(hash*scatter, uint64(len(c.slots)))
+	at, _ := bits.Mul64(hash*secretFactor, uint64(len(c.slots)))
 	for ; c.slots[at] != 0; at = (at + 1) & uint64(len(c.slots)-1) {
 		if c.slots[at] == hash {
 			return

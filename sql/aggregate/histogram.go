@@ -43,7 +43,7 @@ func unordered(word uint64) float64 {
 // seek returns the bin of a value, or a free one.
 func (h *histogram) seek(value uint64) *bin {
 	key := value >> (h.ignored & 63)
-	hash := key * scatter
+	hash := key * secretFactor
 	at, _ := bits.Mul64((hash^hash>>32)*0x9e3779b97f4a7c15+uint64(len(h.slots))*hash, uint64(len(h.slots)))
 	for h.slots[at].weight != 0 && h.slots[at].least>>(h.ignored&63) != key {
 		at = (at + 1) & uint64(len(h.slots)-1)

@@ -29,8 +29,8 @@ type sketches[S any, P sketch[S]] struct {
 	damaged bool
 }
 
-// scatter spreads the keys of a sketch's table over its slots, in a way that no one can foresee. No result depends on it.
-var scatter = rand.Uint64() | 1
+// secretFactor spreads the keys of a sketch's table over its slots, in a way that no one can foresee. No result depends on it.
+var secretFactor = rand.Uint64() | 1
 
 func (s *sketches[S, P]) Add(b Batch) {
 	s.all = extend(s.all, b.GroupCount)

@@ -192,7 +192,9 @@ func (k *keys) pack(room *[]uint64, fields []field, columns []column.Column) (wo
 			target = &k.spare[0]
 		}
 		own := k.room(target, rows)
-		widen(own, raw, f.width)
+		if widen(own, raw, f.width); len(raw) == 0 { // the flags of a column that came without any
+			clear(own)
+		}
 		if nulls != nil {
 			present := k.room(&k.spare[1], rows)
 			lanes.Convert(present, nulls)
@@ -201,15 +203,15 @@ func (k *keys) pack(room *[]uint64, fields []field, columns []column.Column) (wo
 		}
 		if i == 0 {
 			words = own
-		} else if len(raw) > 0 {
+		} else {
 			lanes.ScaleAdd(words, own, 1<<(8*f.shift), words)
 		}
 	}
 	return words
 }
 
-// widen pads values of width bytes with zeros, or cuts them.
-func widen[T uint32 | uint64](dst []T, raw []byte, width int) {
+// widen pads values of width bytes with zeros.
+func widen(dst []uint64, raw []byte, width int) {
 	switch width {
 	case 1:
 		lanes.Convert(dst, raw)

@@ -256,7 +256,7 @@ func (op operator) intervalList(x []term) term {
 
 func (op operator) wrapping(t *types.Type) function.Eval {
 	return func(in []column.Column, rows int) (column.Column, error) {
-		return convert.Wrap(compute[uint64](op, in, rows), t), nil
+		return convert.Wrap(computeIntegers[uint64](op, in, rows), t), nil
 	}
 }
 
