@@ -29,7 +29,8 @@ _COLUMNS = [
     (
         "referer",
         "String",
-        "if(pick(visit, 11, 5) = 0, '', address(skewed(visit, 12, 6000), skewed(number, 13, 3000)))",
+        "if(pick(visit, 11, 5) = 0, '', "
+        "address(skewed(visit, 12, 6000), skewed(number, 13, 3000)))",
     ),
     ("url_hash", "UInt64", "cityHash64(site_rank, page)"),
     ("search", "String", "if(searched, phrase(skewed(visit, 15, 1e9), 4), '')"),

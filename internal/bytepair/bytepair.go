@@ -61,7 +61,7 @@ func (p *Page) IsOpen() bool { return p.vocabulary != nil }
 func (p *Page) Decode(dst []byte, offset int) error {
 	mark := func(i int) int { return int(binary.LittleEndian.Uint32(p.marks[4*i:])) }
 	first, last := mark(offset/markBytes), mark((offset+len(dst)-1)/markBytes+1)
-	from := first >> 4 * 3 / 2
+	from := first >> 5 * 3 // where a pair of codes begins
 	codes, err := p.stored.Range(p.codes+from, last>>4*3/2-from+padding)
 	if err == nil {
 		p.vocabulary.decode(dst[:len(dst)+Slack], codes, first>>4&1, first&15+offset%markBytes)

@@ -57,7 +57,7 @@ func (s sample) aggregate(t *testing.T, name string, distinct bool, valueType *t
 		for i := range own {
 			own[i] = (own[i] + uint32(batch%workers)) % groups
 		}
-		m.States[batch%workers].Add(Batch{args.Slice(batch*size, (batch+1)*size), own, groups, int64(batch)})
+		m.States[batch%workers].Add(Batch{args.Slice(batch*size, (batch+1)*size), own, groups, false, int64(batch)})
 	}
 	result, err := m.Finish()
 	if err != nil {

@@ -97,7 +97,7 @@ func (s *scanner) claim(t *task, rows int) (bool, error) {
 
 // alignedEnd returns the end of at most so many rows, on a round number, where frames and windows of stored values end too.
 func alignedEnd(from, rows int) int {
-	if rows < engine.GranuleRows {
+	if rows < firstTaskRows {
 		return from + rows
 	}
 	return (from + rows) &^ (1<<(bits.Len(uint(rows))-1) - 1)
