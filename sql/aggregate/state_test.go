@@ -56,8 +56,8 @@ func TestStoredStatesKeepTheirBytes(t *testing.T) {
 		values column.Column
 		want   string
 	}{
-		{"sumState", types.UInt8, column.VectorOf[uint8](3, 4), "\x01\x08\x07\x00\x00\x00\x00\x00\x00\x00"},
-		{"uniqState", types.String, column.StringsOf("ab", "c"), "\x01\x02ab\x01c"},
+		{"sumState", types.UInt8, column.VectorOf[uint8](3, 4), "\x02\x08\x07\x00\x00\x00\x00\x00\x00\x00"},
+		{"uniqState", types.String, column.StringsOf("ab", "c"), "\x02\x11\x00J\x17*L\x02*[\xaf-P\x0e\xd2\x8a\xa3\xd5\xf1"},
 	} {
 		states, err := mustResolve(t, c.name, c.t).Reduce(blockOf(c.values), []uint32{0, 0}, 1)
 		if err != nil {
@@ -70,7 +70,7 @@ func TestStoredStatesKeepTheirBytes(t *testing.T) {
 }
 
 func FuzzStates(f *testing.F) {
-	for _, seed := range []string{"", "\x01", "\x02a", "\x01\x02ab\x01c", "\x01\x01\x00\x01a\x01", "\x01\xff\xff\xff\xff\x7f", "\x01\x08abcdefgh"} {
+	for _, seed := range []string{"", "\x01", "\x02a", "\x02\x11\x00J\x17*L\x02*[\xaf-P\x0e\xd2\x8a\xa3\xd5\xf1", "\x01\x01\x00\x01a\x01", "\x01\xff\xff\xff\xff\x7f", "\x01\x08abcdefgh"} {
 		f.Add([]byte(seed))
 	}
 	var merges []*Bound
