@@ -42,16 +42,16 @@ func (l *linker) linkBack(old, row uint32) {
 func (l *linker) relink(row uint32, among []uint32) {
 	l.ranker.SetRow(row)
 	l.candidates = l.candidates[:0]
-	for i, d := range l.rank(among) {
+	for i, d := range l.rank(among, l.ranker.Prefetch(among)) {
 		l.candidates = append(l.candidates, newEntry(d, among[i]))
 	}
 	slices.Sort(l.candidates)
 	l.choose(row, l.candidates)
 }
 
-func (l *linker) rank(rows []uint32) []float32 {
+func (l *linker) rank(rows, ahead []uint32) []float32 {
 	l.gaps = slices.Grow(l.gaps[:0], len(rows))[:len(rows)]
-	l.ranker.Rank(l.gaps, rows)
+	l.ranker.Rank(l.gaps, rows, ahead)
 	return l.gaps
 }
 
@@ -72,7 +72,7 @@ func (l *linker) choose(row uint32, candidates []entry) {
 		l.ranker.SetRow(rows[0])
 		rows, distances = rows[1:], distances[1:]
 		left := 0
-		for i, gap := range l.rank(rows) {
+		for i, gap := range l.rank(rows, nil) {
 			rows[left], distances[left] = rows[i], distances[i]
 			if muchNearer*gap > distances[i] {
 				left++

@@ -83,7 +83,7 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, costed bool) (rec
 		return nil, err
 	}
 	ranker, estimates := g.codes.NewSearch(q).Ranker(), make([]float32, most)
-	ranker.Rank(estimates, truth)
+	ranker.Rank(estimates, truth, ranker.Prefetch(truth))
 	w := walkers.Get().(*walker)
 	defer w.release()
 	w.prepare(g.rows(), ranker, goal{k: most, slack: slackAt(measuredSlacks - 1)})

@@ -92,7 +92,7 @@ func (w *walker) next() float32 {
 // descend goes down through all layers but the last, each as far as its nearest row.
 func (w *walker) descend(layers []layer) {
 	w.layer = &layers[0]
-	w.admit(w.unseen(layers[0].rows))
+	w.admit(w.unseen(layers[0].rows), nil)
 	// Each layer holds all the rows of those above, so what has been ranked stays in the frontier.
 	for i := 1; i < len(layers)-1; i++ {
 		w.layer = &layers[i]
@@ -119,18 +119,20 @@ func (w *walker) finish(budget int) bool {
 		var asked []uint32
 		if w.next() < w.horizon {
 			asked = w.expand()
-			w.ranker.Prefetch(asked)
 		} else if len(waiting) == 0 {
 			return true
 		}
-		w.admit(waiting)
+		w.admit(waiting, asked)
 		waiting = asked
 	}
 	return false
 }
 
 // step follows the links of the nearest row that has yet to be expanded.
-func (w *walker) step() { w.admit(w.expand()) }
+func (w *walker) step() {
+	rows := w.expand()
+	w.admit(rows, w.ranker.Prefetch(rows))
+}
 
 // expand takes that row from the frontier, and returns its unseen links.
 func (w *walker) expand() []uint32 {
@@ -170,12 +172,12 @@ func (w *walker) unseen(rows []uint32) []uint32 {
 	return fresh[:n]
 }
 
-// admit ranks rows, and adds those within the horizon to the frontier.
-func (w *walker) admit(rows []uint32) {
+// admit ranks rows, and adds those within the horizon to the frontier. It asks for the records of ahead.
+func (w *walker) admit(rows, ahead []uint32) {
 	start, least := len(w.frontier), w.next()
 	frontier := slices.Grow(w.frontier, len(rows))[:start+len(rows)]
 	distances := slices.Grow(w.distances, len(rows))[:start+len(rows)]
-	w.ranker.Rank(distances[start:], rows)
+	w.ranker.Rank(distances[start:], rows, ahead)
 	end, horizon := start, w.horizon
 	for i, row := range rows {
 		d := distances[start+i]
@@ -192,6 +194,7 @@ func (w *walker) admit(rows []uint32) {
 			least, best = d, place
 		}
 		if d < w.kth && (w.allowed == nil || w.allowed.Has(row)) {
+			w.prefetchLinks(row)
 			if w.nearest = insert(w.nearest[:min(len(w.nearest), w.k-1)], newEntry(d, row)); len(w.nearest) == w.k {
 				w.kth = w.nearest[w.k-1].distance()
 				w.horizon = reach(w.kth, w.slack)

@@ -2,6 +2,7 @@ package quant
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/viterin/vek/vek32"
@@ -44,7 +45,6 @@ type CascadeSearch struct {
 	topk.Scorer
 	codes *CascadeCodes
 	query *Query
-	rest  []float32 // of the query, at about unit length
 
 	ranker  Ranker
 	refined distance.Estimator
@@ -60,11 +60,9 @@ func (c *CascadeCodes) NewSearch(q *Query) *CascadeSearch {
 		q.rotated = q.direction(c.dims)
 		c.rotation.apply(q.rotated)
 	})
-	both := append(append(make([]float32, 0, 2*c.dims), q.rotated...), q.rotated...)
-	s := &CascadeSearch{Scorer: c.vectors.Source(q.Query), codes: c, query: q, rest: both[:c.dims]}
-	along := c.split(s.rest, both[c.dims:])
-	length := max(vek32.Norm(s.rest)*1.0001, 1e-3)
-	vek32.MulNumber_Inplace(s.rest, 1/length)
+	s, b := &CascadeSearch{Scorer: c.vectors.Source(q.Query), codes: c, query: q}, scratches.Get().(*scratch)
+	defer scratches.Put(b)
+	along, length, rest := s.splitQuery(b)
 	s.refined = distance.Estimator{
 		Query: q.Query, Along: float64(along) * q.Norm(), Unit: float64(length) * q.Norm(),
 		Spread: 1, Slack: 2 * distance.Rounding(c.dims) * q.Norm(), Orthogonal: true,
@@ -77,23 +75,41 @@ func (c *CascadeCodes) NewSearch(q *Query) *CascadeSearch {
 		s.scanned[0].Spread, s.refined.Spread = spread(0.8*miss), spread(0.07*miss)
 	}
 	if c.pitch > 0 {
-		s.prepareRecords()
+		s.prepareRecords(rest)
 	}
 	return s
 }
 
-func (s *CascadeSearch) prepareRecords() {
-	c, e := s.codes, &s.refined
-	codes := make([]int8, c.dims)
-	step, sum, lost := quantizeQuery(codes, s.rest)
-	e.Step, e.Base, e.Bias = step, -step*sum*middle(c.bits), e.Spread*lost*c.longestCode
-	s.ranker = Ranker{codes: c, metric: e.Query.Metric}
-	s.ranker.setQuery(codes, float32(e.Unit*e.Step), float32(e.Unit*e.Base), float32(e.Along), float32(e.Query.Norm()))
+// splitQuery returns the query's component along the axis, about the length of the rest, and the rest divided by that, in b.
+func (s *CascadeSearch) splitQuery(b *scratch) (along, length float32, rest []float32) {
+	dims := s.codes.dims
+	b.floats = slices.Grow(append(b.floats[:0], s.query.rotated...), dims)
+	rest = b.floats[:dims]
+	along = s.codes.split(rest, b.floats[dims:2*dims])
+	length = max(vek32.Norm(rest)*1.0001, 1e-3)
+	vek32.MulNumber_Inplace(rest, 1/length)
+	return along, length, rest
 }
 
-func (s *CascadeSearch) prepareScan() {
-	s.planes.Reset(s.rest)
-	sum := float64(vek32.Sum(s.rest))
+func (s *CascadeSearch) prepareRecords(rest []float32) {
+	c, e := s.codes, &s.refined
+	codes := make([]int8, c.dims/c.codeBytes*c.span())
+	step, sum, lost := quantizeQuery(codes, rest)
+	if c.codeBytes < c.dims { // each half starts a line
+		copy(codes[c.span():], codes[c.codeBytes:c.dims])
+		clear(codes[c.codeBytes:c.span()])
+	}
+	e.Step, e.Base, e.Bias = step, -step*sum*middle(c.bits), e.Spread*lost*c.longestCode
+	s.ranker = Ranker{
+		codes: c, metric: e.Query.Metric, query: codes,
+		step: float32(e.Unit * e.Step), base: float32(e.Unit * e.Base), along: float32(e.Along), norm: float32(e.Query.Norm()),
+	}
+}
+
+func (s *CascadeSearch) prepareScan(b *scratch) {
+	_, _, rest := s.splitQuery(b)
+	s.planes.Reset(rest)
+	sum := float64(vek32.Sum(rest))
 	for depth := 1; depth <= s.codes.depth; depth++ {
 		e, weights := &s.scanned[depth-1], 2*middle(depth) // of the planes together
 		if depth > 1 {
@@ -124,7 +140,7 @@ func (s *CascadeSearch) Sift(w *topk.Worker, from, to int) error {
 	}
 
 	w.Bytes += scanned
-	s.preparePlanes.Do(s.prepareScan)
+	s.preparePlanes.Do(func() { s.prepareScan(b) })
 	estimates, first := b.Estimates(to-from), c.scanDepth(s.query)
 	estimates.Alongs, estimates.Norms = c.alongs[from:], c.norms[from:]
 	if s.query.Metric == distance.Cosine {
@@ -175,7 +191,7 @@ func (s *CascadeSearch) refine(w *topk.Worker, b *scratch, rows []uint32) error 
 	}
 	w.Bytes += len(rows) * s.codes.pitch
 	e := b.Estimates(len(rows))
-	s.ranker.sums(e.Sums, rows)
+	s.ranker.sums(e.Sums, rows, s.ranker.Prefetch(rows))
 	for i, row := range rows {
 		f := s.codes.factorsOf(row)
 		e.Scales[i], e.Errors[i], e.Alongs[i], e.Norms[i] = f.scale, f.error, f.along, f.norm

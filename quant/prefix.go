@@ -107,7 +107,8 @@ func (c *prefixCodes) Source(q *Query) topk.Source {
 	s.estimator.Step, s.estimator.Base = step, -step*sum*byteZero
 	s.estimator.Slack += (lost*(1+math.Sqrt(float64(c.Width))/254) + 1e-5) * q.Norm() // times the longest a code can be
 	s.estimate = func(_ *scratch, e *simd.Estimates, from, to int) {
-		simd.ByteDots(e.Sums, c.codes[from*c.Width:], c.Width, firstRows[:to-from], query)
+		rows := firstRows[:to-from]
+		simd.ByteDots(e.Sums, c.codes[from*c.Width:], c.Width, rows, rows[min(len(rows), rowsAhead):], query)
 		e.Scales = c.scales[from:]
 	}
 	return s

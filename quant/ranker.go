@@ -25,15 +25,6 @@ func (c *CascadeCodes) NewRanker(metric distance.Metric) *Ranker {
 // span is the bytes of a record that a kernel reads.
 func (l cascadeLayout) span() int { return roundUp(l.codeBytes, simd.LineBytes) }
 
-func (r *Ranker) setQuery(codes []int8, step, base, along, norm float32) {
-	c := r.codes
-	r.query = make([]int8, c.dims/c.codeBytes*c.span())
-	for half := range c.dims / c.codeBytes {
-		copy(r.query[half*c.span():], codes[half*c.codeBytes:][:c.codeBytes])
-	}
-	r.step, r.base, r.along, r.norm = step, base, along, norm
-}
-
 // SetRow makes a stored row, as its record has it, the query.
 func (r *Ranker) SetRow(row uint32) {
 	const nibbles, ones, signs = 0x0F0F0F0F0F0F0F0F, 0x0101010101010101, 0x8080808080808080
@@ -54,21 +45,28 @@ func (r *Ranker) SetRow(row uint32) {
 	r.base = -r.step * float32(middle(4)) * float32(2*int(total)-15*c.dims)
 }
 
-func (r *Ranker) sums(sums []float32, rows []uint32) {
+func (r *Ranker) sums(sums []float32, rows, ahead []uint32) {
 	if c := r.codes; c.codeBytes < c.dims {
-		simd.NibbleDots(sums, c.records, c.pitch, rows, r.query)
+		simd.NibbleDots(sums, c.records, c.pitch, rows, ahead, r.query)
 	} else {
-		simd.ByteDots(sums, c.records, c.pitch, rows, r.query)
+		simd.ByteDots(sums, c.records, c.pitch, rows, ahead, r.query)
 	}
 }
 
-// Prefetch asks for what ranking the rows will read.
-func (r *Ranker) Prefetch(rows []uint32) { simd.PrefetchRecords(r.codes.records, r.codes.pitch, rows) }
+// rowsAhead is how far prefetching runs ahead in a long list of rows.
+const rowsAhead = 32
 
-// Rank sets the distance of each of the rows.
-func (r *Ranker) Rank(distances []float32, rows []uint32) {
+// Prefetch asks for the records of the first of the rows, and returns those that remain to be asked for.
+func (r *Ranker) Prefetch(rows []uint32) (ahead []uint32) {
+	first := min(len(rows), rowsAhead)
+	r.sums(nil, nil, rows[:first])
+	return rows[first:]
+}
+
+// Rank sets the distance of each of the rows, and meanwhile asks for the records of ahead.
+func (r *Ranker) Rank(distances []float32, rows, ahead []uint32) {
 	distances = distances[:len(rows)]
-	r.sums(distances, rows)
+	r.sums(distances, rows, ahead)
 	perNorm := 1 / r.norm
 	for i, row := range rows {
 		f := r.codes.factorsOf(row)

@@ -96,7 +96,8 @@ type exactSource struct {
 
 type scratch struct {
 	distance.Scratch
-	room [distance.Room * topk.MaxSpan]float64
+	room   [distance.Room * topk.MaxSpan]float64
+	floats []float32
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

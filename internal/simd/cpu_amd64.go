@@ -24,7 +24,6 @@ func accelerated() []kernels {
 		sift:             siftAVX2,
 		hadamard:         hadamardAVX2,
 		prefetch:         prefetchLines,
-		prefetchRecords:  prefetchRecords,
 	}
 	if !x86.HasAVX512F || !x86.HasAVX512BW || !x86.HasAVX512DQ || !x86.HasAVX512VL || !x86.HasAVX512VBMI || !x86.HasAVX512VNNI {
 		return []kernels{avx2}

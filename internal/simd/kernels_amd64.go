@@ -36,10 +36,10 @@ func sumNibbleLookupsAVX2(sums []float32, plane []byte, pitch int, tables []byte
 func sumByteLookupsAVX2(sums []float32, codes []byte, pitch int, tables []byte)
 
 //go:noescape
-func nibbleDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
+func nibbleDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
-func byteDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
+func byteDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
 func siftAVX2(kept []uint16, rows *Estimates, s *Sieve)
@@ -105,16 +105,13 @@ func sumNibbleLookupsAVX512(sums []float32, plane []byte, pitch int, tables []by
 func sumByteLookupsAVX512(sums []float32, codes []byte, pitch int, tables []byte)
 
 //go:noescape
-func nibbleDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
+func nibbleDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
-func byteDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
+func byteDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
 func siftAVX512(kept []uint16, rows *Estimates, s *Sieve)
 
 //go:noescape
 func prefetchLines(b []byte)
-
-//go:noescape
-func prefetchRecords(records []byte, pitch int, rows []uint32)

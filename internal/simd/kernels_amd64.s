@@ -3,12 +3,16 @@
 #include "textflag.h"
 
 // func dotsAndNorms16AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAndNorms16AVX2(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x02
+	CMOVQEQ SI, BX
 
 loop1:
 	VXORPS Y0, Y0, Y0
@@ -20,54 +24,54 @@ loop1:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop2:
-	PREFETCHT0   4096(SI)
+	PREFETCHT0   (SI)(BX*1)
 	VPMOVZXWD    (SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  (R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
 	VPMOVZXWD    8(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  32(DI), Y8, Y2
+	VFMADD231PD  32(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
 	VPMOVZXWD    16(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  64(DI), Y8, Y4
+	VFMADD231PD  64(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
 	VPMOVZXWD    24(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  96(DI), Y8, Y6
+	VFMADD231PD  96(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
 	VPMOVZXWD    32(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  128(DI), Y8, Y0
+	VFMADD231PD  128(R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
 	VPMOVZXWD    40(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  160(DI), Y8, Y2
+	VFMADD231PD  160(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
 	VPMOVZXWD    48(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  192(DI), Y8, Y4
+	VFMADD231PD  192(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
 	VPMOVZXWD    56(SI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
-	VFMADD231PD  224(DI), Y8, Y6
+	VFMADD231PD  224(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
 	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000020, R9
 	JG           loop2
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y6, Y2, Y2
@@ -87,18 +91,22 @@ loop2:
 	VMOVSD       X1, 8(AX)
 	ADDQ         $0x00000010, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000002, BX
+	SUBQ         $0x00000002, DI
 	JG           loop1
 	VZEROUPPER
 	RET
 
 // func squaredDistances16AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·squaredDistances16AVX2(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x01
+	CMOVQEQ SI, BX
 
 loop3:
 	VXORPS Y0, Y0, Y0
@@ -106,54 +114,54 @@ loop3:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop4:
-	PREFETCHT0   4096(SI)
+	PREFETCHT0   (SI)(BX*1)
 	VPMOVZXWD    (SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       (DI), Y4, Y4
+	VSUBPD       (R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VPMOVZXWD    8(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       32(DI), Y4, Y4
+	VSUBPD       32(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VPMOVZXWD    16(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       64(DI), Y4, Y4
+	VSUBPD       64(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VPMOVZXWD    24(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       96(DI), Y4, Y4
+	VSUBPD       96(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	VPMOVZXWD    32(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       128(DI), Y4, Y4
+	VSUBPD       128(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VPMOVZXWD    40(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       160(DI), Y4, Y4
+	VSUBPD       160(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VPMOVZXWD    48(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       192(DI), Y4, Y4
+	VSUBPD       192(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VPMOVZXWD    56(SI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       224(DI), Y4, Y4
+	VSUBPD       224(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000020, R9
 	JG           loop4
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
@@ -165,18 +173,22 @@ loop4:
 	VMOVSD       X0, (AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000001, BX
+	SUBQ         $0x00000001, DI
 	JG           loop3
 	VZEROUPPER
 	RET
 
 // func dotsAndNorms32AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAndNorms32AVX2(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x02
+	CMOVQEQ SI, BX
 
 loop5:
 	VXORPS Y0, Y0, Y0
@@ -188,39 +200,39 @@ loop5:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop6:
-	PREFETCHT0   4096(SI)
-	PREFETCHT0   4160(SI)
+	PREFETCHT0   (SI)(BX*1)
+	PREFETCHT0   64(SI)(BX*1)
 	VCVTPS2PD    (SI), Y8
-	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  (R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
 	VCVTPS2PD    16(SI), Y8
-	VFMADD231PD  32(DI), Y8, Y2
+	VFMADD231PD  32(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
 	VCVTPS2PD    32(SI), Y8
-	VFMADD231PD  64(DI), Y8, Y4
+	VFMADD231PD  64(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
 	VCVTPS2PD    48(SI), Y8
-	VFMADD231PD  96(DI), Y8, Y6
+	VFMADD231PD  96(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
 	VCVTPS2PD    64(SI), Y8
-	VFMADD231PD  128(DI), Y8, Y0
+	VFMADD231PD  128(R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
 	VCVTPS2PD    80(SI), Y8
-	VFMADD231PD  160(DI), Y8, Y2
+	VFMADD231PD  160(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
 	VCVTPS2PD    96(SI), Y8
-	VFMADD231PD  192(DI), Y8, Y4
+	VFMADD231PD  192(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
 	VCVTPS2PD    112(SI), Y8
-	VFMADD231PD  224(DI), Y8, Y6
+	VFMADD231PD  224(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
 	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000020, R9
 	JG           loop6
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y6, Y2, Y2
@@ -240,18 +252,22 @@ loop6:
 	VMOVSD       X1, 8(AX)
 	ADDQ         $0x00000010, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000002, BX
+	SUBQ         $0x00000002, DI
 	JG           loop5
 	VZEROUPPER
 	RET
 
 // func squaredDistances32AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·squaredDistances32AVX2(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x01
+	CMOVQEQ SI, BX
 
 loop7:
 	VXORPS Y0, Y0, Y0
@@ -259,39 +275,39 @@ loop7:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop8:
-	PREFETCHT0   4096(SI)
-	PREFETCHT0   4160(SI)
+	PREFETCHT0   (SI)(BX*1)
+	PREFETCHT0   64(SI)(BX*1)
 	VCVTPS2PD    (SI), Y4
-	VSUBPD       (DI), Y4, Y4
+	VSUBPD       (R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VCVTPS2PD    16(SI), Y4
-	VSUBPD       32(DI), Y4, Y4
+	VSUBPD       32(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VCVTPS2PD    32(SI), Y4
-	VSUBPD       64(DI), Y4, Y4
+	VSUBPD       64(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VCVTPS2PD    48(SI), Y4
-	VSUBPD       96(DI), Y4, Y4
+	VSUBPD       96(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	VCVTPS2PD    64(SI), Y4
-	VSUBPD       128(DI), Y4, Y4
+	VSUBPD       128(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VCVTPS2PD    80(SI), Y4
-	VSUBPD       160(DI), Y4, Y4
+	VSUBPD       160(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VCVTPS2PD    96(SI), Y4
-	VSUBPD       192(DI), Y4, Y4
+	VSUBPD       192(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VCVTPS2PD    112(SI), Y4
-	VSUBPD       224(DI), Y4, Y4
+	VSUBPD       224(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000020, R9
 	JG           loop8
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
@@ -303,18 +319,22 @@ loop8:
 	VMOVSD       X0, (AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000001, BX
+	SUBQ         $0x00000001, DI
 	JG           loop7
 	VZEROUPPER
 	RET
 
 // func dotsAndNorms64AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAndNorms64AVX2(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x02
+	CMOVQEQ SI, BX
 
 loop9:
 	VXORPS Y0, Y0, Y0
@@ -326,41 +346,41 @@ loop9:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop10:
-	PREFETCHT0   4096(SI)
-	PREFETCHT0   4160(SI)
-	PREFETCHT0   4224(SI)
-	PREFETCHT0   4288(SI)
+	PREFETCHT0   (SI)(BX*1)
+	PREFETCHT0   64(SI)(BX*1)
+	PREFETCHT0   128(SI)(BX*1)
+	PREFETCHT0   192(SI)(BX*1)
 	VMOVUPS      (SI), Y8
-	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  (R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
 	VMOVUPS      32(SI), Y8
-	VFMADD231PD  32(DI), Y8, Y2
+	VFMADD231PD  32(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
 	VMOVUPS      64(SI), Y8
-	VFMADD231PD  64(DI), Y8, Y4
+	VFMADD231PD  64(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
 	VMOVUPS      96(SI), Y8
-	VFMADD231PD  96(DI), Y8, Y6
+	VFMADD231PD  96(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
 	VMOVUPS      128(SI), Y8
-	VFMADD231PD  128(DI), Y8, Y0
+	VFMADD231PD  128(R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
 	VMOVUPS      160(SI), Y8
-	VFMADD231PD  160(DI), Y8, Y2
+	VFMADD231PD  160(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
 	VMOVUPS      192(SI), Y8
-	VFMADD231PD  192(DI), Y8, Y4
+	VFMADD231PD  192(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
 	VMOVUPS      224(SI), Y8
-	VFMADD231PD  224(DI), Y8, Y6
+	VFMADD231PD  224(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
 	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000020, R9
 	JG           loop10
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y6, Y2, Y2
@@ -380,18 +400,22 @@ loop10:
 	VMOVSD       X1, 8(AX)
 	ADDQ         $0x00000010, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000002, BX
+	SUBQ         $0x00000002, DI
 	JG           loop9
 	VZEROUPPER
 	RET
 
 // func squaredDistances64AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·squaredDistances64AVX2(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x01
+	CMOVQEQ SI, BX
 
 loop11:
 	VXORPS Y0, Y0, Y0
@@ -399,41 +423,41 @@ loop11:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop12:
-	PREFETCHT0   4096(SI)
-	PREFETCHT0   4160(SI)
-	PREFETCHT0   4224(SI)
-	PREFETCHT0   4288(SI)
+	PREFETCHT0   (SI)(BX*1)
+	PREFETCHT0   64(SI)(BX*1)
+	PREFETCHT0   128(SI)(BX*1)
+	PREFETCHT0   192(SI)(BX*1)
 	VMOVUPS      (SI), Y4
-	VSUBPD       (DI), Y4, Y4
+	VSUBPD       (R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VMOVUPS      32(SI), Y4
-	VSUBPD       32(DI), Y4, Y4
+	VSUBPD       32(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VMOVUPS      64(SI), Y4
-	VSUBPD       64(DI), Y4, Y4
+	VSUBPD       64(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VMOVUPS      96(SI), Y4
-	VSUBPD       96(DI), Y4, Y4
+	VSUBPD       96(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	VMOVUPS      128(SI), Y4
-	VSUBPD       128(DI), Y4, Y4
+	VSUBPD       128(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VMOVUPS      160(SI), Y4
-	VSUBPD       160(DI), Y4, Y4
+	VSUBPD       160(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VMOVUPS      192(SI), Y4
-	VSUBPD       192(DI), Y4, Y4
+	VSUBPD       192(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VMOVUPS      224(SI), Y4
-	VSUBPD       224(DI), Y4, Y4
+	VSUBPD       224(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000020, R8
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000020, R9
 	JG           loop12
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
@@ -445,7 +469,7 @@ loop12:
 	VMOVSD       X0, (AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000001, BX
+	SUBQ         $0x00000001, DI
 	JG           loop11
 	VZEROUPPER
 	RET
@@ -6027,164 +6051,152 @@ loop22:
 DATA constant22<>+0(SB)/64, $"\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00"
 GLOBL constant22<>(SB), RODATA|NOPTR, $64
 
-// func nibbleDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·nibbleDotsAVX2(SB), $0-104
+// func nibbleDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·nibbleDotsAVX2(SB), $0-128
 	MOVQ    dots_base+0(FP), AX
 	MOVQ    records_base+24(FP), CX
 	MOVQ    pitch+48(FP), DX
-	MOVQ    query_len+88(FP), BX
+	MOVQ    query_len+112(FP), BX
 	SHRQ    $0x01, BX
-	MOVQ    rows_len+64(FP), SI
-	MOVQ    $0x00000020, DI
-	CMPQ    SI, DI
-	CMOVQGT DI, SI
-	MOVQ    rows_base+56(FP), DI
+	MOVQ    ahead_base+80(FP), SI
+	MOVQ    ahead_len+88(FP), DI
+	VMOVUPS constant2<>+0(SB), Y0
+	MOVQ    rows_base+56(FP), R8
+	MOVQ    rows_len+64(FP), R9
+	TESTQ   R9, R9
+	JZ      rest
 
 loop23:
-	MOVL       (DI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
+	DECQ       DI
+	JL         asked
+	MOVL       (SI), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 -1(R10)(DX*1)
+	MOVQ       DX, R11
 
 loop24:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	SUBQ       $0x00000040, R11
 	JG         loop24
-	ADDQ       $0x00000004, DI
-	SUBQ       $0x00000001, SI
-	JG         loop23
-	MOVQ       rows_base+56(FP), SI
-	MOVQ       rows_len+64(FP), DI
-
-loop25:
-	CMPQ       DI, $0x00000020
-	JLE        asked
-	MOVL       128(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
-
-loop26:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop26
+	ADDQ       $0x00000004, SI
 
 asked:
-	MOVL   (SI), R8
-	IMULQ  DX, R8
-	ADDQ   CX, R8
-	MOVQ   query_base+80(FP), R9
-	VXORPS Y0, Y0, Y0
+	MOVL   (R8), R10
+	IMULQ  DX, R10
+	ADDQ   CX, R10
+	MOVQ   query_base+104(FP), R11
 	VXORPS Y1, Y1, Y1
-	MOVQ   BX, R10
+	VXORPS Y2, Y2, Y2
+	MOVQ   BX, R12
 
-loop27:
-	VMOVUPS      (R8), Y2
-	VPSRLW       $0x04, Y2, Y3
-	VANDPS       constant2<>+0(SB), Y2, Y2
-	VPMADDUBSW   (R9), Y2, Y2
-	VANDPS       constant2<>+0(SB), Y3, Y3
-	VPMADDUBSW   (R9)(BX*1), Y3, Y3
-	VPADDW       Y3, Y2, Y2
-	VPMADDWD     constant23<>+0(SB), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	SUBQ         $0x00000020, R10
-	JG           loop27
-	VPADDD       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VPADDD       X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPADDD       X1, X0, X0
-	VPSRLDQ      $0x04, X0, X1
-	VPADDD       X1, X0, X0
-	VCVTDQ2PS    X0, X0
-	VMOVSS       X0, (AX)
-	ADDQ         $0x00000004, AX
-	ADDQ         $0x00000004, SI
-	SUBQ         $0x00000001, DI
+loop25:
+	VMOVUPS      (R10), Y3
+	VPSRLW       $0x04, Y3, Y4
+	VANDPS       Y0, Y3, Y3
+	VPMADDUBSW   (R11), Y3, Y3
+	VANDPS       Y0, Y4, Y4
+	VPMADDUBSW   (R11)(BX*1), Y4, Y4
+	VPADDW       Y4, Y3, Y3
+	VPMADDWD     constant23<>+0(SB), Y3, Y3
+	VPADDD       Y3, Y1, Y1
+	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000020, R11
+	SUBQ         $0x00000020, R12
 	JG           loop25
+	VPADDD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VPADDD       X2, X1, X1
+	VPSRLDQ      $0x08, X1, X2
+	VPADDD       X2, X1, X1
+	VPSRLDQ      $0x04, X1, X2
+	VPADDD       X2, X1, X1
+	VCVTDQ2PS    X1, X1
+	VMOVSS       X1, (AX)
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000004, R8
+	SUBQ         $0x00000001, R9
+	JG           loop23
+
+rest:
+	DECQ       DI
+	JL         done
+	MOVL       (SI), AX
+	IMULQ      DX, AX
+	ADDQ       CX, AX
+	PREFETCHT0 -1(AX)(DX*1)
+	MOVQ       DX, BX
+
+loop26:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000040, BX
+	JG         loop26
+	ADDQ       $0x00000004, SI
+	JMP        rest
+
+done:
 	VZEROUPPER
 	RET
 
 DATA constant23<>+0(SB)/64, $"\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00\x01\x00"
 GLOBL constant23<>(SB), RODATA|NOPTR, $64
 
-// func byteDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·byteDotsAVX2(SB), $0-104
-	MOVQ    dots_base+0(FP), AX
-	MOVQ    records_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    query_len+88(FP), BX
-	SHRQ    $0x00, BX
-	MOVQ    rows_len+64(FP), SI
-	MOVQ    $0x00000020, DI
-	CMPQ    SI, DI
-	CMOVQGT DI, SI
-	MOVQ    rows_base+56(FP), DI
+// func byteDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+// Requires: AVX, AVX2, MMX+
+TEXT ·byteDotsAVX2(SB), $0-128
+	MOVQ  dots_base+0(FP), AX
+	MOVQ  records_base+24(FP), CX
+	MOVQ  pitch+48(FP), DX
+	MOVQ  query_len+112(FP), BX
+	SHRQ  $0x00, BX
+	MOVQ  ahead_base+80(FP), SI
+	MOVQ  ahead_len+88(FP), DI
+	MOVQ  rows_base+56(FP), R8
+	MOVQ  rows_len+64(FP), R9
+	TESTQ R9, R9
+	JZ    rest
+
+loop27:
+	DECQ       DI
+	JL         asked
+	MOVL       (SI), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 -1(R10)(DX*1)
+	MOVQ       DX, R11
 
 loop28:
-	MOVL       (DI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
-
-loop29:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop29
-	ADDQ       $0x00000004, DI
-	SUBQ       $0x00000001, SI
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	SUBQ       $0x00000040, R11
 	JG         loop28
-	MOVQ       rows_base+56(FP), SI
-	MOVQ       rows_len+64(FP), DI
-
-loop30:
-	CMPQ       DI, $0x00000020
-	JLE        asked
-	MOVL       128(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
-
-loop31:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop31
+	ADDQ       $0x00000004, SI
 
 asked:
-	MOVL   (SI), R8
-	IMULQ  DX, R8
-	ADDQ   CX, R8
-	MOVQ   query_base+80(FP), R9
+	MOVL   (R8), R10
+	IMULQ  DX, R10
+	ADDQ   CX, R10
+	MOVQ   query_base+104(FP), R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   BX, R10
+	MOVQ   BX, R12
 
-loop32:
-	VPMOVZXBW    (R8), Y2
-	VPMOVSXBW    (R9), Y3
+loop29:
+	VPMOVZXBW    (R10), Y2
+	VPMOVSXBW    (R11), Y3
 	VPMADDWD     Y3, Y2, Y2
 	VPADDD       Y2, Y0, Y0
-	VPMOVZXBW    16(R8), Y2
-	VPMOVSXBW    16(R9), Y3
+	VPMOVZXBW    16(R10), Y2
+	VPMOVSXBW    16(R11), Y3
 	VPMADDWD     Y3, Y2, Y2
 	VPADDD       Y2, Y1, Y1
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	SUBQ         $0x00000020, R10
-	JG           loop32
+	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000020, R11
+	SUBQ         $0x00000020, R12
+	JG           loop29
 	VPADDD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
@@ -6195,9 +6207,28 @@ loop32:
 	VCVTDQ2PS    X0, X0
 	VMOVSS       X0, (AX)
 	ADDQ         $0x00000004, AX
-	ADDQ         $0x00000004, SI
-	SUBQ         $0x00000001, DI
-	JG           loop30
+	ADDQ         $0x00000004, R8
+	SUBQ         $0x00000001, R9
+	JG           loop27
+
+rest:
+	DECQ       DI
+	JL         done
+	MOVL       (SI), AX
+	IMULQ      DX, AX
+	ADDQ       CX, AX
+	PREFETCHT0 -1(AX)(DX*1)
+	MOVQ       DX, BX
+
+loop30:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000040, BX
+	JG         loop30
+	ADDQ       $0x00000004, SI
+	JMP        rest
+
+done:
 	VZEROUPPER
 	RET
 
@@ -6226,7 +6257,7 @@ TEXT ·siftAVX2(SB), $0-40
 	MOVQ         kept_len+8(FP), BX
 	SHLQ         $0x01, BX
 
-loop33:
+loop31:
 	VDIVPS       (DX)(CX*1), Y2, Y10
 	VFMADD231PS  (DX)(CX*1), Y1, Y10
 	VADDPS       Y0, Y10, Y10
@@ -6252,7 +6283,7 @@ loop33:
 	ADDQ         $0x00000001, AX
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000001, BX
-	JG           loop33
+	JG           loop31
 	VZEROUPPER
 	RET
 
@@ -6264,7 +6295,7 @@ TEXT ·pack8AVX2(SB), $0-56
 	MOVQ elements_base+32(FP), DX
 	MOVQ elements_len+40(FP), BX
 
-loop34:
+loop32:
 	VMOVUPS     (DX), X0
 	VINSERTI128 $0x01, 16(DX), Y0, Y0
 	MOVQ        AX, SI
@@ -6306,7 +6337,7 @@ loop34:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000020, BX
-	JG          loop34
+	JG          loop32
 	VZEROUPPER
 	RET
 
@@ -6323,7 +6354,7 @@ TEXT ·unpack8AVX2(SB), $0-56
 	VMOVUPS constant26<>+0(SB), Y1
 	MOVQ    elements_len+8(FP), BX
 
-loop35:
+loop33:
 	VXORPS       Y2, Y2, Y2
 	MOVQ         (CX), SI
 	VBROADCASTSS (SI)(DX*1), Y3
@@ -6389,7 +6420,7 @@ loop35:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000020, BX
-	JG           loop35
+	JG           loop33
 	VZEROUPPER
 	RET
 
@@ -6407,7 +6438,7 @@ TEXT ·pack16AVX2(SB), $0-56
 	MOVQ elements_base+32(FP), DX
 	MOVQ elements_len+40(FP), BX
 
-loop36:
+loop34:
 	VMOVUPS     (DX), X0
 	VINSERTI128 $0x01, 32(DX), Y0, Y0
 	VMOVUPS     16(DX), X1
@@ -6490,7 +6521,7 @@ loop36:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000040, BX
-	JG          loop36
+	JG          loop34
 	VZEROUPPER
 	RET
 
@@ -6516,7 +6547,7 @@ TEXT ·unpack16AVX2(SB), $0-56
 	VMOVUPS constant26<>+0(SB), Y1
 	MOVQ    elements_len+8(FP), BX
 
-loop37:
+loop35:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         (CX), SI
@@ -6648,7 +6679,7 @@ loop37:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000040, BX
-	JG           loop37
+	JG           loop35
 	VZEROUPPER
 	RET
 
@@ -6672,7 +6703,7 @@ TEXT ·pack32AVX2(SB), $0-56
 	MOVQ elements_base+32(FP), DX
 	MOVQ elements_len+40(FP), BX
 
-loop38:
+loop36:
 	VMOVUPS     (DX), X0
 	VINSERTI128 $0x01, 64(DX), Y0, Y0
 	VMOVUPS     16(DX), X1
@@ -6849,7 +6880,7 @@ loop38:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000080, BX
-	JG          loop38
+	JG          loop36
 	VZEROUPPER
 	RET
 
@@ -6911,7 +6942,7 @@ TEXT ·unpack32AVX2(SB), $0-56
 	VMOVUPS constant26<>+0(SB), Y1
 	MOVQ    elements_len+8(FP), BX
 
-loop39:
+loop37:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -7187,7 +7218,7 @@ loop39:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x00000080, BX
-	JG           loop39
+	JG           loop37
 	VZEROUPPER
 	RET
 
@@ -7247,7 +7278,7 @@ TEXT ·pack64AVX2(SB), $0-56
 	MOVQ elements_base+32(FP), DX
 	MOVQ elements_len+40(FP), BX
 
-loop40:
+loop38:
 	VMOVUPS     (DX), X0
 	VINSERTI128 $0x01, 128(DX), Y0, Y0
 	VMOVUPS     16(DX), X1
@@ -7660,7 +7691,7 @@ loop40:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000100, DX
 	SUBQ        $0x00000100, BX
-	JG          loop40
+	JG          loop38
 	VZEROUPPER
 	RET
 
@@ -7866,7 +7897,7 @@ TEXT ·unpack64AVX2(SB), $0-56
 	VMOVUPS constant26<>+0(SB), Y1
 	MOVQ    elements_len+8(FP), BX
 
-loop41:
+loop39:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -8478,7 +8509,7 @@ loop41:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000100, BX
-	JG           loop41
+	JG           loop39
 	VZEROUPPER
 	RET
 
@@ -8682,7 +8713,7 @@ TEXT ·hadamardAVX2(SB), $0-24
 	MOVQ x_base+0(FP), CX
 	MOVQ AX, DX
 
-loop42:
+loop40:
 	VMOVUPS     (CX), Y0
 	VPERMILPS   $0xb1, Y0, Y1
 	VFMADD132PS constant195<>+0(SB), Y1, Y0
@@ -8725,7 +8756,7 @@ loop42:
 	VMOVUPS     Y2, 96(CX)
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000080, DX
-	JG          loop42
+	JG          loop40
 	MOVQ        $0x00000080, DX
 
 stage:
@@ -8736,7 +8767,7 @@ stage:
 group:
 	MOVQ DX, SI
 
-loop43:
+loop41:
 	VMOVUPS (BX), Y0
 	VMOVUPS (BX)(DX*1), Y1
 	VSUBPS  Y1, Y0, Y2
@@ -8745,7 +8776,7 @@ loop43:
 	VMOVUPS Y2, (BX)(DX*1)
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, SI
-	JG      loop43
+	JG      loop41
 	ADDQ    DX, BX
 	CMPQ    BX, CX
 	JB      group
@@ -8766,301 +8797,321 @@ DATA constant197<>+0(SB)/64, $"\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x
 GLOBL constant197<>(SB), RODATA|NOPTR, $64
 
 // func dotsAndNorms16AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·dotsAndNorms16AVX512(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x02
+	CMOVQEQ SI, BX
+
+loop42:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   CX, SI
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
+
+loop43:
+	PREFETCHT0    (SI)(BX*1)
+	VPMOVZXWD     (SI), Y8
+	VPSLLD        $0x10, Y8, Y8
+	VCVTPS2PD     Y8, Z8
+	VFMADD231PD   (R8), Z8, Z0
+	VFMADD231PD   Z8, Z8, Z1
+	VPMOVZXWD     16(SI), Y8
+	VPSLLD        $0x10, Y8, Y8
+	VCVTPS2PD     Y8, Z8
+	VFMADD231PD   64(R8), Z8, Z2
+	VFMADD231PD   Z8, Z8, Z3
+	VPMOVZXWD     32(SI), Y8
+	VPSLLD        $0x10, Y8, Y8
+	VCVTPS2PD     Y8, Z8
+	VFMADD231PD   128(R8), Z8, Z4
+	VFMADD231PD   Z8, Z8, Z5
+	VPMOVZXWD     48(SI), Y8
+	VPSLLD        $0x10, Y8, Y8
+	VCVTPS2PD     Y8, Z8
+	VFMADD231PD   192(R8), Z8, Z6
+	VFMADD231PD   Z8, Z8, Z7
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000100, R8
+	SUBQ          $0x00000020, R9
+	JG            loop43
+	VADDPD        Z4, Z0, Z0
+	VADDPD        Z6, Z2, Z2
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VPSRLDQ       $0x08, X0, X2
+	VADDPD        X2, X0, X0
+	VMOVSD        X0, (AX)
+	VADDPD        Z5, Z1, Z1
+	VADDPD        Z7, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VPSRLDQ       $0x08, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, 8(AX)
+	ADDQ          $0x00000010, AX
+	ADDQ          DX, CX
+	SUBQ          $0x00000002, DI
+	JG            loop42
+	VZEROUPPER
+	RET
+
+// func squaredDistances16AVX512(sums []float64, rows []byte, pitch int, query []float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·squaredDistances16AVX512(SB), $0-80
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x01
+	CMOVQEQ SI, BX
 
 loop44:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop45:
-	PREFETCHT0    4096(SI)
-	VPMOVZXWD     (SI), Y8
-	VPSLLD        $0x10, Y8, Y8
-	VCVTPS2PD     Y8, Z8
-	VFMADD231PD   (DI), Z8, Z0
-	VFMADD231PD   Z8, Z8, Z1
-	VPMOVZXWD     16(SI), Y8
-	VPSLLD        $0x10, Y8, Y8
-	VCVTPS2PD     Y8, Z8
-	VFMADD231PD   64(DI), Z8, Z2
-	VFMADD231PD   Z8, Z8, Z3
-	VPMOVZXWD     32(SI), Y8
-	VPSLLD        $0x10, Y8, Y8
-	VCVTPS2PD     Y8, Z8
-	VFMADD231PD   128(DI), Z8, Z4
-	VFMADD231PD   Z8, Z8, Z5
-	VPMOVZXWD     48(SI), Y8
-	VPSLLD        $0x10, Y8, Y8
-	VCVTPS2PD     Y8, Z8
-	VFMADD231PD   192(DI), Z8, Z6
-	VFMADD231PD   Z8, Z8, Z7
+	PREFETCHT0    (SI)(BX*1)
+	VPMOVZXWD     (SI), Y4
+	VPSLLD        $0x10, Y4, Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        (R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z0
+	VPMOVZXWD     16(SI), Y4
+	VPSLLD        $0x10, Y4, Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        64(R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z1
+	VPMOVZXWD     32(SI), Y4
+	VPSLLD        $0x10, Y4, Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        128(R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z2
+	VPMOVZXWD     48(SI), Y4
+	VPSLLD        $0x10, Y4, Y4
+	VCVTPS2PD     Y4, Z4
+	VSUBPD        192(R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z3
 	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000100, DI
-	SUBQ          $0x00000020, R8
+	ADDQ          $0x00000100, R8
+	SUBQ          $0x00000020, R9
 	JG            loop45
-	VADDPD        Z4, Z0, Z0
-	VADDPD        Z6, Z2, Z2
 	VADDPD        Z2, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VPSRLDQ       $0x08, X0, X2
-	VADDPD        X2, X0, X0
-	VMOVSD        X0, (AX)
-	VADDPD        Z5, Z1, Z1
-	VADDPD        Z7, Z3, Z3
 	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VPSRLDQ       $0x08, X1, X0
-	VADDPD        X0, X1, X1
-	VMOVSD        X1, 8(AX)
-	ADDQ          $0x00000010, AX
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, (AX)
+	ADDQ          $0x00000008, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000002, BX
+	SUBQ          $0x00000001, DI
 	JG            loop44
 	VZEROUPPER
 	RET
 
-// func squaredDistances16AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
-TEXT ·squaredDistances16AVX512(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+// func dotsAndNorms32AVX512(sums []float64, rows []byte, pitch int, query []float64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dotsAndNorms32AVX512(SB), $0-80
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x02
+	CMOVQEQ SI, BX
 
 loop46:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop47:
-	PREFETCHT0    4096(SI)
-	VPMOVZXWD     (SI), Y4
-	VPSLLD        $0x10, Y4, Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        (DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z0
-	VPMOVZXWD     16(SI), Y4
-	VPSLLD        $0x10, Y4, Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        64(DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z1
-	VPMOVZXWD     32(SI), Y4
-	VPSLLD        $0x10, Y4, Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        128(DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z2
-	VPMOVZXWD     48(SI), Y4
-	VPSLLD        $0x10, Y4, Y4
-	VCVTPS2PD     Y4, Z4
-	VSUBPD        192(DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z3
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000100, DI
-	SUBQ          $0x00000020, R8
+	PREFETCHT0    (SI)(BX*1)
+	PREFETCHT0    64(SI)(BX*1)
+	VCVTPS2PD     (SI), Z8
+	VFMADD231PD   (R8), Z8, Z0
+	VFMADD231PD   Z8, Z8, Z1
+	VCVTPS2PD     32(SI), Z8
+	VFMADD231PD   64(R8), Z8, Z2
+	VFMADD231PD   Z8, Z8, Z3
+	VCVTPS2PD     64(SI), Z8
+	VFMADD231PD   128(R8), Z8, Z4
+	VFMADD231PD   Z8, Z8, Z5
+	VCVTPS2PD     96(SI), Z8
+	VFMADD231PD   192(R8), Z8, Z6
+	VFMADD231PD   Z8, Z8, Z7
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000100, R8
+	SUBQ          $0x00000020, R9
 	JG            loop47
+	VADDPD        Z4, Z0, Z0
+	VADDPD        Z6, Z2, Z2
 	VADDPD        Z2, Z0, Z0
-	VADDPD        Z3, Z1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VPSRLDQ       $0x08, X0, X1
-	VADDPD        X1, X0, X0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VPSRLDQ       $0x08, X0, X2
+	VADDPD        X2, X0, X0
 	VMOVSD        X0, (AX)
-	ADDQ          $0x00000008, AX
+	VADDPD        Z5, Z1, Z1
+	VADDPD        Z7, Z3, Z3
+	VADDPD        Z3, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VPSRLDQ       $0x08, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, 8(AX)
+	ADDQ          $0x00000010, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000001, BX
+	SUBQ          $0x00000002, DI
 	JG            loop46
 	VZEROUPPER
 	RET
 
-// func dotsAndNorms32AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·dotsAndNorms32AVX512(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+// func squaredDistances32AVX512(sums []float64, rows []byte, pitch int, query []float64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·squaredDistances32AVX512(SB), $0-80
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x01
+	CMOVQEQ SI, BX
 
 loop48:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
 loop49:
-	PREFETCHT0    4096(SI)
-	PREFETCHT0    4160(SI)
-	VCVTPS2PD     (SI), Z8
-	VFMADD231PD   (DI), Z8, Z0
-	VFMADD231PD   Z8, Z8, Z1
-	VCVTPS2PD     32(SI), Z8
-	VFMADD231PD   64(DI), Z8, Z2
-	VFMADD231PD   Z8, Z8, Z3
-	VCVTPS2PD     64(SI), Z8
-	VFMADD231PD   128(DI), Z8, Z4
-	VFMADD231PD   Z8, Z8, Z5
-	VCVTPS2PD     96(SI), Z8
-	VFMADD231PD   192(DI), Z8, Z6
-	VFMADD231PD   Z8, Z8, Z7
+	PREFETCHT0    (SI)(BX*1)
+	PREFETCHT0    64(SI)(BX*1)
+	VCVTPS2PD     (SI), Z4
+	VSUBPD        (R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z0
+	VCVTPS2PD     32(SI), Z4
+	VSUBPD        64(R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z1
+	VCVTPS2PD     64(SI), Z4
+	VSUBPD        128(R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z2
+	VCVTPS2PD     96(SI), Z4
+	VSUBPD        192(R8), Z4, Z4
+	VFMADD231PD   Z4, Z4, Z3
 	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000100, DI
-	SUBQ          $0x00000020, R8
+	ADDQ          $0x00000100, R8
+	SUBQ          $0x00000020, R9
 	JG            loop49
-	VADDPD        Z4, Z0, Z0
-	VADDPD        Z6, Z2, Z2
 	VADDPD        Z2, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VPSRLDQ       $0x08, X0, X2
-	VADDPD        X2, X0, X0
-	VMOVSD        X0, (AX)
-	VADDPD        Z5, Z1, Z1
-	VADDPD        Z7, Z3, Z3
 	VADDPD        Z3, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPD        X0, X1, X1
-	VPSRLDQ       $0x08, X1, X0
-	VADDPD        X0, X1, X1
-	VMOVSD        X1, 8(AX)
-	ADDQ          $0x00000010, AX
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, (AX)
+	ADDQ          $0x00000008, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000002, BX
+	SUBQ          $0x00000001, DI
 	JG            loop48
 	VZEROUPPER
 	RET
 
-// func squaredDistances32AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·squaredDistances32AVX512(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+// func dotsAndNorms64AVX512(sums []float64, rows []byte, pitch int, query []float64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dotsAndNorms64AVX512(SB), $0-80
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x02
+	CMOVQEQ SI, BX
 
 loop50:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
-
-loop51:
-	PREFETCHT0    4096(SI)
-	PREFETCHT0    4160(SI)
-	VCVTPS2PD     (SI), Z4
-	VSUBPD        (DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z0
-	VCVTPS2PD     32(SI), Z4
-	VSUBPD        64(DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z1
-	VCVTPS2PD     64(SI), Z4
-	VSUBPD        128(DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z2
-	VCVTPS2PD     96(SI), Z4
-	VSUBPD        192(DI), Z4, Z4
-	VFMADD231PD   Z4, Z4, Z3
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000100, DI
-	SUBQ          $0x00000020, R8
-	JG            loop51
-	VADDPD        Z2, Z0, Z0
-	VADDPD        Z3, Z1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VPSRLDQ       $0x08, X0, X1
-	VADDPD        X1, X0, X0
-	VMOVSD        X0, (AX)
-	ADDQ          $0x00000008, AX
-	ADDQ          DX, CX
-	SUBQ          $0x00000001, BX
-	JG            loop50
-	VZEROUPPER
-	RET
-
-// func dotsAndNorms64AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·dotsAndNorms64AVX512(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
-
-loop52:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
-loop53:
-	PREFETCHT0    4096(SI)
-	PREFETCHT0    4160(SI)
-	PREFETCHT0    4224(SI)
-	PREFETCHT0    4288(SI)
+loop51:
+	PREFETCHT0    (SI)(BX*1)
+	PREFETCHT0    64(SI)(BX*1)
+	PREFETCHT0    128(SI)(BX*1)
+	PREFETCHT0    192(SI)(BX*1)
 	VMOVUPS       (SI), Z8
-	VFMADD231PD   (DI), Z8, Z0
+	VFMADD231PD   (R8), Z8, Z0
 	VFMADD231PD   Z8, Z8, Z1
 	VMOVUPS       64(SI), Z8
-	VFMADD231PD   64(DI), Z8, Z2
+	VFMADD231PD   64(R8), Z8, Z2
 	VFMADD231PD   Z8, Z8, Z3
 	VMOVUPS       128(SI), Z8
-	VFMADD231PD   128(DI), Z8, Z4
+	VFMADD231PD   128(R8), Z8, Z4
 	VFMADD231PD   Z8, Z8, Z5
 	VMOVUPS       192(SI), Z8
-	VFMADD231PD   192(DI), Z8, Z6
+	VFMADD231PD   192(R8), Z8, Z6
 	VFMADD231PD   Z8, Z8, Z7
 	ADDQ          $0x00000100, SI
-	ADDQ          $0x00000100, DI
-	SUBQ          $0x00000020, R8
-	JG            loop53
+	ADDQ          $0x00000100, R8
+	SUBQ          $0x00000020, R9
+	JG            loop51
 	VADDPD        Z4, Z0, Z0
 	VADDPD        Z6, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -9083,49 +9134,53 @@ loop53:
 	VMOVSD        X1, 8(AX)
 	ADDQ          $0x00000010, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000002, BX
-	JG            loop52
+	SUBQ          $0x00000002, DI
+	JG            loop50
 	VZEROUPPER
 	RET
 
 // func squaredDistances64AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·squaredDistances64AVX512(SB), $0-80
-	MOVQ sums_base+0(FP), AX
-	MOVQ rows_base+24(FP), CX
-	MOVQ pitch+48(FP), DX
-	MOVQ sums_len+8(FP), BX
+	MOVQ    sums_base+0(FP), AX
+	MOVQ    rows_base+24(FP), CX
+	MOVQ    pitch+48(FP), DX
+	MOVQ    sums_len+8(FP), DI
+	MOVQ    $0x00001000, BX
+	XORQ    SI, SI
+	CMPQ    DI, $0x01
+	CMOVQEQ SI, BX
 
-loop54:
+loop52:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   CX, SI
-	MOVQ   query_base+56(FP), DI
-	MOVQ   query_len+64(FP), R8
+	MOVQ   query_base+56(FP), R8
+	MOVQ   query_len+64(FP), R9
 
-loop55:
-	PREFETCHT0    4096(SI)
-	PREFETCHT0    4160(SI)
-	PREFETCHT0    4224(SI)
-	PREFETCHT0    4288(SI)
+loop53:
+	PREFETCHT0    (SI)(BX*1)
+	PREFETCHT0    64(SI)(BX*1)
+	PREFETCHT0    128(SI)(BX*1)
+	PREFETCHT0    192(SI)(BX*1)
 	VMOVUPS       (SI), Z4
-	VSUBPD        (DI), Z4, Z4
+	VSUBPD        (R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z0
 	VMOVUPS       64(SI), Z4
-	VSUBPD        64(DI), Z4, Z4
+	VSUBPD        64(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z1
 	VMOVUPS       128(SI), Z4
-	VSUBPD        128(DI), Z4, Z4
+	VSUBPD        128(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z2
 	VMOVUPS       192(SI), Z4
-	VSUBPD        192(DI), Z4, Z4
+	VSUBPD        192(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z3
 	ADDQ          $0x00000100, SI
-	ADDQ          $0x00000100, DI
-	SUBQ          $0x00000020, R8
-	JG            loop55
+	ADDQ          $0x00000100, R8
+	SUBQ          $0x00000020, R9
+	JG            loop53
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -9138,8 +9193,8 @@ loop55:
 	VMOVSD        X0, (AX)
 	ADDQ          $0x00000008, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000001, BX
-	JG            loop54
+	SUBQ          $0x00000001, DI
+	JG            loop52
 	VZEROUPPER
 	RET
 
@@ -9157,7 +9212,7 @@ TEXT ·scanNibblesAVX512(SB), $0-104
 	XORQ    SI, SI
 	MOVQ    dots_len+8(FP), DI
 
-loop56:
+loop54:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
@@ -9177,7 +9232,7 @@ loop56:
 	MOVQ   query_base+72(FP), R8
 	MOVQ   query_len+80(FP), R9
 
-loop57:
+loop55:
 	MOVQ         72(BX), R10
 	PREFETCHT0   1024(R10)(SI*1)
 	VMOVUPS      (R10)(SI*1), Z20
@@ -9385,7 +9440,7 @@ loop57:
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000020, R9
-	JG      loop57
+	JG      loop55
 	VADDPS  Z8, Z4, Z4
 	VADDPS  Z9, Z5, Z5
 	VADDPS  Z10, Z6, Z6
@@ -9407,7 +9462,7 @@ loop57:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, DI
-	JG      loop56
+	JG      loop54
 	VZEROUPPER
 	RET
 
@@ -9425,7 +9480,7 @@ TEXT ·scanBytesAVX512(SB), $0-104
 	XORQ    SI, SI
 	MOVQ    dots_len+8(FP), DI
 
-loop58:
+loop56:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
@@ -9437,7 +9492,7 @@ loop58:
 	MOVQ   query_base+72(FP), R8
 	MOVQ   query_len+80(FP), R9
 
-loop59:
+loop57:
 	MOVQ         168(BX), R10
 	PREFETCHT0   1024(R10)(SI*1)
 	VMOVUPS      (R10)(SI*1), Z12
@@ -9801,7 +9856,7 @@ loop59:
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000020, R9
-	JG      loop59
+	JG      loop57
 	VADDPS  Z6, Z4, Z4
 	VADDPS  Z7, Z5, Z5
 	VADDPS  Z5, Z4, Z4
@@ -9815,7 +9870,7 @@ loop59:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, DI
-	JG      loop58
+	JG      loop56
 	VZEROUPPER
 	RET
 
@@ -9833,7 +9888,7 @@ TEXT ·scanWordsAVX512(SB), $0-104
 	XORQ    BX, BX
 	MOVQ    dots_len+8(FP), SI
 
-loop60:
+loop58:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
@@ -9845,7 +9900,7 @@ loop60:
 	MOVQ   query_base+72(FP), DI
 	MOVQ   query_len+80(FP), R8
 
-loop61:
+loop59:
 	MOVQ         360(DX), R9
 	PREFETCHT0   1024(R9)(BX*1)
 	VMOVUPS      (R9)(BX*1), Z12
@@ -10169,7 +10224,7 @@ loop61:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000020, R8
-	JG      loop61
+	JG      loop59
 	VADDPS  Z6, Z4, Z4
 	VADDPS  Z7, Z5, Z5
 	VADDPS  Z5, Z4, Z4
@@ -10183,7 +10238,7 @@ loop61:
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x00000010, SI
-	JG      loop60
+	JG      loop58
 	VZEROUPPER
 	RET
 
@@ -10199,14 +10254,14 @@ TEXT ·sumNibbleLookupsAVX512(SB), $0-84
 	VMOVUPS      constant199<>+0(SB), Z3
 	MOVQ         sums_len+8(FP), BX
 
-loop62:
+loop60:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	MOVQ   CX, SI
 	MOVQ   tables_base+56(FP), DI
 	MOVQ   tables_len+64(FP), R8
 
-loop63:
+loop61:
 	PREFETCHT0 2048(SI)
 	VMOVUPS    (SI), Z6
 	VPSRLW     $0x04, Z6, Z7
@@ -10219,7 +10274,7 @@ loop63:
 	ADDQ       $0x00000040, SI
 	ADDQ       $0x00000080, DI
 	SUBQ       $0x00000080, R8
-	JG         loop63
+	JG         loop61
 	VPADDD     Z5, Z4, Z4
 	VCVTDQ2PS  Z4, Z4
 	VMULPS     Z0, Z4, Z4
@@ -10228,7 +10283,7 @@ loop63:
 	ADDQ       $0x00000040, AX
 	ADDQ       DX, CX
 	SUBQ       $0x00000010, BX
-	JG         loop62
+	JG         loop60
 	VZEROUPPER
 	RET
 
@@ -10246,14 +10301,14 @@ TEXT ·sumByteLookupsAVX512(SB), $0-80
 	MOVQ pitch+48(FP), DX
 	MOVQ sums_len+8(FP), BX
 
-loop64:
+loop62:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   CX, SI
 	MOVQ   tables_base+56(FP), DI
 	MOVQ   tables_len+64(FP), R8
 
-loop65:
+loop63:
 	PREFETCHT0 2048(SI)
 	VMOVUPS    (SI), Z2
 	VPMOVB2M   Z2, K1
@@ -10269,7 +10324,7 @@ loop65:
 	ADDQ       $0x00000040, SI
 	ADDQ       $0x00000100, DI
 	SUBQ       $0x00000100, R8
-	JG         loop65
+	JG         loop63
 	VPSLLW     $0x08, Z1, Z2
 	VPSUBW     Z2, Z0, Z0
 	VANDPS     constant22<>+0(SB), Z0, Z2
@@ -10291,76 +10346,145 @@ loop65:
 	ADDQ       $0x00000100, AX
 	ADDQ       DX, CX
 	SUBQ       $0x00000040, BX
-	JG         loop64
+	JG         loop62
 	VZEROUPPER
 	RET
 
-// func nibbleDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
-TEXT ·nibbleDotsAVX512(SB), $0-104
+// func nibbleDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·nibbleDotsAVX512(SB), $0-128
 	MOVQ    dots_base+0(FP), AX
 	MOVQ    records_base+24(FP), CX
 	MOVQ    pitch+48(FP), DX
-	MOVQ    query_len+88(FP), BX
+	MOVQ    query_len+112(FP), BX
 	SHRQ    $0x01, BX
-	MOVQ    rows_len+64(FP), SI
-	MOVQ    $0x00000020, DI
-	CMPQ    SI, DI
-	CMOVQGT DI, SI
-	MOVQ    rows_base+56(FP), DI
+	MOVQ    ahead_base+80(FP), SI
+	MOVQ    ahead_len+88(FP), DI
+	VMOVUPS constant2<>+0(SB), Z0
+	MOVQ    rows_base+56(FP), R8
+	MOVQ    rows_len+64(FP), R9
+	TESTQ   R9, R9
+	JZ      rest
 
-loop66:
-	MOVL       (DI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
+loop64:
+	DECQ       DI
+	JL         asked
+	MOVL       (SI), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 -1(R10)(DX*1)
+	MOVQ       DX, R11
 
-loop67:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop67
-	ADDQ       $0x00000004, DI
-	SUBQ       $0x00000001, SI
-	JG         loop66
-	MOVQ       rows_base+56(FP), SI
-	MOVQ       rows_len+64(FP), DI
-
-loop68:
-	CMPQ       DI, $0x00000020
-	JLE        asked
-	MOVL       128(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
-
-loop69:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop69
+loop65:
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	SUBQ       $0x00000040, R11
+	JG         loop65
+	ADDQ       $0x00000004, SI
 
 asked:
-	MOVL   (SI), R8
-	IMULQ  DX, R8
-	ADDQ   CX, R8
-	MOVQ   query_base+80(FP), R9
+	MOVL   (R8), R10
+	IMULQ  DX, R10
+	ADDQ   CX, R10
+	MOVQ   query_base+104(FP), R11
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   BX, R12
+
+loop66:
+	VMOVUPS       (R10), Z3
+	VPSRLW        $0x04, Z3, Z4
+	VANDPS        Z0, Z3, Z3
+	VPDPBUSD      (R11), Z3, Z1
+	VANDPS        Z0, Z4, Z4
+	VPDPBUSD      (R11)(BX*1), Z4, Z2
+	ADDQ          $0x00000040, R10
+	ADDQ          $0x00000040, R11
+	SUBQ          $0x00000040, R12
+	JG            loop66
+	VPADDD        Z2, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VPADDD        Y2, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X2
+	VPADDD        X2, X1, X1
+	VPSRLDQ       $0x08, X1, X2
+	VPADDD        X2, X1, X1
+	VPSRLDQ       $0x04, X1, X2
+	VPADDD        X2, X1, X1
+	VCVTDQ2PS     X1, X1
+	VMOVSS        X1, (AX)
+	ADDQ          $0x00000004, AX
+	ADDQ          $0x00000004, R8
+	SUBQ          $0x00000001, R9
+	JG            loop64
+
+rest:
+	DECQ       DI
+	JL         done
+	MOVL       (SI), AX
+	IMULQ      DX, AX
+	ADDQ       CX, AX
+	PREFETCHT0 -1(AX)(DX*1)
+	MOVQ       DX, BX
+
+loop67:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000040, BX
+	JG         loop67
+	ADDQ       $0x00000004, SI
+	JMP        rest
+
+done:
+	VZEROUPPER
+	RET
+
+// func byteDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·byteDotsAVX512(SB), $0-128
+	MOVQ  dots_base+0(FP), AX
+	MOVQ  records_base+24(FP), CX
+	MOVQ  pitch+48(FP), DX
+	MOVQ  query_len+112(FP), BX
+	SHRQ  $0x00, BX
+	MOVQ  ahead_base+80(FP), SI
+	MOVQ  ahead_len+88(FP), DI
+	MOVQ  rows_base+56(FP), R8
+	MOVQ  rows_len+64(FP), R9
+	TESTQ R9, R9
+	JZ    rest
+
+loop68:
+	DECQ       DI
+	JL         asked
+	MOVL       (SI), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 -1(R10)(DX*1)
+	MOVQ       DX, R11
+
+loop69:
+	PREFETCHT0 (R10)
+	ADDQ       $0x00000040, R10
+	SUBQ       $0x00000040, R11
+	JG         loop69
+	ADDQ       $0x00000004, SI
+
+asked:
+	MOVL   (R8), R10
+	IMULQ  DX, R10
+	ADDQ   CX, R10
+	MOVQ   query_base+104(FP), R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   BX, R10
+	MOVQ   BX, R12
 
 loop70:
-	VMOVUPS       (R8), Z2
-	VPSRLW        $0x04, Z2, Z3
-	VANDPS        constant2<>+0(SB), Z2, Z2
-	VPDPBUSD      (R9), Z2, Z0
-	VANDPS        constant2<>+0(SB), Z3, Z3
-	VPDPBUSD      (R9)(BX*1), Z3, Z1
-	ADDQ          $0x00000040, R8
-	ADDQ          $0x00000040, R9
-	SUBQ          $0x00000040, R10
+	VMOVUPS       (R10), Z2
+	VPDPBUSD      (R11), Z2, Z0
+	ADDQ          $0x00000040, R10
+	ADDQ          $0x00000040, R11
+	SUBQ          $0x00000040, R12
 	JG            loop70
 	VPADDD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
@@ -10374,90 +10498,28 @@ loop70:
 	VCVTDQ2PS     X0, X0
 	VMOVSS        X0, (AX)
 	ADDQ          $0x00000004, AX
-	ADDQ          $0x00000004, SI
-	SUBQ          $0x00000001, DI
+	ADDQ          $0x00000004, R8
+	SUBQ          $0x00000001, R9
 	JG            loop68
-	VZEROUPPER
-	RET
 
-// func byteDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
-TEXT ·byteDotsAVX512(SB), $0-104
-	MOVQ    dots_base+0(FP), AX
-	MOVQ    records_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    query_len+88(FP), BX
-	SHRQ    $0x00, BX
-	MOVQ    rows_len+64(FP), SI
-	MOVQ    $0x00000020, DI
-	CMPQ    SI, DI
-	CMOVQGT DI, SI
-	MOVQ    rows_base+56(FP), DI
+rest:
+	DECQ       DI
+	JL         done
+	MOVL       (SI), AX
+	IMULQ      DX, AX
+	ADDQ       CX, AX
+	PREFETCHT0 -1(AX)(DX*1)
+	MOVQ       DX, BX
 
 loop71:
-	MOVL       (DI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
-
-loop72:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop72
-	ADDQ       $0x00000004, DI
-	SUBQ       $0x00000001, SI
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000040, BX
 	JG         loop71
-	MOVQ       rows_base+56(FP), SI
-	MOVQ       rows_len+64(FP), DI
+	ADDQ       $0x00000004, SI
+	JMP        rest
 
-loop73:
-	CMPQ       DI, $0x00000020
-	JLE        asked
-	MOVL       128(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 -1(R8)(DX*1)
-	MOVQ       DX, R9
-
-loop74:
-	PREFETCHT0 (R8)
-	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000040, R9
-	JG         loop74
-
-asked:
-	MOVL   (SI), R8
-	IMULQ  DX, R8
-	ADDQ   CX, R8
-	MOVQ   query_base+80(FP), R9
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   BX, R10
-
-loop75:
-	VMOVUPS       (R8), Z2
-	VPDPBUSD      (R9), Z2, Z0
-	ADDQ          $0x00000040, R8
-	ADDQ          $0x00000040, R9
-	SUBQ          $0x00000040, R10
-	JG            loop75
-	VPADDD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VPADDD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VPADDD        X1, X0, X0
-	VPSRLDQ       $0x08, X0, X1
-	VPADDD        X1, X0, X0
-	VPSRLDQ       $0x04, X0, X1
-	VPADDD        X1, X0, X0
-	VCVTDQ2PS     X0, X0
-	VMOVSS        X0, (AX)
-	ADDQ          $0x00000004, AX
-	ADDQ          $0x00000004, SI
-	SUBQ          $0x00000001, DI
-	JG            loop73
+done:
 	VZEROUPPER
 	RET
 
@@ -10486,7 +10548,7 @@ TEXT ·siftAVX512(SB), $0-40
 	MOVQ         kept_len+8(FP), BX
 	SHLQ         $0x00, BX
 
-loop76:
+loop72:
 	VDIVPS       (DX)(CX*1), Z2, Z10
 	VFMADD231PS  (DX)(CX*1), Z1, Z10
 	VADDPS       Z0, Z10, Z10
@@ -10511,7 +10573,7 @@ loop76:
 	ADDQ         $0x00000002, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000001, BX
-	JG           loop76
+	JG           loop72
 	VZEROUPPER
 	RET
 
@@ -10522,34 +10584,9 @@ TEXT ·prefetchLines(SB), NOSPLIT, $0-24
 	MOVQ       b_len+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 
-loop77:
+loop73:
 	PREFETCHT0 (AX)
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000040, CX
-	JG         loop77
-	RET
-
-// func prefetchRecords(records []byte, pitch int, rows []uint32)
-// Requires: MMX+
-TEXT ·prefetchRecords(SB), NOSPLIT, $0-56
-	MOVQ records_base+0(FP), AX
-	MOVQ pitch+24(FP), CX
-	MOVQ rows_len+40(FP), DX
-	MOVQ rows_base+32(FP), BX
-
-loop78:
-	MOVL       (BX), SI
-	IMULQ      CX, SI
-	ADDQ       AX, SI
-	PREFETCHT0 -1(SI)(CX*1)
-	MOVQ       CX, DI
-
-loop79:
-	PREFETCHT0 (SI)
-	ADDQ       $0x00000040, SI
-	SUBQ       $0x00000040, DI
-	JG         loop79
-	ADDQ       $0x00000004, BX
-	SUBQ       $0x00000001, DX
-	JG         loop78
+	JG         loop73
 	RET

@@ -8,7 +8,11 @@ TEXT ·dotsAndNorms16NEON(SB), NOSPLIT, $0-80
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD sums_len+8(FP), R3
+	MOVD $2048, R3
+	MOVD sums_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $2, R4
+	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -26,14 +30,15 @@ loop1:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R1, R4
-	MOVD query_base+56(FP), R5
-	MOVD query_len+64(FP), R6
+	MOVD R1, R6
+	MOVD query_base+56(FP), R7
+	MOVD query_len+64(FP), R8
 loop2:
-	PRFM 2048(R4), PLDL1KEEP
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 32(R5), (F18, F19)
-	FMOVQ 0(R4), F20
+	ADD R3, R6, R5
+	PRFM 0(R5), PLDL1KEEP
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	FMOVQ 0(R6), F20
 	VMOVI $0, V21.B16
 	VZIP1 V20.H8, V21.H8, V22.H8
 	VZIP2 V20.H8, V21.H8, V20.H8
@@ -49,9 +54,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V5.D2
 	VFMLA V19.D2, V20.D2, V6.D2
 	VFMLA V20.D2, V20.D2, V7.D2
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 96(R5), (F18, F19)
-	FMOVQ 16(R4), F20
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	FMOVQ 16(R6), F20
 	VMOVI $0, V21.B16
 	VZIP1 V20.H8, V21.H8, V22.H8
 	VZIP2 V20.H8, V21.H8, V20.H8
@@ -67,9 +72,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V13.D2
 	VFMLA V19.D2, V20.D2, V14.D2
 	VFMLA V20.D2, V20.D2, V15.D2
-	FLDPQ 128(R5), (F16, F17)
-	FLDPQ 160(R5), (F18, F19)
-	FMOVQ 32(R4), F20
+	FLDPQ 128(R7), (F16, F17)
+	FLDPQ 160(R7), (F18, F19)
+	FMOVQ 32(R6), F20
 	VMOVI $0, V21.B16
 	VZIP1 V20.H8, V21.H8, V22.H8
 	VZIP2 V20.H8, V21.H8, V20.H8
@@ -85,9 +90,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V5.D2
 	VFMLA V19.D2, V20.D2, V6.D2
 	VFMLA V20.D2, V20.D2, V7.D2
-	FLDPQ 192(R5), (F16, F17)
-	FLDPQ 224(R5), (F18, F19)
-	FMOVQ 48(R4), F20
+	FLDPQ 192(R7), (F16, F17)
+	FLDPQ 224(R7), (F18, F19)
+	FMOVQ 48(R6), F20
 	VMOVI $0, V21.B16
 	VZIP1 V20.H8, V21.H8, V22.H8
 	VZIP2 V20.H8, V21.H8, V20.H8
@@ -103,9 +108,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V13.D2
 	VFMLA V19.D2, V20.D2, V14.D2
 	VFMLA V20.D2, V20.D2, V15.D2
-	ADD $64, R4
-	ADD $256, R5
-	SUBS $32, R6
+	ADD $64, R6
+	ADD $256, R7
+	SUBS $32, R8
 	BGT loop2
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -126,7 +131,7 @@ loop2:
 	WORD $0x7e70d821 // faddp d1, v1.2d
 	FMOVD.P F1, 8(R0)
 	ADD R2, R1
-	SUBS $2, R3
+	SUBS $2, R4
 	BGT loop1
 	RET
 
@@ -135,7 +140,11 @@ TEXT ·squaredDistances16NEON(SB), NOSPLIT, $0-80
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD sums_len+8(FP), R3
+	MOVD $2048, R3
+	MOVD sums_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $1, R4
+	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -145,14 +154,15 @@ loop1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R1, R4
-	MOVD query_base+56(FP), R5
-	MOVD query_len+64(FP), R6
+	MOVD R1, R6
+	MOVD query_base+56(FP), R7
+	MOVD query_len+64(FP), R8
 loop2:
-	PRFM 2048(R4), PLDL1KEEP
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	FMOVQ 0(R4), F12
+	ADD R3, R6, R5
+	PRFM 0(R5), PLDL1KEEP
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	FMOVQ 0(R6), F12
 	VMOVI $0, V13.B16
 	VZIP1 V12.H8, V13.H8, V14.H8
 	VZIP2 V12.H8, V13.H8, V12.H8
@@ -168,9 +178,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V2.D2
 	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
 	VFMLA V12.D2, V12.D2, V3.D2
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 96(R5), (F10, F11)
-	FMOVQ 16(R4), F12
+	FLDPQ 64(R7), (F8, F9)
+	FLDPQ 96(R7), (F10, F11)
+	FMOVQ 16(R6), F12
 	VMOVI $0, V13.B16
 	VZIP1 V12.H8, V13.H8, V14.H8
 	VZIP2 V12.H8, V13.H8, V12.H8
@@ -186,9 +196,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V6.D2
 	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
 	VFMLA V12.D2, V12.D2, V7.D2
-	FLDPQ 128(R5), (F8, F9)
-	FLDPQ 160(R5), (F10, F11)
-	FMOVQ 32(R4), F12
+	FLDPQ 128(R7), (F8, F9)
+	FLDPQ 160(R7), (F10, F11)
+	FMOVQ 32(R6), F12
 	VMOVI $0, V13.B16
 	VZIP1 V12.H8, V13.H8, V14.H8
 	VZIP2 V12.H8, V13.H8, V12.H8
@@ -204,9 +214,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V2.D2
 	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
 	VFMLA V12.D2, V12.D2, V3.D2
-	FLDPQ 192(R5), (F8, F9)
-	FLDPQ 224(R5), (F10, F11)
-	FMOVQ 48(R4), F12
+	FLDPQ 192(R7), (F8, F9)
+	FLDPQ 224(R7), (F10, F11)
+	FMOVQ 48(R6), F12
 	VMOVI $0, V13.B16
 	VZIP1 V12.H8, V13.H8, V14.H8
 	VZIP2 V12.H8, V13.H8, V12.H8
@@ -222,9 +232,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V6.D2
 	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
 	VFMLA V12.D2, V12.D2, V7.D2
-	ADD $64, R4
-	ADD $256, R5
-	SUBS $32, R6
+	ADD $64, R6
+	ADD $256, R7
+	SUBS $32, R8
 	BGT loop2
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
@@ -236,7 +246,7 @@ loop2:
 	WORD $0x7e70d800 // faddp d0, v0.2d
 	FMOVD.P F0, 8(R0)
 	ADD R2, R1
-	SUBS $1, R3
+	SUBS $1, R4
 	BGT loop1
 	RET
 
@@ -245,7 +255,11 @@ TEXT ·dotsAndNorms32NEON(SB), NOSPLIT, $0-80
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD sums_len+8(FP), R3
+	MOVD $2048, R3
+	MOVD sums_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $2, R4
+	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -263,15 +277,16 @@ loop1:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R1, R4
-	MOVD query_base+56(FP), R5
-	MOVD query_len+64(FP), R6
+	MOVD R1, R6
+	MOVD query_base+56(FP), R7
+	MOVD query_len+64(FP), R8
 loop2:
-	PRFM 2048(R4), PLDL1KEEP
-	PRFM 2112(R4), PLDL1KEEP
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 32(R5), (F18, F19)
-	FLDPQ 0(R4), (F20, F21)
+	ADD R3, R6, R5
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	FLDPQ 0(R6), (F20, F21)
 	WORD $0x0e617a96 // fcvtl v22.2d, v20.2s
 	WORD $0x4e617a94 // fcvtl2 v20.2d, v20.4s
 	WORD $0x0e617ab7 // fcvtl v23.2d, v21.2s
@@ -284,9 +299,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V5.D2
 	VFMLA V19.D2, V21.D2, V6.D2
 	VFMLA V21.D2, V21.D2, V7.D2
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 96(R5), (F18, F19)
-	FLDPQ 32(R4), (F20, F21)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	FLDPQ 32(R6), (F20, F21)
 	WORD $0x0e617a96 // fcvtl v22.2d, v20.2s
 	WORD $0x4e617a94 // fcvtl2 v20.2d, v20.4s
 	WORD $0x0e617ab7 // fcvtl v23.2d, v21.2s
@@ -299,9 +314,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V13.D2
 	VFMLA V19.D2, V21.D2, V14.D2
 	VFMLA V21.D2, V21.D2, V15.D2
-	FLDPQ 128(R5), (F16, F17)
-	FLDPQ 160(R5), (F18, F19)
-	FLDPQ 64(R4), (F20, F21)
+	FLDPQ 128(R7), (F16, F17)
+	FLDPQ 160(R7), (F18, F19)
+	FLDPQ 64(R6), (F20, F21)
 	WORD $0x0e617a96 // fcvtl v22.2d, v20.2s
 	WORD $0x4e617a94 // fcvtl2 v20.2d, v20.4s
 	WORD $0x0e617ab7 // fcvtl v23.2d, v21.2s
@@ -314,9 +329,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V5.D2
 	VFMLA V19.D2, V21.D2, V6.D2
 	VFMLA V21.D2, V21.D2, V7.D2
-	FLDPQ 192(R5), (F16, F17)
-	FLDPQ 224(R5), (F18, F19)
-	FLDPQ 96(R4), (F20, F21)
+	FLDPQ 192(R7), (F16, F17)
+	FLDPQ 224(R7), (F18, F19)
+	FLDPQ 96(R6), (F20, F21)
 	WORD $0x0e617a96 // fcvtl v22.2d, v20.2s
 	WORD $0x4e617a94 // fcvtl2 v20.2d, v20.4s
 	WORD $0x0e617ab7 // fcvtl v23.2d, v21.2s
@@ -329,9 +344,9 @@ loop2:
 	VFMLA V23.D2, V23.D2, V13.D2
 	VFMLA V19.D2, V21.D2, V14.D2
 	VFMLA V21.D2, V21.D2, V15.D2
-	ADD $128, R4
-	ADD $256, R5
-	SUBS $32, R6
+	ADD $128, R6
+	ADD $256, R7
+	SUBS $32, R8
 	BGT loop2
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -352,7 +367,7 @@ loop2:
 	WORD $0x7e70d821 // faddp d1, v1.2d
 	FMOVD.P F1, 8(R0)
 	ADD R2, R1
-	SUBS $2, R3
+	SUBS $2, R4
 	BGT loop1
 	RET
 
@@ -361,7 +376,11 @@ TEXT ·squaredDistances32NEON(SB), NOSPLIT, $0-80
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD sums_len+8(FP), R3
+	MOVD $2048, R3
+	MOVD sums_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $1, R4
+	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -371,15 +390,16 @@ loop1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R1, R4
-	MOVD query_base+56(FP), R5
-	MOVD query_len+64(FP), R6
+	MOVD R1, R6
+	MOVD query_base+56(FP), R7
+	MOVD query_len+64(FP), R8
 loop2:
-	PRFM 2048(R4), PLDL1KEEP
-	PRFM 2112(R4), PLDL1KEEP
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	FLDPQ 0(R4), (F12, F13)
+	ADD R3, R6, R5
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 0(R6), (F12, F13)
 	WORD $0x0e61798e // fcvtl v14.2d, v12.2s
 	WORD $0x4e61798c // fcvtl2 v12.2d, v12.4s
 	WORD $0x0e6179af // fcvtl v15.2d, v13.2s
@@ -392,9 +412,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V2.D2
 	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
 	VFMLA V13.D2, V13.D2, V3.D2
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 96(R5), (F10, F11)
-	FLDPQ 32(R4), (F12, F13)
+	FLDPQ 64(R7), (F8, F9)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 32(R6), (F12, F13)
 	WORD $0x0e61798e // fcvtl v14.2d, v12.2s
 	WORD $0x4e61798c // fcvtl2 v12.2d, v12.4s
 	WORD $0x0e6179af // fcvtl v15.2d, v13.2s
@@ -407,9 +427,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V6.D2
 	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
 	VFMLA V13.D2, V13.D2, V7.D2
-	FLDPQ 128(R5), (F8, F9)
-	FLDPQ 160(R5), (F10, F11)
-	FLDPQ 64(R4), (F12, F13)
+	FLDPQ 128(R7), (F8, F9)
+	FLDPQ 160(R7), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
 	WORD $0x0e61798e // fcvtl v14.2d, v12.2s
 	WORD $0x4e61798c // fcvtl2 v12.2d, v12.4s
 	WORD $0x0e6179af // fcvtl v15.2d, v13.2s
@@ -422,9 +442,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V2.D2
 	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
 	VFMLA V13.D2, V13.D2, V3.D2
-	FLDPQ 192(R5), (F8, F9)
-	FLDPQ 224(R5), (F10, F11)
-	FLDPQ 96(R4), (F12, F13)
+	FLDPQ 192(R7), (F8, F9)
+	FLDPQ 224(R7), (F10, F11)
+	FLDPQ 96(R6), (F12, F13)
 	WORD $0x0e61798e // fcvtl v14.2d, v12.2s
 	WORD $0x4e61798c // fcvtl2 v12.2d, v12.4s
 	WORD $0x0e6179af // fcvtl v15.2d, v13.2s
@@ -437,9 +457,9 @@ loop2:
 	VFMLA V15.D2, V15.D2, V6.D2
 	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
 	VFMLA V13.D2, V13.D2, V7.D2
-	ADD $128, R4
-	ADD $256, R5
-	SUBS $32, R6
+	ADD $128, R6
+	ADD $256, R7
+	SUBS $32, R8
 	BGT loop2
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
@@ -451,7 +471,7 @@ loop2:
 	WORD $0x7e70d800 // faddp d0, v0.2d
 	FMOVD.P F0, 8(R0)
 	ADD R2, R1
-	SUBS $1, R3
+	SUBS $1, R4
 	BGT loop1
 	RET
 
@@ -460,7 +480,11 @@ TEXT ·dotsAndNorms64NEON(SB), NOSPLIT, $0-80
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD sums_len+8(FP), R3
+	MOVD $2048, R3
+	MOVD sums_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $2, R4
+	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -478,18 +502,19 @@ loop1:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R1, R4
-	MOVD query_base+56(FP), R5
-	MOVD query_len+64(FP), R6
+	MOVD R1, R6
+	MOVD query_base+56(FP), R7
+	MOVD query_len+64(FP), R8
 loop2:
-	PRFM 2048(R4), PLDL1KEEP
-	PRFM 2112(R4), PLDL1KEEP
-	PRFM 2176(R4), PLDL1KEEP
-	PRFM 2240(R4), PLDL1KEEP
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 32(R5), (F18, F19)
-	FLDPQ 0(R4), (F20, F21)
-	FLDPQ 32(R4), (F22, F23)
+	ADD R3, R6, R5
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	PRFM 128(R5), PLDL1KEEP
+	PRFM 192(R5), PLDL1KEEP
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	FLDPQ 0(R6), (F20, F21)
+	FLDPQ 32(R6), (F22, F23)
 	VFMLA V16.D2, V20.D2, V0.D2
 	VFMLA V20.D2, V20.D2, V1.D2
 	VFMLA V17.D2, V21.D2, V2.D2
@@ -498,10 +523,10 @@ loop2:
 	VFMLA V22.D2, V22.D2, V5.D2
 	VFMLA V19.D2, V23.D2, V6.D2
 	VFMLA V23.D2, V23.D2, V7.D2
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 96(R5), (F18, F19)
-	FLDPQ 64(R4), (F20, F21)
-	FLDPQ 96(R4), (F22, F23)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	FLDPQ 64(R6), (F20, F21)
+	FLDPQ 96(R6), (F22, F23)
 	VFMLA V16.D2, V20.D2, V8.D2
 	VFMLA V20.D2, V20.D2, V9.D2
 	VFMLA V17.D2, V21.D2, V10.D2
@@ -510,10 +535,10 @@ loop2:
 	VFMLA V22.D2, V22.D2, V13.D2
 	VFMLA V19.D2, V23.D2, V14.D2
 	VFMLA V23.D2, V23.D2, V15.D2
-	FLDPQ 128(R5), (F16, F17)
-	FLDPQ 160(R5), (F18, F19)
-	FLDPQ 128(R4), (F20, F21)
-	FLDPQ 160(R4), (F22, F23)
+	FLDPQ 128(R7), (F16, F17)
+	FLDPQ 160(R7), (F18, F19)
+	FLDPQ 128(R6), (F20, F21)
+	FLDPQ 160(R6), (F22, F23)
 	VFMLA V16.D2, V20.D2, V0.D2
 	VFMLA V20.D2, V20.D2, V1.D2
 	VFMLA V17.D2, V21.D2, V2.D2
@@ -522,10 +547,10 @@ loop2:
 	VFMLA V22.D2, V22.D2, V5.D2
 	VFMLA V19.D2, V23.D2, V6.D2
 	VFMLA V23.D2, V23.D2, V7.D2
-	FLDPQ 192(R5), (F16, F17)
-	FLDPQ 224(R5), (F18, F19)
-	FLDPQ 192(R4), (F20, F21)
-	FLDPQ 224(R4), (F22, F23)
+	FLDPQ 192(R7), (F16, F17)
+	FLDPQ 224(R7), (F18, F19)
+	FLDPQ 192(R6), (F20, F21)
+	FLDPQ 224(R6), (F22, F23)
 	VFMLA V16.D2, V20.D2, V8.D2
 	VFMLA V20.D2, V20.D2, V9.D2
 	VFMLA V17.D2, V21.D2, V10.D2
@@ -534,9 +559,9 @@ loop2:
 	VFMLA V22.D2, V22.D2, V13.D2
 	VFMLA V19.D2, V23.D2, V14.D2
 	VFMLA V23.D2, V23.D2, V15.D2
-	ADD $256, R4
-	ADD $256, R5
-	SUBS $32, R6
+	ADD $256, R6
+	ADD $256, R7
+	SUBS $32, R8
 	BGT loop2
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -557,7 +582,7 @@ loop2:
 	WORD $0x7e70d821 // faddp d1, v1.2d
 	FMOVD.P F1, 8(R0)
 	ADD R2, R1
-	SUBS $2, R3
+	SUBS $2, R4
 	BGT loop1
 	RET
 
@@ -566,7 +591,11 @@ TEXT ·squaredDistances64NEON(SB), NOSPLIT, $0-80
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD sums_len+8(FP), R3
+	MOVD $2048, R3
+	MOVD sums_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $1, R4
+	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -576,18 +605,19 @@ loop1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R1, R4
-	MOVD query_base+56(FP), R5
-	MOVD query_len+64(FP), R6
+	MOVD R1, R6
+	MOVD query_base+56(FP), R7
+	MOVD query_len+64(FP), R8
 loop2:
-	PRFM 2048(R4), PLDL1KEEP
-	PRFM 2112(R4), PLDL1KEEP
-	PRFM 2176(R4), PLDL1KEEP
-	PRFM 2240(R4), PLDL1KEEP
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	FLDPQ 0(R4), (F12, F13)
-	FLDPQ 32(R4), (F14, F15)
+	ADD R3, R6, R5
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	PRFM 128(R5), PLDL1KEEP
+	PRFM 192(R5), PLDL1KEEP
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
 	VFMLA V12.D2, V12.D2, V0.D2
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
@@ -596,10 +626,10 @@ loop2:
 	VFMLA V14.D2, V14.D2, V2.D2
 	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
 	VFMLA V15.D2, V15.D2, V3.D2
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 96(R5), (F10, F11)
-	FLDPQ 64(R4), (F12, F13)
-	FLDPQ 96(R4), (F14, F15)
+	FLDPQ 64(R7), (F8, F9)
+	FLDPQ 96(R7), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
 	VFMLA V12.D2, V12.D2, V4.D2
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
@@ -608,10 +638,10 @@ loop2:
 	VFMLA V14.D2, V14.D2, V6.D2
 	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
 	VFMLA V15.D2, V15.D2, V7.D2
-	FLDPQ 128(R5), (F8, F9)
-	FLDPQ 160(R5), (F10, F11)
-	FLDPQ 128(R4), (F12, F13)
-	FLDPQ 160(R4), (F14, F15)
+	FLDPQ 128(R7), (F8, F9)
+	FLDPQ 160(R7), (F10, F11)
+	FLDPQ 128(R6), (F12, F13)
+	FLDPQ 160(R6), (F14, F15)
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
 	VFMLA V12.D2, V12.D2, V0.D2
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
@@ -620,10 +650,10 @@ loop2:
 	VFMLA V14.D2, V14.D2, V2.D2
 	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
 	VFMLA V15.D2, V15.D2, V3.D2
-	FLDPQ 192(R5), (F8, F9)
-	FLDPQ 224(R5), (F10, F11)
-	FLDPQ 192(R4), (F12, F13)
-	FLDPQ 224(R4), (F14, F15)
+	FLDPQ 192(R7), (F8, F9)
+	FLDPQ 224(R7), (F10, F11)
+	FLDPQ 192(R6), (F12, F13)
+	FLDPQ 224(R6), (F14, F15)
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
 	VFMLA V12.D2, V12.D2, V4.D2
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
@@ -632,9 +662,9 @@ loop2:
 	VFMLA V14.D2, V14.D2, V6.D2
 	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
 	VFMLA V15.D2, V15.D2, V7.D2
-	ADD $256, R4
-	ADD $256, R5
-	SUBS $32, R6
+	ADD $256, R6
+	ADD $256, R7
+	SUBS $32, R8
 	BGT loop2
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
@@ -646,7 +676,7 @@ loop2:
 	WORD $0x7e70d800 // faddp d0, v0.2d
 	FMOVD.P F0, 8(R0)
 	ADD R2, R1
-	SUBS $1, R3
+	SUBS $1, R4
 	BGT loop1
 	RET
 
@@ -1939,49 +1969,35 @@ loop2:
 	BGT loop1
 	RET
 
-// func nibbleDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-TEXT ·nibbleDotsNEON(SB), NOSPLIT, $0-104
-	MOVD query_len+88(FP), R0
+// func nibbleDotsNEON(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+TEXT ·nibbleDotsNEON(SB), NOSPLIT, $0-112
+	MOVD query_len+96(FP), R0
 	VMOVI $15, V0.B16
 	LSR $1, R0
 	MOVD dots_base+0(FP), R1
 	MOVD records_base+24(FP), R2
 	MOVD pitch+48(FP), R3
 	MOVD ZR, R4
-	MOVD rows_base+56(FP), R5
-	MOVD rows_len+64(FP), R6
-	MOVD $32, R7
-	CMP R7, R6
-	CSEL LT, R6, R7, R7
+	MOVD ahead_base+64(FP), R5
+	MOVD ahead_len+72(FP), R6
+	MOVD rows_base+56(FP), R7
+	MOVD rows_len+64(FP), R8
+	CBZ R8, rest
 loop1:
-	MOVWU.P 4(R5), R4
-	MADD R3, R2, R4, R4
-	MOVD R4, R8
-	AND $63, R8
-	ADD R3, R8
-loop2:
-	PRFM 0(R4), PLDL1KEEP
-	ADD $64, R4
-	SUBS $64, R8
-	BGT loop2
-	SUBS $1, R7
-	BGT loop1
-	MOVD rows_base+56(FP), R8
-loop3:
-	CMP $32, R6
-	BLE asked
+	SUBS $1, R6
+	BLT asked
 	MOVWU.P 4(R5), R4
 	MADD R3, R2, R4, R4
 	MOVD R4, R9
 	AND $63, R9
 	ADD R3, R9
-loop4:
+loop2:
 	PRFM 0(R4), PLDL1KEEP
 	ADD $64, R4
 	SUBS $64, R9
-	BGT loop4
+	BGT loop2
 asked:
-	MOVWU.P 4(R8), R4
+	MOVWU.P 4(R7), R4
 	MADD R3, R2, R4, R4
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -1991,11 +2007,11 @@ asked:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD query_base+80(FP), R10
-	MOVD query_base+80(FP), R11
+	MOVD query_base+88(FP), R10
+	MOVD query_base+88(FP), R11
 	ADD R0, R11
 	MOVD R0, R12
-loop5:
+loop3:
 	FLDPQ 0(R10), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	FLDPQ 0(R11), (F14, F15)
@@ -2046,7 +2062,7 @@ loop5:
 	ADD $64, R10
 	ADD $64, R11
 	SUBS $64, R12
-	BGT loop5
+	BGT loop3
 	VADD V3.S4, V2.S4, V2.S4
 	VADD V5.S4, V4.S4, V4.S4
 	VADD V4.S4, V2.S4, V2.S4
@@ -2057,41 +2073,11 @@ loop5:
 	VADDV V2.S4, V2
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVS.P F2, 4(R1)
-	SUBS $1, R6
-	BGT loop3
-	RET
-
-// func nibbleDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-TEXT ·nibbleDotsDotProd(SB), NOSPLIT, $0-104
-	MOVD query_len+88(FP), R0
-	VMOVI $15, V0.B16
-	LSR $1, R0
-	MOVD dots_base+0(FP), R1
-	MOVD records_base+24(FP), R2
-	MOVD pitch+48(FP), R3
-	MOVD ZR, R4
-	MOVD rows_base+56(FP), R5
-	MOVD rows_len+64(FP), R6
-	MOVD $32, R7
-	CMP R7, R6
-	CSEL LT, R6, R7, R7
-loop1:
-	MOVWU.P 4(R5), R4
-	MADD R3, R2, R4, R4
-	MOVD R4, R8
-	AND $63, R8
-	ADD R3, R8
-loop2:
-	PRFM 0(R4), PLDL1KEEP
-	ADD $64, R4
-	SUBS $64, R8
-	BGT loop2
-	SUBS $1, R7
+	SUBS $1, R8
 	BGT loop1
-	MOVD rows_base+56(FP), R8
-loop3:
-	CMP $32, R6
-	BLE asked
+rest:
+	SUBS $1, R6
+	BLT done
 	MOVWU.P 4(R5), R4
 	MADD R3, R2, R4, R4
 	MOVD R4, R9
@@ -2102,8 +2088,39 @@ loop4:
 	ADD $64, R4
 	SUBS $64, R9
 	BGT loop4
+	B rest
+done:
+	RET
+
+// func nibbleDotsDotProd(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+TEXT ·nibbleDotsDotProd(SB), NOSPLIT, $0-112
+	MOVD query_len+96(FP), R0
+	VMOVI $15, V0.B16
+	LSR $1, R0
+	MOVD dots_base+0(FP), R1
+	MOVD records_base+24(FP), R2
+	MOVD pitch+48(FP), R3
+	MOVD ZR, R4
+	MOVD ahead_base+64(FP), R5
+	MOVD ahead_len+72(FP), R6
+	MOVD rows_base+56(FP), R7
+	MOVD rows_len+64(FP), R8
+	CBZ R8, rest
+loop1:
+	SUBS $1, R6
+	BLT asked
+	MOVWU.P 4(R5), R4
+	MADD R3, R2, R4, R4
+	MOVD R4, R9
+	AND $63, R9
+	ADD R3, R9
+loop2:
+	PRFM 0(R4), PLDL1KEEP
+	ADD $64, R4
+	SUBS $64, R9
+	BGT loop2
 asked:
-	MOVWU.P 4(R8), R4
+	MOVWU.P 4(R7), R4
 	MADD R3, R2, R4, R4
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -2113,11 +2130,11 @@ asked:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD query_base+80(FP), R10
-	MOVD query_base+80(FP), R11
+	MOVD query_base+88(FP), R10
+	MOVD query_base+88(FP), R11
 	ADD R0, R11
 	MOVD R0, R12
-loop5:
+loop3:
 	FLDPQ 0(R10), (F10, F11)
 	FLDPQ 32(R10), (F12, F13)
 	FLDPQ 0(R11), (F14, F15)
@@ -2144,7 +2161,7 @@ loop5:
 	ADD $64, R10
 	ADD $64, R11
 	SUBS $64, R12
-	BGT loop5
+	BGT loop3
 	VADD V3.S4, V2.S4, V2.S4
 	VADD V5.S4, V4.S4, V4.S4
 	VADD V4.S4, V2.S4, V2.S4
@@ -2155,19 +2172,34 @@ loop5:
 	VADDV V2.S4, V2
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVS.P F2, 4(R1)
+	SUBS $1, R8
+	BGT loop1
+rest:
 	SUBS $1, R6
-	BGT loop3
+	BLT done
+	MOVWU.P 4(R5), R4
+	MADD R3, R2, R4, R4
+	MOVD R4, R9
+	AND $63, R9
+	ADD R3, R9
+loop4:
+	PRFM 0(R4), PLDL1KEEP
+	ADD $64, R4
+	SUBS $64, R9
+	BGT loop4
+	B rest
+done:
 	RET
 
-// func byteDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-TEXT ·byteDotsNEON(SB), NOSPLIT, $0-104
+// func byteDotsNEON(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+TEXT ·byteDotsNEON(SB), NOSPLIT, $0-112
 	VMOVI $128, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD query_base+80(FP), R0
-	MOVD query_len+88(FP), R1
+	MOVD query_base+88(FP), R0
+	MOVD query_len+96(FP), R1
 loop1:
 	FLDPQ 0(R0), (F5, F6)
 	FLDPQ 32(R0), (F7, F8)
@@ -2197,48 +2229,34 @@ loop1:
 	MOVD records_base+24(FP), R3
 	MOVD pitch+48(FP), R4
 	MOVD ZR, R5
-	MOVD rows_base+56(FP), R6
-	MOVD rows_len+64(FP), R7
-	MOVD $32, R8
-	CMP R8, R7
-	CSEL LT, R7, R8, R8
+	MOVD ahead_base+64(FP), R6
+	MOVD ahead_len+72(FP), R7
+	MOVD rows_base+56(FP), R8
+	MOVD rows_len+64(FP), R9
+	CBZ R9, rest
 loop2:
-	MOVWU.P 4(R6), R5
-	MADD R4, R3, R5, R5
-	MOVD R5, R9
-	AND $63, R9
-	ADD R4, R9
-loop3:
-	PRFM 0(R5), PLDL1KEEP
-	ADD $64, R5
-	SUBS $64, R9
-	BGT loop3
-	SUBS $1, R8
-	BGT loop2
-	MOVD rows_base+56(FP), R9
-loop4:
-	CMP $32, R7
-	BLE asked
+	SUBS $1, R7
+	BLT asked
 	MOVWU.P 4(R6), R5
 	MADD R4, R3, R5, R5
 	MOVD R5, R10
 	AND $63, R10
 	ADD R4, R10
-loop5:
+loop3:
 	PRFM 0(R5), PLDL1KEEP
 	ADD $64, R5
 	SUBS $64, R10
-	BGT loop5
+	BGT loop3
 asked:
-	MOVWU.P 4(R9), R5
+	MOVWU.P 4(R8), R5
 	MADD R4, R3, R5, R5
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD query_base+80(FP), R11
-	MOVD query_len+88(FP), R12
-loop6:
+	MOVD query_base+88(FP), R11
+	MOVD query_len+96(FP), R12
+loop4:
 	FLDPQ 0(R11), (F6, F7)
 	FLDPQ 32(R11), (F8, F9)
 	FLDPQ 0(R5), (F10, F11)
@@ -2266,7 +2284,7 @@ loop6:
 	WORD $0x4e6069c5 // sadalp v5.4s, v14.8h
 	ADD $64, R11
 	SUBS $64, R12
-	BGT loop6
+	BGT loop4
 	VADD V3.S4, V2.S4, V2.S4
 	VADD V5.S4, V4.S4, V4.S4
 	VADD V4.S4, V2.S4, V2.S4
@@ -2274,19 +2292,34 @@ loop6:
 	VADDV V2.S4, V2
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVS.P F2, 4(R2)
+	SUBS $1, R9
+	BGT loop2
+rest:
 	SUBS $1, R7
-	BGT loop4
+	BLT done
+	MOVWU.P 4(R6), R5
+	MADD R4, R3, R5, R5
+	MOVD R5, R10
+	AND $63, R10
+	ADD R4, R10
+loop5:
+	PRFM 0(R5), PLDL1KEEP
+	ADD $64, R5
+	SUBS $64, R10
+	BGT loop5
+	B rest
+done:
 	RET
 
-// func byteDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, query []int8)
-TEXT ·byteDotsDotProd(SB), NOSPLIT, $0-104
+// func byteDotsDotProd(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+TEXT ·byteDotsDotProd(SB), NOSPLIT, $0-112
 	VMOVI $128, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD query_base+80(FP), R0
-	MOVD query_len+88(FP), R1
+	MOVD query_base+88(FP), R0
+	MOVD query_len+96(FP), R1
 loop1:
 	FLDPQ 0(R0), (F5, F6)
 	FLDPQ 32(R0), (F7, F8)
@@ -2304,48 +2337,34 @@ loop1:
 	MOVD records_base+24(FP), R3
 	MOVD pitch+48(FP), R4
 	MOVD ZR, R5
-	MOVD rows_base+56(FP), R6
-	MOVD rows_len+64(FP), R7
-	MOVD $32, R8
-	CMP R8, R7
-	CSEL LT, R7, R8, R8
+	MOVD ahead_base+64(FP), R6
+	MOVD ahead_len+72(FP), R7
+	MOVD rows_base+56(FP), R8
+	MOVD rows_len+64(FP), R9
+	CBZ R9, rest
 loop2:
-	MOVWU.P 4(R6), R5
-	MADD R4, R3, R5, R5
-	MOVD R5, R9
-	AND $63, R9
-	ADD R4, R9
-loop3:
-	PRFM 0(R5), PLDL1KEEP
-	ADD $64, R5
-	SUBS $64, R9
-	BGT loop3
-	SUBS $1, R8
-	BGT loop2
-	MOVD rows_base+56(FP), R9
-loop4:
-	CMP $32, R7
-	BLE asked
+	SUBS $1, R7
+	BLT asked
 	MOVWU.P 4(R6), R5
 	MADD R4, R3, R5, R5
 	MOVD R5, R10
 	AND $63, R10
 	ADD R4, R10
-loop5:
+loop3:
 	PRFM 0(R5), PLDL1KEEP
 	ADD $64, R5
 	SUBS $64, R10
-	BGT loop5
+	BGT loop3
 asked:
-	MOVWU.P 4(R9), R5
+	MOVWU.P 4(R8), R5
 	MADD R4, R3, R5, R5
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD query_base+80(FP), R11
-	MOVD query_len+88(FP), R12
-loop6:
+	MOVD query_base+88(FP), R11
+	MOVD query_len+96(FP), R12
+loop4:
 	FLDPQ 0(R11), (F6, F7)
 	FLDPQ 32(R11), (F8, F9)
 	FLDPQ 0(R5), (F10, F11)
@@ -2361,7 +2380,7 @@ loop6:
 	WORD $0x4e8995a5 // sdot v5.4s, v13.16b, v9.16b
 	ADD $64, R11
 	SUBS $64, R12
-	BGT loop6
+	BGT loop4
 	VADD V3.S4, V2.S4, V2.S4
 	VADD V5.S4, V4.S4, V4.S4
 	VADD V4.S4, V2.S4, V2.S4
@@ -2369,8 +2388,23 @@ loop6:
 	VADDV V2.S4, V2
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	FMOVS.P F2, 4(R2)
+	SUBS $1, R9
+	BGT loop2
+rest:
 	SUBS $1, R7
-	BGT loop4
+	BLT done
+	MOVWU.P 4(R6), R5
+	MADD R4, R3, R5, R5
+	MOVD R5, R10
+	AND $63, R10
+	ADD R4, R10
+loop5:
+	PRFM 0(R5), PLDL1KEEP
+	ADD $64, R5
+	SUBS $64, R10
+	BGT loop5
+	B rest
+done:
 	RET
 
 // func siftNEON(kept []uint16, rows *Estimates, s *Sieve)

@@ -46,7 +46,6 @@ type kernels struct {
 	sift             func(kept []uint16, rows *Estimates, s *Sieve)
 	hadamard         func(x []float32)
 	prefetch         func(b []byte)
-	prefetchRecords  func(records []byte, pitch int, rows []uint32) // may be nil
 }
 
 var portable = kernels{

@@ -188,14 +188,14 @@ func TestByteLookups(t *testing.T) {
 
 func TestRecordDots(t *testing.T) {
 	eachSet(t, func(t *testing.T, random *rand.Rand) {
-		for _, count := range []int{1, 32, 33, 100} {
+		for _, count := range []int{0, 1, 32, 33, 100} {
 			const pitch = 208
 			records := randomBytes(random, 50*pitch)
 			rows := generate(count, func() uint32 { return random.Uint32N(50) })
 			query := blob.Cast[int8](randomBytes(random, 384))
 			nibbles, wholes := make([]float32, count), make([]float32, count)
-			NibbleDots(nibbles, records, pitch, rows, query)
-			ByteDots(wholes, records, pitch, rows, query[:192])
+			NibbleDots(nibbles, records, pitch, rows, rows[count/2:], query)
+			ByteDots(wholes, records, pitch, rows, slices.Repeat(rows, 2), query[:192])
 			for i, row := range rows {
 				var nibble, whole int
 				for j, b := range records[row*pitch:][:192] {

@@ -53,11 +53,12 @@ func buildSearchd(data *dataset, kind, folder string) index {
 	if kind == "exact" {
 		targets = []float64{1}
 	}
+	widened := make([]float64, data.dims)
 	for _, target := range targets {
 		options := settings.Default().Vector
 		options.VectorSearchRecall, options.VectorSearchUseQuantizedCodes, options.UseSkipIndexes = target, true, kind == "hnsw"
 		built.settings = append(built.settings, setting{fmt.Sprint("recall=", target), func(query []float32, k int) ([]uint32, int) {
-			ranking := &vector.Ranking{Query: distance.NewQuery(metric, vek.FromFloat32(query))}
+			ranking := &vector.Ranking{Query: distance.NewQuery(metric, vek.FromFloat32_Into(widened, query))}
 			search := nearest.Search{Table: view, Column: view.Schema.Columns[0].Ref(), Ranking: ranking, Settings: &options}
 			hits, stats, err := search.Rank(ctx, make([]bitmap.Bitmap, 1), topk.Options{K: k})
 			must(err)

@@ -24,8 +24,8 @@ func main() {
 		u.scan("scanWords", 16)
 		u.sumNibbleLookups()
 		u.sumByteLookups()
-		u.recordDots("nibbleDots", 2, u.addNibbleProducts)
-		u.recordDots("byteDots", 1, u.addByteProducts)
+		u.recordDots("nibbleDots", 2, u.nibbleAdder)
+		u.recordDots("byteDots", 1, func() addProducts { return u.addByteProducts })
 		u.sift()
 		if !u.wide() {
 			for size := 1; size <= 8; size *= 2 {
@@ -36,7 +36,6 @@ func main() {
 		}
 	}
 	prefetchLines()
-	prefetchRecords()
 	Generate()
 }
 

@@ -10,24 +10,31 @@ import (
 type addProducts func(sums []vector, codes Mem, query, span reg.Register)
 
 // recordDots emits a kernel over records that hold perByte codes in a byte.
-func (u *unit) recordDots(name string, perByte int, add addProducts) {
-	const window = 32 // records asked for ahead of the one being read
-	u.function(name, "func(dots []float32, records []byte, pitch int, rows []uint32, query []int8)", func() {
+func (u *unit) recordDots(name string, perByte int, newAdder func() addProducts) {
+	u.function(name, "func(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)", func() {
 		out, records, pitch, span := base("dots"), base("records"), scalar("pitch"), length("query")
 		SHRQ(U8(perByte-1), span)
-		locate := func(row Mem) reg.Register { return locateRecord(records, pitch, row) }
-
-		ahead, limit := length("rows"), GP64()
-		MOVQ(U32(window), limit)
-		CMPQ(ahead, limit)
-		CMOVQGT(limit, ahead)
-		askFor(records, pitch, ahead)
+		locate := func(row Mem) reg.Register {
+			record := GP64()
+			MOVL(row, record.As32())
+			IMULQ(pitch, record)
+			ADDQ(records, record)
+			return record
+		}
+		ahead, unasked := base("ahead"), length("ahead")
+		askForNext := func(otherwise string) {
+			DECQ(unasked)
+			JL(LabelRef(otherwise))
+			prefetchRange(locate(at(ahead, 0)), pitch)
+			advance(ahead, 4)
+		}
+		add := newAdder()
 
 		rows, left := base("rows"), length("rows")
+		TESTQ(left, left)
+		JZ(LabelRef("rest"))
 		countDown(left, 1, func() {
-			CMPQ(left, U32(window))
-			JLE(LabelRef("asked"))
-			prefetchRange(locate(at(rows, 4*window)), pitch)
+			askForNext("asked")
 			Label("asked")
 			record, query, sums := locate(at(rows, 0)), base("query"), u.zeros(2)
 			countDown(copyOf(span), u.width, func() {
@@ -42,15 +49,26 @@ func (u *unit) recordDots(name string, perByte int, add addProducts) {
 			advance(out, 4)
 			advance(rows, 4)
 		})
+		Label("rest")
+		askForNext("done")
+		JMP(LabelRef("rest"))
+		Label("done")
 	})
 }
 
-func (u *unit) addNibbleProducts(sums []vector, codes Mem, query, span reg.Register) {
+func (u *unit) nibbleAdder() addProducts {
+	mask := u.load(repeated(0x0F0F0F0F))
+	return func(sums []vector, codes Mem, query, span reg.Register) {
+		u.addNibbleProducts(sums, mask, codes, query, span)
+	}
+}
+
+func (u *unit) addNibbleProducts(sums []vector, mask vector, codes Mem, query, span reg.Register) {
 	low, high := u.load(codes), u.take()
 	VPSRLW(U8(4), low, high)
 	halves := []Mem{at(query, 0), {Base: query, Index: span, Scale: 1}}
 	for i, nibbles := range []vector{low, high} {
-		VANDPS(repeated(0x0F0F0F0F), nibbles, nibbles)
+		VANDPS(mask, nibbles, nibbles)
 		if u.wide() {
 			VPDPBUSD(halves[i], nibbles, sums[i])
 		} else {
@@ -79,28 +97,4 @@ func (u *unit) addByteProducts(sums []vector, codes Mem, query, _ reg.Register) 
 		VPMADDWD(q, x, x)
 		VPADDD(x, sum, sum)
 	}
-}
-
-func locateRecord(records, pitch reg.Register, row Mem) reg.Register {
-	record := GP64()
-	MOVL(row, record.As32())
-	IMULQ(pitch, record)
-	ADDQ(records, record)
-	return record
-}
-
-// askFor prefetches the records of the first count rows.
-func askFor(records, pitch, count reg.Register) {
-	rows := base("rows")
-	countDown(count, 1, func() {
-		prefetchRange(locateRecord(records, pitch, at(rows, 0)), pitch)
-		advance(rows, 4)
-	})
-}
-
-func prefetchRecords() {
-	TEXT("prefetchRecords", NOSPLIT, "func(records []byte, pitch int, rows []uint32)")
-	Pragma("noescape")
-	askFor(base("records"), scalar("pitch"), length("rows"))
-	RET()
 }

@@ -23,12 +23,17 @@ func (u *unit) rowSums(name string, bits, outputs int, accumulate func(x vector,
 	u.function(fmt.Sprint(name, bits), "func(sums []float64, rows []byte, pitch int, query []float64)", func() {
 		out, rows, pitch := base("sums"), base("rows"), scalar("pitch")
 		lanes, size := u.width/8, bits/8
-		countDown(length("sums"), outputs, func() {
+		ahead, none, left := GP64(), GP64(), length("sums")
+		MOVQ(U32(prefetchAhead), ahead)
+		XORQ(none, none)
+		CMPQ(left, U8(outputs))
+		CMOVQEQ(none, ahead) // what follows a lone row is not wanted
+		countDown(left, outputs, func() {
 			sums := u.zeros(chains * outputs)
 			row, query := copyOf(rows), base("query")
 			countDown(length("query"), step, func() {
 				for offset := 0; offset < step*size; offset += line {
-					PREFETCHT0(at(row, prefetchAhead+offset))
+					PREFETCHT0(Mem{Base: row, Index: ahead, Scale: 1, Disp: offset})
 				}
 				for i := range step / lanes {
 					x := u.loadDoubles(at(row, i*lanes*size), bits)

@@ -1,6 +1,6 @@
 package main
 
-const recordParameters = "dots []float32, records []byte, pitch int, rows []uint32, query []int8"
+const recordParameters = "dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8"
 
 // addDot adds the products of the signed bytes of a and b to the words of sum.
 type addDot func(sum, a, b vector)
@@ -86,7 +86,6 @@ func (u *unit) totalWords(vs []vector) vector {
 
 // eachRecord sets each record's dot to the sum of the words that sumRecord returns.
 func (u *unit) eachRecord(sumRecord func(record register) vector) {
-	const window = 32 // records asked for ahead of the one being read
 	out, records, pitch, record := u.base("dots"), u.base("records"), u.scalar("pitch"), u.move("ZR")
 	next := func(rows register) register {
 		u.emit("MOVWU.P 4(%v), %v", rows, record)
@@ -94,20 +93,25 @@ func (u *unit) eachRecord(sumRecord func(record register) vector) {
 		return record
 	}
 
-	ahead, left, count := u.base("rows"), u.length("rows"), u.move(immediate(window))
-	u.emit("CMP %v, %v", count, left)
-	u.emit("CSEL LT, %v, %v, %[2]v", left, count)
-	u.countDown(count, 1, func() { u.prefetchRange(next(ahead), pitch) })
-
-	rows := u.base("rows")
-	u.countDown(left, 1, func() {
-		u.emit("CMP $%d, %v", window, left)
-		u.emit("BLE asked")
+	ahead, unasked := u.base("ahead"), u.length("ahead")
+	askForNext := func(otherwise string) {
+		u.emit("SUBS $1, %v", unasked)
+		u.emit("BLT %s", otherwise)
 		u.prefetchRange(next(ahead), pitch)
+	}
+
+	rows, left := u.base("rows"), u.length("rows")
+	u.emit("CBZ %v, rest", left)
+	u.countDown(left, 1, func() {
+		askForNext("asked")
 		u.label("asked")
 		sum := sumRecord(next(rows))
 		u.emit("VADDV %s, V%d", sum.as(s4), sum)
 		u.encode(scvtf, sum, sum)
 		u.emit("FMOVS.P F%d, 4(%v)", sum, out)
 	})
+	u.label("rest")
+	askForNext("done")
+	u.emit("B rest")
+	u.label("done")
 }

@@ -17,12 +17,16 @@ func (u *unit) rowSums(name string, bits, outputs int, accumulate func(x, query 
 	const step, chains, prefetchAhead = 32, 8, 2048
 	u.function(fmt.Sprint(name, bits, "NEON"), "sums []float64, rows []byte, pitch int, query []float64", func() {
 		out, rows, pitch, size := u.base("sums"), u.base("rows"), u.scalar("pitch"), bits/8
-		u.countDown(u.length("sums"), outputs, func() {
+		ahead, left, wanted := u.move(immediate(prefetchAhead)), u.length("sums"), u.move("ZR")
+		u.emit("CMP $%d, %v", outputs, left)
+		u.emit("CSEL EQ, ZR, %v, %[1]v", ahead) // what follows a lone row is not wanted
+		u.countDown(left, outputs, func() {
 			sums := u.zeros(chains * outputs)
 			row, query := u.move(rows), u.base("query")
 			u.countDown(u.length("query"), step, func() {
+				u.emit("ADD %v, %v, %v", ahead, row, wanted)
 				for offset := 0; offset < step*size; offset += line {
-					u.prefetch(row, prefetchAhead+offset)
+					u.prefetch(wanted, offset)
 				}
 				for dim := 0; dim < step; dim += 8 {
 					queries := u.load(query, dim*8, 4)
