@@ -1,7 +1,8 @@
 package quant
 
 import (
-	"searchd/internal/blob"
+	"unsafe"
+
 	"searchd/internal/section"
 	"searchd/internal/simd"
 )
@@ -91,7 +92,11 @@ func (c *CascadeCodes) Vectors() Vectors { return c.vectors }
 func (c *CascadeCodes) RecordBytes() int { return c.pitch }
 
 func (c *CascadeCodes) factorsOf(row uint32) *factors {
-	return &blob.Cast[factors](c.records[int(row)*c.pitch+c.codeBytes:][:factorBytes])[0]
+	return factorsAt(c.records, int(row)*c.pitch+c.codeBytes)
+}
+
+func factorsAt(records []byte, offset int) *factors {
+	return (*factors)(unsafe.Pointer((*[factorBytes]byte)(records[offset:])))
 }
 
 // AppendCode implements Codes.

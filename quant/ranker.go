@@ -67,16 +67,27 @@ func (r *Ranker) Prefetch(rows []uint32) (ahead []uint32) {
 func (r *Ranker) Rank(distances []float32, rows, ahead []uint32) {
 	distances = distances[:len(rows)]
 	r.sums(distances, rows, ahead)
-	perNorm := 1 / r.norm
-	for i, row := range rows {
-		f := r.codes.factorsOf(row)
-		switch dot := r.along*f.along + f.scale*(r.step*distances[i]+r.base); r.metric {
-		case distance.Cosine:
-			distances[i] = 1 - dot*perNorm
-		case distance.Dot:
-			distances[i] = -dot * f.norm
-		default:
-			distances[i] = r.norm*r.norm + f.norm*(f.norm-2*dot)
+	pitch, allFactors := r.codes.pitch, r.codes.records[r.codes.codeBytes:]
+	along, step, base := r.along, r.step, r.base
+	switch r.metric {
+	case distance.Cosine:
+		perNorm := 1 / r.norm
+		for i, row := range rows {
+			distances[i] = 1 - perNorm*factorsAt(allFactors, int(row)*pitch).dot(along, step*distances[i]+base)
+		}
+	case distance.Dot:
+		for i, row := range rows {
+			f := factorsAt(allFactors, int(row)*pitch)
+			distances[i] = -f.norm * f.dot(along, step*distances[i]+base)
+		}
+	default:
+		squared := r.norm * r.norm
+		for i, row := range rows {
+			f := factorsAt(allFactors, int(row)*pitch)
+			distances[i] = squared + f.norm*(f.norm-2*f.dot(along, step*distances[i]+base))
 		}
 	}
 }
+
+// dot returns a query's dot product with a row's direction, from its component along the axis and the product of the rests' codes.
+func (f *factors) dot(along, rest float32) float32 { return along*f.along + f.scale*rest }

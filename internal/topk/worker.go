@@ -115,7 +115,7 @@ func (w *Worker) Offer(candidates []Candidate) error {
 }
 
 func (w *Worker) enqueue(row uint32) error {
-	if w.batch = append(w.batch, row); len(w.batch) < batchRows {
+	if w.batch = append(w.batch, row); len(w.batch) < max(batchRows, w.K()-w.Rescored) { // the first k are all needed
 		return nil
 	}
 	return w.flush()
