@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from compare import agreement, qps_at, ratio
 from results import Result, Results
-from suites.targets import BUSY, IDLE
+from suites.targets import BUSY, FILTER_ALONE, IDLE
 
 Key = TypeVar("Key")
 Row = dict[str, str]
@@ -107,6 +107,9 @@ def _targets(rows: list[Result]) -> Iterator[Row]:
     for case, results in cases.items():
         row = {"Case": case, "Slowest p50 ms": f"{max(r.p50_ms or 0 for r in results):.3f}"}
         for result in results:
+            if result.config == FILTER_ALONE:
+                row["Filter alone ms"] = _shown(result.p50_ms, "{:.3f}")
+                continue
             target = float(result.config.removeprefix("recall="))
             missed = " (missed)" if (result.recall or 0) < target < 1 else ""
             row[f"Recall at target {target}"] = f"{result.recall:.4f}{missed}"

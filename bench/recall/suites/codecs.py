@@ -1,5 +1,6 @@
 """Quantized codecs and the similarity index against ClickHouse's, and REST at its defaults."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -15,9 +16,10 @@ ENGINES = list(database.DRIVERS)
 DATASETS = ["minilm"]
 KS = [10, 100]
 BATCH_SIZE = 100
+TARGETS = (0.9, 0.95, 0.99)  # the last is the default
 DISTANCES = {"cosine": "cosineDistance", "l2": "L2Distance"}
 SWEEPS = {
-    "searchd": [f"vector_search_recall = {target}" for target in (0.9, 0.95, 0.99)],
+    "searchd": [f"vector_search_recall = {target}" for target in TARGETS],
     "clickhouse": [f"vector_search_index_fetch_multiplier = {n}" for n in (1, 2, 4, 10, 30, 100)],
 }
 
@@ -87,12 +89,11 @@ def _rest(job: Job, data: Dataset, db: Searchd) -> Iterator[Result]:
     rest.create(data)
     seconds = timed(lambda: db.load("collection", data.folder / "base.parquet"))[0]
     seconds += timed(lambda: db.optimize("collection"))[0]
-    for k in job.ks:
-        bodies = [search_body(query, k) for query in data.queries]
+    for k, target in itertools.product(job.ks, TARGETS):
+        bodies = [search_body(query, k, recall=target) for query in data.queries]
         for case, searches in (
             ("REST", rest.searches(bodies)),
             (f"REST, batches of {BATCH_SIZE}", rest.batches(bodies, BATCH_SIZE)),
         ):
-            yield db.labelled(
-                measure(searches, data.truth, k, job.seconds), case, "default", seconds
-            )
+            result = measure(searches, data.truth, k, job.seconds)
+            yield db.labelled(result, case, f"recall={target}", seconds)

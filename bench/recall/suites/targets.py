@@ -28,6 +28,7 @@ TARGETS = (0.9, 0.95, 0.99)
 SHARES = (0.001, 0.01, 0.1, 0.5)
 COLLECTION = "collection"
 IDLE, BUSY = "latency, idle", "latency, under upserts"
+FILTER_ALONE = "the filter alone"
 UPSERTS_PER_SECOND = 1_000
 UPSERT_BATCH = 10
 LATENCY_PASSES = 10
@@ -72,8 +73,9 @@ class Trial:
         db.optimize(COLLECTION)
 
     def unfiltered(self) -> Iterator[Result]:
-        """Searches every row, and then exactly, which is the time that a filter must not exceed."""
+        """Searches every row, and then scans them, which a filtered search must not exceed."""
         yield from self._at_targets("unfiltered", self._data.truth)
+        yield from self._at_targets("unfiltered, scanned", self._data.truth, graph=False)
         yield from self._at_targets("unfiltered, exact", self._data.truth, targets=[1])
 
     def random_filters(self) -> Iterator[Result]:
@@ -135,15 +137,27 @@ class Trial:
         truth: Ids,
         where: list[str] | None = None,
         targets: Sequence[float] = TARGETS,
+        graph: bool = True,
     ) -> Iterator[Result]:
         filters = [{"where": condition} for condition in where] if where else [{}] * len(truth)
+        if where:
+            yield replace(self._filter_alone(where, truth), case=case, config=FILTER_ALONE)
         for k, target in itertools.product(self._job.ks, targets):
             bodies = [
-                search_body(query, k, recall=target, **options)
+                search_body(query, k, recall=target, graph=graph, **options)
                 for query, options in zip(self._data.queries, filters, strict=True)
             ]
             result = measure(self._rest.searches(bodies), truth, k, None)
             yield replace(result, case=case, config=f"recall={target}")
+
+    def _filter_alone(self, where: list[str], truth: Ids) -> Result:
+        """Times counting the rows that pass, less a request that reads no row."""
+
+        def p50(conditions: list[str]) -> float:
+            counts = [f"SELECT count(), 0 FROM {COLLECTION} WHERE {c}" for c in conditions]
+            return measure(self._db.searches(counts), truth, 1, None).p50_ms or 0
+
+        return Result(k=min(self._job.ks), p50_ms=p50(where) - p50(["1"] * len(where)))
 
     def _truth(self, rows: Rows) -> Ids:
         """Returns each query's nearest among rows, padded with -1."""
