@@ -9,6 +9,7 @@ import (
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
+	"searchd/sql/binder"
 	"searchd/sql/eval"
 	"searchd/sql/parser"
 	"searchd/sql/plan"
@@ -70,6 +71,11 @@ func (r *row) checkTTL(schema *engine.Schema) error {
 		}
 		if InKey(schema, c.Name) || slices.Contains(schema.UniqueKey, c.Name) || c.Kind == engine.Alias || c.Kind == engine.Ephemeral {
 			return errcode.IllegalColumn.Errorf("column %s cannot have a TTL: a key uses it, or it is not stored", ast.QuoteIdent(c.Name))
+		}
+		if slices.ContainsFunc(schema.Columns, func(other engine.ColumnDef) bool {
+			return other.Kind == engine.Ephemeral && binder.Reads([]string{c.Default, c.TTL}, other.Name)
+		}) {
+			return errcode.IllegalColumn.Errorf("the TTL and the default of column %s cannot read an EPHEMERAL column", ast.QuoteIdent(c.Name))
 		}
 		rules = append(rules, engine.Expiry{At: c.TTL})
 	}

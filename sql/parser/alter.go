@@ -184,7 +184,11 @@ func (p *parser) indexCommand(kind ast.AlterKind) ast.AlterCommand {
 }
 
 func (p *parser) modifyColumn() ast.AlterCommand {
-	c := ast.AlterCommand{Kind: ast.ModifyColumn, Guarded: p.accept("IF EXISTS"), Column: p.columnDef()}
+	c := ast.AlterCommand{Kind: ast.ModifyColumn, Guarded: p.accept("IF EXISTS")}
+	if p.peek().is("ADD") {
+		p.unsupported("MODIFY COLUMN ... ADD ENUM VALUES")
+	}
+	c.Column = p.columnDef()
 	if def := c.Column; def.Type == "" && def.Default == nil && def.Kind == "" && def.Comment == nil && def.Codecs == nil && def.TTL == nil {
 		switch {
 		case p.accept("REMOVE CODEC"):
