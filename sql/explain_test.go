@@ -2,6 +2,7 @@ package sql_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"searchd/engine/vfs"
@@ -32,6 +33,20 @@ func TestAnalyzeCountsEachStep(t *testing.T) {
 			if !regexp.MustCompile(pattern).MatchString(got) {
 				t.Errorf("%s lacks %s:\n%s", query, pattern, got)
 			}
+		}
+	}
+}
+
+func TestWhatIfForetellsTheRealIndex(t *testing.T) {
+	const query = "SELECT count() FROM t WHERE visitor = 7919 AND id % 9000 < 3000 FORMAT TSVRaw"
+	for index, want := range map[string]string{"(visitor) TYPE bloom_filter": "1", "(id % 9000) TYPE minmax": "10", "(id) TYPE set(0)": "20"} {
+		s := newSession(t)
+		run(t, s, "CREATE TABLE t (id UInt32, visitor UInt32) ORDER BY id", "CREATE HYPOTHETICAL INDEX i ON t "+index,
+			"INSERT INTO t SELECT number, number * 7919 % 20011 FROM numbers(20000)")
+		marks := regexp.MustCompile(`marks: +(\d+)`).FindAllStringSubmatch(run(t, s, "EXPLAIN WHATIF "+query), -1)
+		run(t, s, "CREATE INDEX i ON t "+index, "ALTER TABLE t MATERIALIZE INDEX i")
+		if got, built := marks[len(marks)-1][1], run(t, s, "EXPLAIN ESTIMATE "+query); got != want || !strings.HasSuffix(built, "\t"+want) {
+			t.Errorf("%s: foretold %s granules, built %q, want %s", index, got, built, want)
 		}
 	}
 }

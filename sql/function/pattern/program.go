@@ -39,6 +39,7 @@ type step struct {
 type program struct {
 	first    *step
 	anchored bool
+	straight []move // nil unless the program never has to go back
 }
 
 // class is a set of characters.
@@ -107,7 +108,7 @@ func compileProgram(re *syntax.Regexp) *program {
 	if first == nil {
 		return nil
 	}
-	return &program{first, first.assertion == syntax.EmptyBeginText}
+	return &program{first, first.assertion == syntax.EmptyBeginText, straighten(first)}
 }
 
 func (c *compiler) compile(re *syntax.Regexp, next *step) *step {

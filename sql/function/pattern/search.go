@@ -20,6 +20,9 @@ type search struct {
 
 // find is Regexp.Find, unless it gives up undecided.
 func (p *program) find(text []byte, from int, m Match) (found, decided bool) {
+	if p.straight != nil && p.anchored {
+		return from == 0 && follow(p.straight, text, 0, m) >= 0, true
+	}
 	s := search{text, m, workPerByte * (len(text) - from + maxSteps)}
 	for i := range m {
 		m[i] = -1
@@ -28,7 +31,13 @@ func (p *program) find(text []byte, from int, m Match) (found, decided bool) {
 		for !p.anchored && at < len(text) && !p.first.starts[text[at]] {
 			at++
 		}
-		if s.run(p.first, at) {
+		if p.straight != nil {
+			end := follow(p.straight, text, at, m)
+			if end >= 0 {
+				return true, true
+			}
+			s.work -= ^end - at
+		} else if s.run(p.first, at) {
 			if m != nil {
 				m[0] = at
 			}
