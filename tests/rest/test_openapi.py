@@ -69,7 +69,7 @@ def test_the_document_as_published(document, url, tmp_path):
 def test_requests_that_name_real_fields(document, url, tmp_path):
     """Narrows the requests to those likely to pass validation, and so to reach the engine."""
     schemas = document["components"]["schemas"]
-    vector = array({"type": "number"}, minItems=4, maxItems=4)
+    vector = array({"type": "number", "minimum": -1e38, "maximum": 1e38}, minItems=4, maxItems=4)
     field, text_field = {"enum": list(FIELDS)}, {"enum": ["text", "texts", "text^2"]}
     key = {"type": "integer", "minimum": 0, "maximum": 25}
     values = VALUES | {"json.a": {}}

@@ -43,6 +43,8 @@ SHAPES = {
     "frame": frame,
     "shuffled frame": lambda: frame().sample(frac=1, random_state=1),
     "frame indexed by key": lambda: frame().set_index("id"),
+    "frame of lists": lambda: frame().assign(v=VECTORS.tolist()),
+    "frame of mixed vectors": lambda: frame().assign(v=[VECTORS[0], *np.float64(VECTORS[1:])]),
     "table": lambda: pa.table(frame()),
     "reader": lambda: pa.table(frame()).to_reader(1000),
     "rows": lambda: ({"id": i, "v": v} for i, v in zip(IDS, VECTORS, strict=True)),

@@ -78,10 +78,41 @@ def batches_of(table: Any) -> pa.RecordBatchReader:
     """Returns a reader of an ArrowStream, or of columns by name."""
     if isinstance(table, Mapping):
         table = pa.table({name: _column(values) for name, values in table.items()})
-    elif hasattr(table, "iloc"):  # pandas, whose index is a column only if it has a name
-        named = any(name is not None for name in table.index.names)
-        table = pa.Table.from_pandas(table, preserve_index=named)
+    elif hasattr(table, "iloc"):
+        return _frame_batches(table)
     return pa.RecordBatchReader.from_stream(table)
+
+
+def _frame_batches(frame: Any) -> pa.RecordBatchReader:
+    """Converts a pandas frame's vectors a piece at a time, which is several times as fast."""
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index()
+    vectors = {
+        name: values.to_numpy()
+        for name, values in frame.items()
+        if len(values) and _is_float32_vector(values.iloc[0])
+    }
+    rest = pa.Table.from_pandas(frame.drop(columns=list(vectors)), preserve_index=False)
+    if not vectors:
+        return rest.to_reader()
+    kind = pa.list_(pa.float32())
+    schema = pa.schema([*rest.schema, *((str(name), kind) for name in vectors)])
+    step = 1 + PIECE_BYTES // (1 + sum(values[0].nbytes for values in vectors.values()))
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for start in range(0, len(frame), step):
+            lists = [
+                pa.array(v[start : start + step], kind, from_pandas=True) for v in vectors.values()
+            ]
+            yield from pa.table(
+                [*rest.slice(start, step).columns, *lists], schema=schema
+            ).to_batches()
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _is_float32_vector(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype == np.float32
 
 
 def _column(values: Any) -> Any:
