@@ -24,7 +24,7 @@ var nativeFormat = &Format{
 	verbatim:    true,
 	read:        readNative,
 	write: func(header []types.Field, o WriteOptions) encoder {
-		return &nativeEncoder{header: header, revision: o.ProtocolVersion, jsonAsString: o.NativeJSONAsString}
+		return &nativeEncoder{header: header, revision: o.ProtocolVersion, nativeOptions: nativeOptions{o.NativeJSONAsString, o.NativeFlattened}}
 	},
 }
 
@@ -41,6 +41,7 @@ const (
 	jsonV1            = 0
 	jsonAsString      = 1
 	jsonV2            = 2
+	flattened         = 3 // a Dynamic or JSON in which every type and path has a column
 
 	// sharedVariant is the alternative of every Dynamic that holds the types past its limit.
 	sharedVariant = "SharedVariant"
@@ -48,10 +49,12 @@ const (
 	jsonBlockRows = 1024
 )
 
+type nativeOptions struct{ jsonAsString, flatten bool }
+
 type nativeEncoder struct {
-	header       []types.Field
-	revision     uint64
-	jsonAsString bool
+	header   []types.Field
+	revision uint64
+	nativeOptions
 }
 
 func (*nativeEncoder) begin(*output)           {}
@@ -82,7 +85,7 @@ func (e *nativeEncoder) piece(out *output, block column.Block) {
 		if e.revision >= revisionWithSerializations {
 			out.buf = append(out.buf, 0)
 		}
-		w, start := nativeColumn{data: out.buf, jsonAsString: e.jsonAsString}, len(out.buf)
+		w, start := nativeColumn{data: out.buf, nativeOptions: e.nativeOptions}, len(out.buf)
 		if x, ok := block.Columns[i].(*column.Indexed); ok && field.Type.Kind == types.KindLowCardinality && x.Values.Len() < len(x.Indexes) {
 			w.dictionary(x.Values, x.Indexes, field.Type.NotNull())
 		} else {
@@ -96,8 +99,8 @@ func (e *nativeEncoder) piece(out *output, block column.Block) {
 // nativeColumn is one column being written. The prefixes of all the types in it precede all of its data.
 type nativeColumn struct {
 	prefix, data []byte
-	jsonAsString bool
-	err          error
+	nativeOptions
+	err error
 }
 
 func appendWord(dst []byte, n int) []byte { return binary.LittleEndian.AppendUint64(dst, uint64(n)) }
@@ -203,18 +206,23 @@ func (w *nativeColumn) dynamic(c column.Flat, t *types.Type) {
 		return
 	}
 	slices.SortFunc(groups, func(a, b dynamic.Group) int { return strings.Compare(a.Type.String(), b.Type.String()) })
-	w.prefix = appendCount(appendCount(appendWord(w.prefix, dynamicV1), len(groups)), len(groups))
+	w.listing(dynamicV1, len(groups))
 	discriminators := slices.Repeat([]byte{nullVariant}, c.Len())
+	if w.flatten {
+		discriminators = slices.Repeat([]byte{byte(len(groups))}, c.Len())
+	}
 	for i, group := range groups {
 		name := group.Type.String()
-		if w.prefix = appendSized(w.prefix, name); name > sharedVariant {
+		if w.prefix = appendSized(w.prefix, name); name > sharedVariant && !w.flatten {
 			i++
 		}
 		for _, row := range group.Rows {
 			discriminators[row] = byte(i)
 		}
 	}
-	w.prefix, w.data = appendWord(w.prefix, variantBasic), append(w.data, discriminators...)
+	if w.data = append(w.data, discriminators...); !w.flatten {
+		w.prefix = appendWord(w.prefix, variantBasic)
+	}
 	for _, group := range groups {
 		w.write(group.Values, group.Type)
 	}
@@ -240,7 +248,7 @@ func (w *nativeColumn) json(c *column.Tuple, t *types.Type) {
 		}
 	}
 	paths := slices.Sorted(maps.Keys(found))
-	w.prefix = appendCount(appendCount(appendWord(w.prefix, jsonV1), len(paths)), len(paths))
+	w.listing(jsonV1, len(paths))
 	for _, path := range paths {
 		w.prefix = appendSized(w.prefix, path)
 	}
@@ -250,5 +258,16 @@ func (w *nativeColumn) json(c *column.Tuple, t *types.Type) {
 	for _, path := range paths {
 		w.dynamic(column.Spread(entries.Cells.Take(found[path].entries), types.Dynamic, found[path].rows, c.Len()), types.Dynamic)
 	}
-	w.data = append(w.data, make([]byte, 8*c.Len())...)
+	if !w.flatten {
+		w.data = append(w.data, make([]byte, 8*c.Len())...)
+	}
+}
+
+// listing starts a list of types or paths. In the first versions a limit precedes its length.
+func (w *nativeColumn) listing(version, length int) {
+	if w.flatten {
+		w.prefix = appendCount(appendWord(w.prefix, flattened), length)
+	} else {
+		w.prefix = appendCount(appendCount(appendWord(w.prefix, version), length), length)
+	}
 }

@@ -95,17 +95,16 @@ func (w *wire) document(dst *column.Tuple, t *types.Type) error {
 		}
 		return cached(&w.parsers, t, func() text.Parser { return text.NewParser(t, text.Raw) })(dst, document)
 	}
-	type entry struct{ path, cell []byte }
-	var found []entry
+	var found []pathCell
 	typed, row := t.TypedPaths(), dst.Len()
 	n, err := w.count()
 	for ; n > 0 && err == nil; n-- {
-		var e entry
+		var e pathCell
 		if e.path, err = w.appendString(nil); err != nil {
 			break
 		}
 		if i := slices.IndexFunc(typed, func(f types.Field) bool { return f.Name == string(e.path) }); i < 0 {
-			if e.cell, err = w.appendCell(nil); len(e.cell) > 0 && !w.skips(t, string(e.path)) {
+			if e.cell, err = w.appendCell(nil); len(e.cell) > 0 {
 				found, err = append(found, e), cmp.Or(err, w.reserve(1, 64))
 			}
 		} else if dst.Fields[i].Len() > row {
@@ -119,18 +118,33 @@ func (w *wire) document(dst *column.Tuple, t *types.Type) error {
 			err = w.appendDefault(dst.Fields[i], typed[i].Type)
 		}
 	}
-	slices.SortFunc(found, func(a, b entry) int { return bytes.Compare(a.path, b.path) })
-	rest := dst.Fields[len(typed)].(*column.Array)
-	entries := dynamic.EntriesIn(rest)
+	if err != nil {
+		return err
+	}
+	return w.appendEntries(dst.Fields[len(typed)].(*column.Array), t, found)
+}
+
+// pathCell is an undeclared path of a JSON value, and what it holds.
+type pathCell struct{ path, cell []byte }
+
+// appendEntries adds a row to the last field of a JSON column, without the paths that t skips.
+func (w *wire) appendEntries(dst *column.Array, t *types.Type, found []pathCell) error {
+	slices.SortFunc(found, func(a, b pathCell) int { return bytes.Compare(a.path, b.path) })
+	entries := dynamic.EntriesIn(dst)
 	for i, e := range found {
-		if i > 0 && bytes.Equal(e.path, found[i-1].path) {
+		if i > 0 && bytes.Equal(e.path, found[i-1].path) || slices.ContainsFunc(t.TypedPaths(), func(f types.Field) bool { return f.Name == string(e.path) }) {
 			return repeatedPath(e.path)
 		}
-		entries.Paths.Add(e.path)
-		entries.Cells.Add(e.cell)
+		if err := w.reserve(1, len(e.path)); err != nil {
+			return err
+		}
+		if len(e.cell) > 0 && !w.skips(t, e.path) {
+			entries.Paths.Add(e.path)
+			entries.Cells.Add(e.cell)
+		}
 	}
-	rest.EndRow()
-	return cmp.Or(err, w.reserve(1, 8))
+	dst.EndRow()
+	return w.reserve(1, 8)
 }
 
 func repeatedPath(path []byte) error {
@@ -138,10 +152,10 @@ func repeatedPath(path []byte) error {
 }
 
 // skips reports whether a JSON type drops a path.
-func (w *wire) skips(t *types.Type, path string) bool {
-	return slices.ContainsFunc(t.Options.Skip, func(outer string) bool { return dynamic.Within(path, outer) }) ||
+func (w *wire) skips(t *types.Type, path []byte) bool {
+	return slices.ContainsFunc(t.Options.Skip, func(outer string) bool { return dynamic.Within(string(path), outer) }) ||
 		slices.ContainsFunc(t.Options.SkipPatterns, func(pattern string) bool {
-			return cached(&w.patterns, pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) }).MatchString(path) // types.Parse has checked it
+			return cached(&w.patterns, pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) }).Match(path) // types.Parse has checked it
 		})
 }
 

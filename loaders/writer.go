@@ -32,6 +32,7 @@ type WriteOptions struct {
 	CSVCRLF, TSVCRLF                       bool // end lines with \r\n
 	Custom                                 Delimiters
 	BinaryJSONAsString, NativeJSONAsString bool   // RowBinary or Native holds a JSON value as its text
+	NativeFlattened                        bool   // Dynamic and JSON have the layout that has no shared part
 	Threads                                int    // that encode a large block; zero means all
 	ProtocolVersion                        uint64 // of the client, for Native
 }

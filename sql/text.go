@@ -109,7 +109,7 @@ func WriteOptions(s *settings.Settings) loaders.WriteOptions {
 	return loaders.WriteOptions{
 		Delimiter: s.CSVDelimiter, Quote64BitIntegers: s.JSONQuote64BitIntegers, ArrayOfRows: s.JSONArrayOfRows,
 		CSVCRLF: s.CSVCRLF, TSVCRLF: s.TSVCRLF, Custom: s.Custom, BinaryJSONAsString: s.BinaryJSONAsStringOut, NativeJSONAsString: s.NativeJSONAsString,
-		Threads: s.MaxThreads,
+		Threads: s.MaxThreads, NativeFlattened: s.NativeFlattened,
 		CSVNull: loaders.NullAs(s.CSVNull), TSVNull: loaders.NullAs(s.TSVNull),
 		Flags: binder.TextFlags(s),
 		Look: loaders.Look{

@@ -42,7 +42,7 @@ func (q *request) readForm(body io.Reader, contentType string) error {
 			return errcode.LimitExceeded.Errorf("%w: the limit of a form is %d bytes", httpbody.ErrTooLarge, maxFormBytes)
 		case err != nil:
 			return badForm(err)
-		case part.FileName() == "":
+		case !isFile(part):
 			err = q.set(part.FormName(), value.String())
 		case files[part.FormName()] != "":
 			err = errcode.TableAlreadyExists.Errorf("the form has two files named %q", part.FormName())
@@ -55,6 +55,13 @@ func (q *request) readForm(body io.Reader, contentType string) error {
 			return err
 		}
 	}
+}
+
+// isFile also counts a file with an empty name, which clickhouse-go sends.
+func isFile(part *multipart.Part) bool {
+	_, attributes, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
+	_, named := attributes["filename"]
+	return named
 }
 
 // attach makes a table of each file, as the parameters that begin with its name describe it.

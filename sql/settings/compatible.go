@@ -57,7 +57,7 @@ func ignoredSettings() []Declaration {
 		lightweight_deletes_sync=2 log_comment= materialize_statistics_on_insert=0 alter_sync=1
 		max_insert_block_size=1048449
 		max_insert_threads=0 min_count_to_compile_regular_expression=0 min_insert_block_size_bytes=0
-		min_insert_block_size_rows=0 network_compression_method=LZ4
+		min_insert_block_size_rows=0 network_compression_method=LZ4 network_zstd_compression_level=1
 		optimize_move_to_prewhere=1
 		output_format_parallel_formatting=0 priority=0
 		allow_special_serialization_kinds_in_output_formats=1

@@ -30,6 +30,7 @@ type Format struct {
 	CSVCRLF, TSVCRLF                                                bool
 	CSVAnyWidth, TSVAnyWidth                                        bool
 	BinaryJSONAsStringIn, BinaryJSONAsStringOut, NativeJSONAsString bool
+	NativeFlattened                                                 bool
 
 	// Custom has the fields of loaders.Delimiters.
 	Custom struct {
@@ -109,6 +110,8 @@ var formats = []Declaration{
 		"Writes a JSON value in RowBinary as its text."),
 	declare("output_format_native_write_json_as_string", "0", boolean, func(s *Settings) *bool { return &s.NativeJSONAsString },
 		"Writes a JSON value in Native as its text."),
+	declare("output_format_native_use_flattened_dynamic_and_json_serialization", "0", boolean, func(s *Settings) *bool { return &s.NativeFlattened },
+		"Writes Dynamic and JSON in Native in their flattened layout."),
 	declare("format_custom_escaping_rule", "Escaped", oneOf("Escaped", "Raw", "CSV", "Quoted", "JSON"), func(s *Settings) *string { return &s.Custom.Escaping },
 		"How CustomSeparated spells a value."),
 	declare("format_custom_field_delimiter", "\t", oneOf(), func(s *Settings) *string { return &s.Custom.Field },

@@ -98,7 +98,15 @@ func TestBatchesUnderEachCompression(t *testing.T) {
 }
 
 func TestJSONAndDynamic(t *testing.T) {
-	conn, ctx := open(t, newDatabase(t)), t.Context()
+	for flattened := range 2 {
+		options := newDatabase(t)
+		options.Settings = clickhouse.Settings{"output_format_native_use_flattened_dynamic_and_json_serialization": flattened}
+		checkJSONAndDynamic(t, open(t, options))
+	}
+}
+
+func checkJSONAndDynamic(t *testing.T, conn clickhouse.Conn) {
+	ctx := t.Context()
 	check(t, conn.Exec(ctx, "CREATE TABLE t (j JSON(n UInt8), d Dynamic, v Variant(Int64, String)) ORDER BY tuple()"))
 	batch, err := conn.PrepareBatch(ctx, "INSERT INTO t")
 	check(t, err)
