@@ -135,11 +135,22 @@ func mapRows[T column.Element](a arrow.Array, value func(row int) T) *column.Vec
 }
 
 func fromScalars(a arrow.Array) values {
+	if a, ok := a.(interface {
+		arrow.Array
+		ValueOffsets() []int32
+		ValueBytes() []byte
+	}); ok && a.Len() > 0 {
+		return adjacentStrings(a, a.ValueOffsets(), a.ValueBytes())
+	}
 	switch a := a.(type) {
 	case *array.Boolean:
 		return values{data: mapRows(a, func(row int) uint8 { return flag(a.Value(row)) }), typ: types.Bool}
 	case *array.Float16:
 		return values{data: fromHalves(blob.Cast[uint16](a.Values())), typ: types.Float32}
+	case *array.Date32:
+		return fromDates(a)
+	case *array.Decimal128:
+		return fromDecimals(a)
 	case *array.Timestamp:
 		return values{data: mapRows(a, func(row int) int64 { return int64(a.Value(row)) }), typ: timestampType(a.DataType().(*arrow.TimestampType))}
 	case interface{ Value(int) []byte }:
@@ -159,7 +170,7 @@ func fromScalars(a arrow.Array) values {
 	return values{data: numbers, typ: t}
 }
 
-// asText passes on decimals, dates and UUIDs as text, which the destination's type reads exactly or refuses.
+// asText passes on UUIDs, and unusual decimals and dates, as text, which the destination's type reads exactly or refuses.
 func asText(a arrow.Array) values { return stringsOf(a, a.ValueStr) }
 
 func stringsOf[S string | []byte](a arrow.Array, value func(row int) S) values {
@@ -261,6 +272,9 @@ func fromStruct(a *array.Struct) (values, error) {
 
 // fromDictionary copies one entry for each row, which costs nothing for entries that the rows do not use.
 func fromDictionary(a *array.Dictionary) (values, error) {
+	if size := a.Dictionary().Len(); 0 < size && size <= 4*a.Len() && a.Dictionary().Data().SizeInBytes() < blockBytes {
+		return fromSmallDictionary(a)
+	}
 	entries := []arrow.Array{array.NewSlice(a.Dictionary(), 0, 0)}
 	null := array.MakeArrayOfNull(&boundedAllocator{}, a.Dictionary().DataType(), 1)
 	for row := range a.Len() {
@@ -276,4 +290,25 @@ func fromDictionary(a *array.Dictionary) (values, error) {
 		return values{}, err
 	}
 	return fromArrow(decoded)
+}
+
+func fromSmallDictionary(a *array.Dictionary) (values, error) {
+	entries, err := fromArrow(a.Dictionary())
+	if err != nil {
+		return entries, err
+	}
+	picks := make([]uint32, a.Len())
+	for row := range picks {
+		if a.IsValid(row) {
+			if picks[row] = uint32(a.GetValueIndex(row)); uint(a.GetValueIndex(row)) >= uint(entries.data.Len()) {
+				return values{}, errors.New("an index lies outside the dictionary")
+			}
+		}
+	}
+	checkAllocation(column.FlatSize(column.Pick(entries.data, picks)))
+	v := entries.take(picks)
+	if a.NullN() > 0 {
+		v.nulls = column.EitherNull(v.nulls, mapRows(a, func(row int) uint8 { return flag(a.IsNull(row)) }).Values)
+	}
+	return v, nil
 }

@@ -103,7 +103,13 @@ type jsonObjects struct {
 
 // peek skips white space and commas.
 func (j *jsonObjects) peek() (byte, error) {
-	return j.in.skip(func(b []byte, _ bool) int { return len(b) - len(bytes.TrimLeft(b, ", \t\r\n")) })
+	return j.in.skip(func(b []byte, _ bool) int {
+		i := text.SkipSpace(b, 0)
+		for i < len(b) && b[i] == ',' {
+			i = text.SkipSpace(b, i+1)
+		}
+		return i
+	})
 }
 
 func (j *jsonObjects) expect(c byte) error {

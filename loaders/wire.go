@@ -15,7 +15,7 @@ import (
 	"searchd/internal/errcode"
 )
 
-// wireChunk is the most that is allocated on the word of a length, before the bytes have arrived.
+// wireChunk is the credit of an input that has sent nothing yet.
 const wireChunk = 1 << 20
 
 // wireBuffer is how much is read at a time.
@@ -89,11 +89,14 @@ func (w *wire) word() (uint64, error) {
 	return binary.LittleEndian.Uint64(raw[:]), w.failure(err)
 }
 
+// credit is the most that is allocated on the word of a length, before the bytes have arrived.
+func (w *wire) credit() int { return wireChunk + int(min(8*w.in.stream.read, maxBatchBytes)) }
+
 // appendBytes appends n values of some size.
 func (w *wire) appendBytes(dst []byte, n, size int) ([]byte, error) {
 	err := w.reserve(n, size)
-	for left := n * size; left > 0 && err == nil; left -= wireChunk {
-		step := min(left, wireChunk)
+	for left, step := n*size, 0; left > 0 && err == nil; left -= step {
+		step = min(left, w.credit())
 		dst = slices.Grow(dst, step)[:len(dst)+step]
 		_, err = io.ReadFull(w.in, dst[len(dst)-step:])
 		err = w.failure(err)
@@ -153,8 +156,9 @@ func (w *wire) scalars(dst column.Flat, t *types.Type, n int, nulls []uint8) err
 	if err := w.reserve(n, width); err != nil {
 		return err
 	}
-	for left := n; left > 0; left -= wireChunk / width {
-		if _, err := io.ReadFull(w.in, numbers.Extend(min(left, wireChunk/width))); err != nil {
+	for left, step := n, 0; left > 0; left -= step {
+		step = min(left, w.credit()/width)
+		if _, err := io.ReadFull(w.in, numbers.Extend(step)); err != nil {
 			return w.failure(err)
 		}
 	}
@@ -192,11 +196,11 @@ func (w *wire) strings(dst *column.Strings, t *types.Type, n int) error {
 	for i := 0; i < n && err == nil; i++ {
 		if t.Kind == types.KindString && n-i > 64 {
 			all := w.buffered()
-			if size := len(dst.Data); cap(dst.Data)-size < len(all) { // by the strings so far, guess at the rest
-				dst.Data = slices.Grow(dst.Data, max(len(all), min((size/(i+1)+2)*(n-i), 8*size+wireChunk)))
-				dst.Offsets = slices.Grow(dst.Offsets, min(n-i, wireChunk/offsetBytes))
+			if size := len(dst.Data); i > 0 && cap(dst.Data)-size < min(len(all), size/i*(n-i)) { // by the strings so far, guess at the rest
+				dst.Data = slices.Grow(dst.Data, max(size/4, min((size+size/16)/i*(n-i)+n, w.credit())))
 			}
-			rest, taken := takeStrings(dst, all, n-i-1)
+			dst.Offsets = slices.Grow(dst.Offsets, min(n-i, w.credit()/offsetBytes))
+			rest, taken := takeStrings(dst, all, min(n-i-1, 8*i+256))
 			if i, err = i+taken, w.pass(len(all)-len(rest)); err != nil {
 				break
 			}

@@ -33,8 +33,7 @@ var codings = []coding{
 		w, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
 		return w
 	})},
-	{"br", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(brotli.NewReader(r)), nil },
-		poolOf(func() encoder { return brotli.NewWriterLevel(nil, brotli.BestSpeed) })},
+	{"br", newBrotliReader, poolOf(func() encoder { return brotli.NewWriterLevel(nil, brotli.BestSpeed) })},
 	{"lz4", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(r)), nil },
 		poolOf(func() encoder { return lz4.NewWriter(nil) })},
 	{"gzip", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }, poolOf(func() encoder {
