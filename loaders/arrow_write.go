@@ -11,9 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
@@ -46,24 +43,6 @@ func openArrowFile(out *output, s *arrow.Schema) (recordWriter, error) {
 
 func openArrowStream(out *output, s *arrow.Schema) (recordWriter, error) {
 	return ipc.NewWriter(out, ipc.WithSchema(s)), nil
-}
-
-func openParquetFile(out *output, s *arrow.Schema) (recordWriter, error) {
-	w, err := pqarrow.NewFileWriter(s, out, parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Zstd)), pqarrow.DefaultWriterProps())
-	return &rowGroups{FileWriter: w}, err
-}
-
-// rowGroups gathers batches into row groups of a bounded size.
-type rowGroups struct {
-	*pqarrow.FileWriter
-}
-
-func (g *rowGroups) Write(batch arrow.RecordBatch) error {
-	const groupBytes = 64 << 20
-	if g.RowGroupTotalBytesWritten() >= groupBytes {
-		g.NewBufferedRowGroup()
-	}
-	return g.WriteBuffered(batch)
 }
 
 func (r *records) begin(out *output) {

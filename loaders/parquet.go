@@ -16,6 +16,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/loaders/pages"
 )
 
@@ -41,9 +42,14 @@ type parquetFile struct {
 	columns []parquetColumn
 	left    []int64 // rows, in runs that no batch crosses
 	pace    pacer
+	workers int
 }
 
 func readParquet(in *input, o ReadOptions) (Reader, error) {
+	workers := cores(o.Threads)
+	if head, _ := in.Peek(len(piecesMagic)); string(head) == piecesMagic {
+		workers = 1 // the columns arrive one after another
+	}
 	source, err := openParquet(in)
 	if err != nil {
 		return nil, err
@@ -56,7 +62,7 @@ func readParquet(in *input, o ReadOptions) (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &parquetFile{left: rowRuns(source.ParquetReader().MetaData())}
+	f := &parquetFile{left: rowRuns(source.ParquetReader().MetaData()), workers: workers}
 	for position, i := range wanted {
 		c, err := openParquetColumn(source, i)
 		if err != nil {
@@ -116,22 +122,30 @@ func (f *parquetFile) next() (batch, error) {
 		}
 		f.left = f.left[1:]
 	}
-	b := batch{rows: f.pace.next(f.left[0])}
-	for i, read := range f.columns {
-		v, err := read(b.rows)
-		if err == nil && v.data.Len() != b.rows {
-			err = errors.New("it has fewer rows than the file states")
-		}
-		if errcode.Of(err) != errcode.Unknown {
-			return b, inColumn(f.names[i], err)
-		} else if err != nil {
-			return b, fmt.Errorf("column %s: %w", f.names[i], err)
-		}
-		b.columns = append(b.columns, v)
+	b := batch{rows: f.pace.next(f.left[0]), columns: make([]values, len(f.columns))}
+	err := parallel.For(context.Background(), f.workers, len(f.columns), func(_, i int) (err error) {
+		b.columns[i], err = decoding("Parquet", func() (values, error) { return f.read(i, b.rows) })
+		return err
+	})
+	if err != nil {
+		return b, err
 	}
 	f.left[0] -= int64(b.rows)
 	f.pace.saw(b)
 	return b, nil
+}
+
+func (f *parquetFile) read(i, rows int) (values, error) {
+	v, err := f.columns[i](rows)
+	if err == nil && v.data.Len() != rows {
+		err = errors.New("it has fewer rows than the file states")
+	}
+	if errcode.Of(err) != errcode.Unknown {
+		return v, inColumn(f.names[i], err)
+	} else if err != nil {
+		return v, fmt.Errorf("column %s: %w", f.names[i], err)
+	}
+	return v, nil
 }
 
 func openParquetColumn(source *pqarrow.FileReader, i int) (parquetColumn, error) {
@@ -144,6 +158,11 @@ func openParquetColumn(source *pqarrow.FileReader, i int) (parquetColumn, error)
 			return floatLists(source, leaf.ColIndex, types.Float32, inPlace[float32]), nil
 		case arrow.FLOAT64:
 			return floatLists(source, leaf.ColIndex, types.Float64, inPlace[float64]), nil
+		}
+	}
+	if id := field.Field.Type.ID(); id == arrow.STRING || id == arrow.BINARY {
+		if read := flatStrings(source.ParquetReader(), field.ColIndex); read != nil {
+			return read, nil
 		}
 	}
 	reader, err := source.GetColumn(context.Background(), i)

@@ -3,7 +3,6 @@ package loaders
 import (
 	"bytes"
 	"context"
-	"runtime"
 
 	"searchd/engine/column"
 	"searchd/internal/parallel"
@@ -64,12 +63,9 @@ func between(opening, closing byte) func([]byte) int {
 
 // parseAhead fills r.ready if that is worth trying.
 func (r *rowReader) parseAhead() error {
-	workers := min(runtime.GOMAXPROCS(0), maxTextPieces)
-	if r.wait--; r.wait >= 0 || r.twin == nil || r.threads == 1 || workers == 1 || r.total == 0 || r.tolerance != (Tolerance{}) {
+	workers := min(cores(r.threads), maxTextPieces)
+	if r.wait--; r.wait >= 0 || r.twin == nil || workers == 1 || r.total == 0 || r.tolerance != (Tolerance{}) {
 		return nil
-	}
-	if r.threads > 1 {
-		workers = min(workers, r.threads)
 	}
 	count := min(2*workers, maxTextPieces)
 	if err := r.in.hold(count * textPieceBytes); err != nil {

@@ -28,11 +28,7 @@ func (o *output) spans(block column.Block, write spanWriter) {
 	for i := range sent {
 		sent[i] = make(chan struct{})
 	}
-	workers := o.threads
-	if workers == 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
-	err := parallel.For(context.Background(), workers, count, func(_, i int) error {
+	err := parallel.For(context.Background(), cores(o.threads), count, func(_, i int) error {
 		defer close(sent[i])
 		awaitTurn := func() {
 			if i > 0 {
@@ -62,4 +58,12 @@ func recycle(buffer *[]byte) {
 	if *buffer = (*buffer)[:0]; cap(*buffer) <= 2*blockBytes {
 		outputBuffers.Put(buffer)
 	}
+}
+
+// cores turns a limit on threads, where zero is none, into a number of workers.
+func cores(threads int) int {
+	if threads == 0 {
+		return runtime.GOMAXPROCS(0)
+	}
+	return threads
 }

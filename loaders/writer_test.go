@@ -93,6 +93,7 @@ func TestEveryTypeReadsBack(t *testing.T) {
 		{"u UUID, e Enum8('a' = 1, 'b' = 2), i IPv4, w Int128", "('0f8fad5b-d9cb-469f-a165-70867728950e','b','1.2.3.4',-5)"},
 		{"d Date, o Date32, t DateTime, f DateTime64(1), b Bool", "('2024-01-02','1950-01-02','2024-01-02 03:04:05','2024-01-02 03:04:05.6',true)"},
 		{"m Map(String, UInt8), l LowCardinality(Nullable(String)), h BFloat16", "({'k':1,'l':2},'x',1.5)({},NULL,0)"},
+		{"a Array(Array(Nullable(Int8))), t Array(Tuple(s Nullable(String), l Array(UInt8)))", "([[1,NULL],[],[2]],[(NULL,[1,2]),('x',[])])([],[])([[]],[('y',[3])])"},
 		{"n UInt8, j JSON", `(1,'{"a":{"b":1},"c":"x"}')`},
 	} {
 		header, block := readBlock(t, c[0], c[1])
