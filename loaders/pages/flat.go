@@ -84,7 +84,7 @@ func (r *FlatReader) joinIndexed(pieces []column.Column) column.Column {
 	for _, piece := range pieces[1:] {
 		indexes = append(indexes, piece.(*column.Indexed).Indexes...)
 	}
-	return &column.Indexed{Values: r.withNoNulls(r.dictionary), Indexes: indexes}
+	return column.Pick(r.withNoNulls(r.dictionary), indexes)
 }
 
 var zeros = make([]uint8, 1<<16)
@@ -157,7 +157,7 @@ func (r *FlatReader) readValues(count int) (_ column.Column, err error) {
 		return nil, errPastDictionary
 	}
 	if share {
-		return &column.Indexed{Values: r.dictionary, Indexes: indexes}, nil
+		return column.Pick(r.dictionary, indexes), nil
 	}
 	return r.dictionary.Take(indexes), nil
 }
