@@ -13,6 +13,7 @@ func init() {
 		scale:    bySize{4: scale32, 8: scale64},
 		scaleAdd: bySize{4: scaleAdd32, 8: scaleAdd64},
 		multiply: bySize{4: multiply32, 8: multiply64},
+		members:  bySize{4: members32, 8: members64},
 		unsigned: [9]bySize{
 			1: {2: widen8to16, 4: widen8to32, 8: widen8to64},
 			2: {1: cut16to8, 4: widen16to32, 8: widen16to64},

@@ -102,6 +102,9 @@ func scaleAdd32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 func multiply32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
+func members32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
 func scale64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
@@ -109,6 +112,9 @@ func scaleAdd64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
 func multiply64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func members64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
 func unpack32to8(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)

@@ -860,6 +860,40 @@ loop:
 	VZEROUPPER
 	RET
 
+// func members32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·members32(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Z0
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         $0x0000000100000001, SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Z2
+
+loop:
+	VPADDD     (CX), Z0, Z3
+	VPMINUD    Z1, Z3, Z3
+	VPSRLD     $0x05, Z3, Z4
+	KXNORW     K1, K1, K1
+	VPXORQ     Z5, Z5, Z5
+	VPGATHERDD (DX)(Z4*4), K1, Z5
+	VPRORVD    Z3, Z5, Z5
+	VPANDQ     Z2, Z5, Z5
+	VPMOVDB    Z5, (AX)
+	ADDQ       $0x00000010, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000010, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
 // func scale64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·scale64(SB), NOSPLIT, $0-48
@@ -937,6 +971,40 @@ loop:
 	ADDQ      $0x00000040, DX
 	SUBQ      $0x00000008, BX
 	JG        loop
+	VZEROUPPER
+	RET
+
+// func members64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·members64(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Z0
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Z2
+
+loop:
+	VPADDQ     (CX), Z0, Z3
+	VPMINUQ    Z1, Z3, Z3
+	VPSRLQ     $0x06, Z3, Z4
+	KXNORW     K1, K1, K1
+	VPXORQ     Z5, Z5, Z5
+	VPGATHERQQ (DX)(Z4*8), K1, Z5
+	VPRORVQ    Z3, Z5, Z5
+	VPANDQ     Z2, Z5, Z5
+	VPMOVQB    Z5, (AX)
+	ADDQ       $0x00000008, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000008, BX
+	JG         loop
 	VZEROUPPER
 	RET
 

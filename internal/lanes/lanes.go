@@ -27,6 +27,7 @@ type kernel func(dst, a, b *byte, n int, x, y uint64)
 type bySize [9]kernel
 
 type kernelSet struct {
+	members                                             bySize
 	within, bounds, compress, scale, scaleAdd, multiply bySize
 	unsigned, signed, unpack                            [9]bySize // from one size to another
 	sum, sumGroups, nonZero, mix, lookUp                kernel

@@ -47,6 +47,10 @@ func answers[T Integer](seed uint64) map[string]any {
 	all["Within"], all["NonZero"] = flags, set
 	fill("Compress", count, func(dst []T) { Compress(dst, a, set) })
 
+	found := make([]uint8, n)
+	Members(found, a, randoms[uint64](r, 2), T(r.IntN(100)-50), r.Uint64N(128))
+	all["Members"] = found
+
 	p := Packing{r.Uint64(), uint64(r.Int64N(2*MaxSlope) - MaxSlope), min(r.UintN(MaxPackedBits+1), uint(8*sizeOf[T]()))}
 	fill("Unpack", n, func(dst []T) { Unpack(dst, randoms[uint8](r, 8*n+Slack+1), p, r.IntN(20)) })
 

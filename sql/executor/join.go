@@ -94,7 +94,7 @@ func (e *Execution) probeAll(j *joiner, next consumer) error {
 	paired := next
 	switch {
 	case j.marking:
-		paired = func(s stream) error { return e.drive(s, nil) }
+		paired = func(s stream) error { return e.driveBorrowing(s, nil) }
 	case j.numbered:
 		paired = e.eachBuiltRowOnce(j, next)
 	}
@@ -106,7 +106,7 @@ func (e *Execution) probeAll(j *joiner, next consumer) error {
 		if len(j.lookups[0].probing.places) == 0 {
 			s = s.startingWith(e.blockRows() / j.built.Rows)
 		}
-		return paired(s.through(func(t *task, b column.Block, push pusher) error {
+		return paired(s.throughPassing(func(t *task, b column.Block, push pusher) error {
 			return j.probe(t, matchers.of(t.worker), b, push)
 		}))
 	})
@@ -140,6 +140,6 @@ func (e *Execution) eachBuiltRowOnce(j *joiner, next consumer) consumer {
 // builtRows returns some built rows, beside the other side's defaults.
 func (e *Execution) builtRows(j *joiner, rows []uint32) stream {
 	return rowStream(len(rows), e.rowsThatFit(j.built.Rows, j.built.FlatSize()), func(from, to int) (column.Block, error) {
-		return j.beside(defaultsOf(j.probing.columns, to-from).Columns, rows[from:to]), nil
+		return j.beside(nil, defaultsOf(j.probing.columns, to-from).Columns, rows[from:to]), nil
 	})
 }

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"searchd/engine/column"
@@ -16,15 +17,16 @@ const tableBytesPerRow = 32
 func (e *Execution) gatherBuilt(side joinSide, memory *account, threshold int64, onDisk *joinBuckets) (column.Block, error) {
 	held := newPerWorker(e, func() *[]piece { return new([]piece) })
 	var needed atomic.Int64
+	var keeper columnKeeper
 	tooMuch := func(bytes int64) bool { return threshold > 0 && bytes > threshold }
 	err := side.offer(func(s stream) error {
-		return e.drive(s, func(t *task, b column.Block) error {
+		return e.driveBorrowing(s, func(t *task, b column.Block) error {
 			own := held.of(t.worker)
 			if tooMuch(needed.Add(int64(b.FlatSize() + tableBytesPerRow*b.Rows))) {
 				*own = append(*own, piece{b, t.position})
 				return moveToDisk(own, onDisk)
 			}
-			*own = append(*own, piece{column.Block{Columns: each(b.Columns, flattenUnlessCoded), Rows: b.Rows}, t.position})
+			*own = append(*own, piece{keeper.keep(b), t.position})
 			return memory.charge(b.FlatSize() + pieceOverhead*(1+len(b.Columns)))
 		})
 	})
@@ -54,7 +56,7 @@ func moveToDisk(pieces *[]piece, onDisk *joinBuckets) error {
 }
 
 // maxCodedValues is the most distinct strings in a built column that stays as codes.
-const maxCodedValues = 1024
+const maxCodedValues = 256
 
 // dictionaryOf returns the values of a column that is codes for a few strings, or nil.
 func dictionaryOf(c column.Column) *column.Strings {
@@ -65,11 +67,32 @@ func dictionaryOf(c column.Column) *column.Strings {
 	return nil
 }
 
-func flattenUnlessCoded(c column.Column) column.Column {
-	if dictionaryOf(c) != nil {
-		return c
+// columnKeeper copies borrowed columns. It is safe for concurrent use.
+type columnKeeper struct {
+	first sync.Map // from a place to the first dictionary seen there, and its copy
+}
+
+// keep flattens the columns of b, but for those that still have their first dictionary.
+func (k *columnKeeper) keep(b column.Block) column.Block {
+	type copied struct{ from, to *column.Strings }
+	kept := column.Block{Columns: make([]column.Column, len(b.Columns)), Rows: b.Rows}
+	for i, c := range b.Columns {
+		values := dictionaryOf(c)
+		if values == nil {
+			kept.Columns[i] = column.Clone(c)
+			continue
+		}
+		first, ok := k.first.Load(i)
+		if !ok {
+			first, _ = k.first.LoadOrStore(i, copied{values, column.Clone(values).(*column.Strings)})
+		}
+		if own := first.(copied); own.from == values {
+			kept.Columns[i] = column.Pick(own.to, slices.Clone(c.(*column.Indexed).Indexes))
+		} else {
+			kept.Columns[i] = column.Clone(c)
+		}
 	}
-	return column.Flatten(c)
+	return kept
 }
 
 // concatBuilt puts blocks end to end, and adds the padding. A column whose blocks share a dictionary

@@ -9,8 +9,8 @@ import (
 )
 
 // beside returns columns of the probing side and rows of the built one, without copying their values.
-func (j *joiner) beside(probing []column.Column, rows []uint32) column.Block {
-	left, right := probing, replicate(j.built, rows)
+func (j *joiner) beside(arena *column.Arena, probing []column.Column, rows []uint32) column.Block {
+	left, right := probing, replicate(arena, j.built, rows)
 	if j.swapped {
 		left, right = right, left
 	}
@@ -18,13 +18,18 @@ func (j *joiner) beside(probing []column.Column, rows []uint32) column.Block {
 }
 
 // replicate is pick for the outputs of joins, whose columns share a few lists of indexes.
-func replicate(b column.Block, rows []uint32) []column.Column {
+func replicate(arena *column.Arena, b column.Block, rows []uint32) []column.Column {
 	picked := make([]column.Column, len(b.Columns))
 	for i, c := range b.Columns {
-		if i > 0 && sameIndexes(c, b.Columns[i-1]) {
-			picked[i] = picked[i-1].(*column.Indexed).WithValues(c.(*column.Indexed).Values)
-		} else {
-			picked[i] = column.Pick(c, rows)
+		switch indexed, ok := c.(*column.Indexed); {
+		case !ok:
+			picked[i] = column.PickIn(arena, c.(column.Flat), rows)
+		case indexed.Indexes == nil:
+			picked[i] = column.Constant(indexed.Values, len(rows))
+		case i > 0 && sameIndexes(c, b.Columns[i-1]):
+			picked[i] = picked[i-1].(*column.Indexed).WithValues(indexed.Values)
+		default:
+			picked[i] = column.PickIn(arena, indexed.Values, column.Values[uint32](column.TakeIn(arena, column.VectorOf(indexed.Indexes...), rows)))
 		}
 	}
 	return picked
@@ -41,11 +46,12 @@ type pairing struct {
 	*joiner
 	task    *task
 	block   column.Block
-	matched int // the last row of block that had a match
+	arena   *column.Arena // of block, which the pairs share
+	matched int           // the last row of block that had a match
 }
 
 func (j *joiner) probe(t *task, m *matcher, b column.Block, push pusher) error {
-	p := pairing{joiner: j, task: t, block: b, matched: -1}
+	p := pairing{joiner: j, task: t, block: b, arena: column.ArenaOf(b.Columns...), matched: -1}
 	most := t.drive.e.rowsThatFit(1, b.FlatSize()/b.Rows+j.built.FlatSize()/j.built.Rows)
 	firsts, certain := m.firsts(b), j.condition == nil
 	switch {
@@ -53,10 +59,10 @@ func (j *joiner) probe(t *task, m *matcher, b column.Block, push pusher) error {
 		j.markChains(m.table, firsts)
 		return nil
 	case (certain && j.firstOnly || m.table != nil && m.table.Unique() && (certain || !j.keepProbing)) && most >= b.Rows/2:
-		rows, matches := j.singlePairs(firsts)
+		rows, matches := p.singlePairs(firsts)
 		return p.emit(rows, matches, push)
 	}
-	rows, matches := make([]uint32, 0, min(most, b.Rows)), make([]uint32, 0, min(most, b.Rows))
+	rows, matches := p.room(min(most, b.Rows))
 	for row, match := range firsts {
 		if j.anti && certain && match != noRow {
 			continue
@@ -68,7 +74,7 @@ func (j *joiner) probe(t *task, m *matcher, b column.Block, push pusher) error {
 				if err := p.emit(rows, matches, push); err != nil {
 					return err
 				}
-				rows, matches = make([]uint32, 0, most), make([]uint32, 0, most)
+				rows, matches = p.room(most)
 				if j.firstOnly && p.matched == row {
 					break
 				}
@@ -88,17 +94,22 @@ func (j *joiner) probe(t *task, m *matcher, b column.Block, push pusher) error {
 	return p.emit(rows, matches, push)
 }
 
+// room returns empty lists for so many pairs.
+func (p *pairing) room(pairs int) (rows, matches []uint32) {
+	return column.Make[uint32](p.arena, pairs)[:0], column.Make[uint32](p.arena, pairs)[:0]
+}
+
 // singlePairs pairs rows that have at most one partner each. Its loops do not branch on the data.
-func (j *joiner) singlePairs(firsts []uint32) (rows, matches []uint32) {
+func (p *pairing) singlePairs(firsts []uint32) (rows, matches []uint32) {
 	var ifMatched, otherwise int
-	if !j.anti {
+	if !p.anti {
 		ifMatched = 1
 	}
-	if j.keepProbing {
+	if p.keepProbing {
 		otherwise = 1
 	}
-	rows, matches = make([]uint32, len(firsts)), make([]uint32, len(firsts))
-	count, padding := 0, j.padding
+	rows, matches = column.Make[uint32](p.arena, len(firsts)), column.Make[uint32](p.arena, len(firsts))
+	count, padding := 0, p.padding
 	for row, match := range firsts {
 		rows[count], matches[count] = uint32(row), min(match, padding)
 		step := ifMatched
@@ -163,7 +174,7 @@ func (j *joiner) markChains(table *jointable.Table, firsts []uint32) {
 // pair takes rows that ascend.
 func (p *pairing) pair(rows, matches []uint32) column.Block {
 	if isEveryRow(rows, p.block.Rows) {
-		return p.beside(p.block.Columns, matches)
+		return p.beside(p.arena, p.block.Columns, matches)
 	}
 	b := p.block
 	// A function runs on all the values of a repeated column, so those that are not used are cut off.
@@ -171,7 +182,7 @@ func (p *pairing) pair(rows, matches []uint32) column.Block {
 		first := rows[0]
 		b, rows = b.Slice(int(first), int(rows[n-1])+1), each(rows, func(row uint32) uint32 { return row - first })
 	}
-	return p.beside(replicate(b, rows), matches)
+	return p.beside(p.arena, replicate(p.arena, b, rows), matches)
 }
 
 func isEveryRow(rows []uint32, count int) bool {

@@ -98,7 +98,7 @@ func (e *Execution) joinBuckets(n *plan.Join, j *joiner, built *joinBuckets, nex
 	probing := e.newBuckets(j.probing, j.lookups[0].probing, built.deals)
 	defer probing.close()
 	err := j.probing.offer(func(s stream) error {
-		return e.drive(s, func(t *task, b column.Block) error { return probing.add(piece{b, t.position}) })
+		return e.driveBorrowing(s, func(t *task, b column.Block) error { return probing.add(piece{b, t.position}) })
 	})
 	for bucket := 0; bucket < joinBucketCount && err == nil; bucket++ {
 		err = e.joinSides(n, probing.bucket(bucket), built.bucket(bucket), built.deals+1, next)

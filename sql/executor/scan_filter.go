@@ -18,6 +18,8 @@ type condition struct {
 	share  int   // the rows left are tested alone once they are at most one in so many
 	pinned bool  // no other may pass it, since it can fail or is volatile
 
+	runtime *plan.RuntimeFilter // if that is what it is
+
 	seen, dropped atomic.Int64 // rows
 }
 
@@ -35,7 +37,8 @@ func (e *Execution) newConditions(n *plan.Scan) (conditions []*condition, err er
 	}
 	for rest := plan.Conjuncts(n.Filter); len(rest) > 0; {
 		c, count := &condition{places: placesOf(rest[0]), cost: 1, share: 16}, 1
-		for count < len(rest) && slices.Equal(placesOf(rest[count]), c.places) {
+		c.runtime = plan.RuntimeFilterOf(rest[0])
+		for count < len(rest) && c.runtime == nil && plan.RuntimeFilterOf(rest[count]) == nil && slices.Equal(placesOf(rest[count]), c.places) {
 			count++
 		}
 		joined, err := plan.And(rest[:count])
@@ -64,7 +67,7 @@ func (e *Execution) newConditions(n *plan.Scan) (conditions []*condition, err er
 // isCostly reports whether e is more than a comparison or a connective, which take a fraction of what fetching a row does.
 func isCostly(e plan.Expr) bool {
 	call, ok := e.(*plan.Call)
-	return ok && !slices.Contains(cheapFunctions, call.Function.Name)
+	return ok && plan.RuntimeFilterOf(e) == nil && !slices.Contains(cheapFunctions, call.Function.Name)
 }
 
 var cheapFunctions = []string{"and", "or", "not", "equals", "notEquals", "less", "lessOrEquals", "greater", "greaterOrEquals"}
@@ -103,6 +106,9 @@ func (r *reading) test() error {
 		if left == 0 {
 			break
 		}
+		if c.runtime.Skips() {
+			continue
+		}
 		apply := r.testAll
 		if left < rows && (c.CanFail() || left*c.share <= rows) {
 			apply = r.testLeft
@@ -112,6 +118,7 @@ func (r *reading) test() error {
 		}
 		before := left
 		left = r.passing.Count()
+		c.runtime.Saw(before, left)
 		c.seen.Add(int64(before))
 		c.dropped.Add(int64(before - left))
 	}

@@ -6,6 +6,7 @@ import (
 	"searchd/engine/column"
 	"searchd/internal/bitmap"
 	"searchd/internal/blob"
+	"searchd/internal/lanes"
 )
 
 // bloomBitsPerKey lets about one stranger in a hundred pass.
@@ -62,8 +63,9 @@ func (f *Filter) Size() int { return 8 * len(f.bits) }
 // Test returns a byte for each row of c, which is 0 if the value is surely absent and otherwise 1.
 func (f *Filter) Test(c column.Column) []uint8 {
 	values, _ := column.SplitNulls(column.Flatten(c))
-	passes := make([]uint8, c.Len())
+	passes := column.Make[uint8](column.ArenaOf(c), c.Len())
 	if !f.exact {
+		clear(passes)
 		var words []uint64
 		batch := f.packing.encode(column.Block{Columns: []column.Column{values}, Rows: len(passes)}, &words)
 		for row, hash := range batch.hashes(words) {
@@ -88,9 +90,5 @@ func (f *Filter) Test(c column.Column) []uint8 {
 }
 
 func testBits[T signed](set bitmap.Bitmap, within interval, values []T, passes []uint8) {
-	passes = passes[:len(values)]
-	for row, v := range values {
-		offset := within.offset(int64(v))
-		passes[row] = uint8(set[offset/64]>>(offset%64)) & 1
-	}
+	lanes.Members(passes, values, set, T(within.least), within.span)
 }

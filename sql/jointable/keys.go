@@ -9,6 +9,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/blob"
+	"searchd/internal/lanes"
 )
 
 // seed keeps anyone from choosing keys that collide. No result depends on it.
@@ -44,10 +45,7 @@ func spanned[T signed](values []T) interval {
 	if len(values) == 0 {
 		return interval{}
 	}
-	least, greatest := values[0], values[0]
-	for _, v := range values {
-		least, greatest = min(least, v), max(greatest, v)
-	}
+	least, greatest := lanes.Bounds(values)
 	return interval{uint64(least), min(uint64(greatest)-uint64(least), math.MaxUint64-1) + 1}
 }
 

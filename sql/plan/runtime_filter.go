@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"sync/atomic"
 
 	"searchd/engine"
@@ -36,7 +35,7 @@ const (
 	suspendingShare = 0.7
 	suspendedBlocks = 30
 	// A smaller block says too little about the next ones.
-	judgedRows = 256
+	judgedRows = 64
 )
 
 // Use sets the keys, which may be nil.
@@ -50,14 +49,30 @@ func (f *RuntimeFilter) Test(key Expr) Expr {
 	return &Call{&function.Bound{Name: f.Name, Type: types.UInt8, Eval: f.eval, Detail: f}, []Expr{key}}
 }
 
-func (f *RuntimeFilter) eval(args []column.Column, rows int) (column.Column, error) {
-	keys := f.keys.Load()
-	if keys == nil || f.idle.Load() > 0 && f.idle.Add(-1) >= 0 {
-		return column.Constant(column.VectorOf[uint8](1), rows), nil
+// RuntimeFilterOf returns the filter whose Test e is, or nil.
+func RuntimeFilterOf(e Expr) *RuntimeFilter {
+	if call, ok := e.(*Call); ok {
+		f, _ := call.Function.Detail.(*RuntimeFilter)
+		return f
 	}
-	passes := keys.Test(args[0])
-	if !f.Steady && rows >= judgedRows && float64(bytes.Count(passes, []byte{1})) > suspendingShare*float64(rows) {
+	return nil
+}
+
+// Skips reports whether a scan had better not test its next block. f may be nil.
+func (f *RuntimeFilter) Skips() bool {
+	return f != nil && (f.keys.Load() == nil || f.idle.Load() > 0 && f.idle.Add(-1) >= 0)
+}
+
+// Saw tells f, which may be nil, how many of the rows that were left in a block it has passed.
+func (f *RuntimeFilter) Saw(rows, passed int) {
+	if f != nil && !f.Steady && rows >= judgedRows && float64(passed) > suspendingShare*float64(rows) {
 		f.idle.Store(suspendedBlocks)
 	}
-	return column.VectorOf(passes...), nil
+}
+
+func (f *RuntimeFilter) eval(args []column.Column, rows int) (column.Column, error) {
+	if keys := f.keys.Load(); keys != nil {
+		return column.VectorOf(keys.Test(args[0])...), nil
+	}
+	return column.Constant(column.VectorOf[uint8](1), rows), nil
 }

@@ -49,6 +49,7 @@ func main() {
 	}
 	for _, size := range []int{4, 8} {
 		arithmetic(size)
+		members(size)
 	}
 	for _, sizes := range [][2]int{{4, 1}, {4, 2}, {4, 4}, {8, 4}, {8, 8}} {
 		unpack(sizes[0], sizes[1])
