@@ -5,9 +5,14 @@ test.beforeEach(({ page }) => page.goto("/play"));
 test("completion knows tables, their columns, functions and settings", async ({ page }) => {
   await expect(page.getByRole("button", { name: /^embedding/ })).toBeVisible();
   await write(page, "");
-  for (const [typed, offered] of [["SELECT * FROM dem", "demo"], [" d WHERE d.emb", "embedding"], [" = cosineDi", "cosineDistance"], [" SETTINGS max_thr", "max_threads"]]) {
+  for (const [typed, offered] of [
+    ["SELECT * FROM dem", "demo"],
+    [" d WHERE d.emb", "embedding"],
+    [" = cosineDi", "cosineDistance"],
+    [" SETTINGS max_thr", "max_threads"],
+  ]) {
     await page.keyboard.type(typed);
-    await expect(page.getByRole("option", { selected: true })).toContainText(offered);
+    await expect(page.getByRole("option").first()).toContainText(offered);
     await page.waitForTimeout(100); // a list ignores keys just after it opens
     await page.keyboard.press("Tab");
   }

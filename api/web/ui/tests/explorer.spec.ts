@@ -34,13 +34,13 @@ test("fewer bits and dimensions read less and lose recall", async ({ page, reque
   await page.getByRole("button", { name: "Copy to demo_qbit" }).click();
   await page.getByRole("slider", { name: "Bits" }).press("Home");
   await page.getByRole("slider", { name: "Dimensions" }).press("Home");
-  await expect(page.locator("figcaption")).toContainText("bits 1, dimensions 24");
+  await expect(page.locator("figcaption")).toContainText("bits 1, dimensions 48");
 
   const idsOf = async (options) => {
     const response = await request.post("/v1/collections/demo_qbit/search", { data: { like: 1, limit: 50, ...options } });
     return (await response.json()).hits.map(({ id }) => id).filter((id) => id !== 1);
   };
-  const [truth, rough] = [await idsOf({ recall: 1 }), await idsOf({ bits: 1, dimensions: 24, rescore: false })];
+  const [truth, rough] = [await idsOf({ recall: 1 }), await idsOf({ bits: 1, dimensions: 48, rescore: false })];
   const found = rough.filter((id) => truth.includes(id)).length;
   expect(found).toBeLessThan(45);
   await expect(figure(page, "True recall")).toHaveText((found / truth.length).toFixed(2));
@@ -48,14 +48,22 @@ test("fewer bits and dimensions read less and lose recall", async ({ page, reque
   const little = await figure(page, "Bytes read").textContent();
   await page.getByRole("slider", { name: "Bits" }).press("End");
   await expect(figure(page, "Bytes read")).not.toHaveText(little);
-  await page.getByRole("button", { name: /^bits 1, dimensions 24/ }).press("Enter");
+  await page.getByRole("button", { name: /^bits 1, dimensions 48/ }).press("Enter");
   await expect(page.getByRole("slider", { name: "Bits" })).toHaveAttribute("aria-valuetext", "1");
+  await expect(figure(page, "Bytes read")).toHaveText(little);
+  await page.getByRole("link", { name: "Open in a tab" }).click();
+  await page.getByRole("button", { name: "Run" }).click();
+  await expect(cells(page).nth(3)).toHaveText(String(rough[0]));
 });
 
 test("every method is plotted, stored markup stays text, and any key works", async ({ page, request }) => {
   const path = "/v1/collections/notes";
   await request.put(path, { data: { fields: { id: { type: "keyword" }, body: { type: "text" }, v: { type: "vector", dimensions: 8 } } } });
-  const documents = Array.from({ length: 40 }, (_, i) => ({ id: `it's <b>${i}`, body: i ? "plain" : markup, v: [1, i, 2, i % 3, 0, 1, i % 5, 1] }));
+  const documents = Array.from({ length: 40 }, (_, i) => ({
+    id: `it's <b>${i}`,
+    body: i ? "plain" : markup,
+    v: [1, i, 2, i % 3, 0, 1, i % 5, 1],
+  }));
   await request.post(`${path}/documents`, { data: { documents } });
   await page.goto("/play#view=explore");
   await page.getByLabel("Collection").selectOption("notes");

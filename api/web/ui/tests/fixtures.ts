@@ -11,7 +11,10 @@ export const test = base.extend<{ sql: (statement: string) => Promise<string> }>
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("dialog", (dialog) => faults.push(dialog.message()));
-    page.on("console", (message) => message.type() === "error" && !message.text().startsWith("Failed to load resource") && faults.push(message.text()));
+    page.on(
+      "console",
+      (message) => message.type() === "error" && !message.text().startsWith("Failed to load resource") && faults.push(message.text()),
+    );
     page.on("request", (request) => request.url().startsWith(baseURL) || faults.push(request.url()));
     await use(page);
     expect(faults).toEqual([]);

@@ -15,7 +15,14 @@ test("a search shows an article, with its formula, links and example", async ({ 
 
 test("every kind is found by keyboard", async ({ page }) => {
   await page.goto("/docs");
-  const kinds = { max_threads: "Setting", QBit: "Data Type", ReplacingMergeTree: "Table Engine", Parquet: "Format", rrf: "Table Function", uniqExact: "Aggregate Function" };
+  const kinds = {
+    max_threads: "Setting",
+    QBit: "Data Type",
+    ReplacingMergeTree: "Table Engine",
+    Parquet: "Format",
+    rrf: "Table Function",
+    uniqExact: "Aggregate Function",
+  };
   for (const [name, kind] of Object.entries(kinds)) {
     await page.getByRole("main").focus();
     await page.keyboard.press("/");

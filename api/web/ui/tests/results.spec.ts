@@ -32,7 +32,10 @@ test("of 100,000 rows and many columns, only those in view exist", async ({ page
 });
 
 test("rows and progress show while a query runs, and Escape cancels it on the server", async ({ page, sql }) => {
-  await run(page, "SELECT number AS endless FROM numbers(1000000000000) WHERE cityHash64(number) % 5000000 = 0 OR number = 7 SETTINGS max_threads = 1");
+  await run(
+    page,
+    "SELECT number AS endless FROM numbers(1000000000000) WHERE cityHash64(number) % 5000000 = 0 OR number = 7 SETTINGS max_threads = 1",
+  );
   await expect(cells(page).first()).toBeVisible();
   await expect(status(page)).toContainText(/Running.*read [\d,]+ rows/);
   await expect(page.getByRole("progressbar")).toBeVisible();
@@ -54,7 +57,8 @@ test("an endless result stops at the limit, and a late error is shown", async ({
 test("columns are coloured and pinned, by mouse or keyboard", async ({ page }) => {
   await run(page, "SELECT repeat('wide ', 99) AS a, a AS b, number * 10 AS n, ['x', 'y'][number % 2 + 1] AS kind FROM numbers(3)");
   const grid = page.getByRole("grid");
-  const variable = (selector: string, name: string) => page.locator(selector).evaluateAll((all, name) => all.map((cell) => cell.style.getPropertyValue(name)), name);
+  const variable = (selector: string, name: string) =>
+    page.locator(selector).evaluateAll((all, name) => all.map((cell) => cell.style.getPropertyValue(name)), name);
   for (const key of ["End", "c", "ArrowLeft", "b"]) await grid.press(key);
   await expect.poll(() => variable(".bars", "--to")).toEqual(["0", "0.5", "1"]);
   const [x, y, again] = await variable(".categories", "--hue");

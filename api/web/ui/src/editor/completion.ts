@@ -1,7 +1,7 @@
 // Offers what may stand at the cursor: tables after FROM, the columns of the statement's tables, and the dialect's names.
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
-import { allArticles, summaryOf } from "../server/articles";
+import { allArticles, openingOf } from "../server/articles";
 import { catalog, type Table } from "../server/catalog";
 import { keywords, quoteName } from "../sql/dialect";
 import { statementAt } from "../sql/statements";
@@ -21,7 +21,9 @@ const tablesIn = (database: string): Completion[] =>
 /** The tables that a statement names, with their aliases. */
 function tablesOf(sql: string): { table: Table; alias?: string }[] {
   return [...sql.matchAll(tableUse)].flatMap(([, database = "default", used = "", alias]) =>
-    catalog.value.tables.filter((table) => table.database === unquote(database) && table.name === unquote(used)).map((table) => ({ table, alias })),
+    catalog.value.tables
+      .filter((table) => table.database === unquote(database) && table.name === unquote(used))
+      .map((table) => ({ table, alias })),
   );
 }
 
@@ -29,7 +31,7 @@ async function documented(type: string, ...kinds: string[]): Promise<Completion[
   const articles = await allArticles().catch(() => []); // the schema panel reports a server that is away
   return articles
     .filter((article) => kinds.includes(article.type))
-    .map((article) => ({ label: article.name, type, info: summaryOf(article), boost: article.alias_to ? -20 : 0 }));
+    .map((article) => ({ label: article.name, type, info: openingOf(article).join("\n"), boost: article.alias_to ? -20 : 0 }));
 }
 
 async function optionsAfter(before: string, statement: string): Promise<Completion[]> {

@@ -53,7 +53,9 @@ const checker = linter(
       .filter(({ text }) => text.length < checkedLength && !/^EXPLAIN\b/i.test(text));
     const current = new Map(statements.map(({ text }) => [text, verdicts.get(text) ?? syntaxErrorOf(text)]));
     verdicts = current;
-    const found = await Promise.all(statements.map(async (statement) => diagnose(await current.get(statement.text)!, statement, explain.length)));
+    const found = await Promise.all(
+      statements.map(async (statement) => diagnose(await current.get(statement.text)!, statement, explain.length)),
+    );
     const syntax = found.flat();
     return [...syntax, ...state.field(runErrors).filter((error) => !syntax.some(({ from }) => from === error.from))];
   },

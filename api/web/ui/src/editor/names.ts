@@ -12,7 +12,8 @@ function decorate({ state, viewport }: EditorView): DecorationSet {
     from: viewport.from,
     to: viewport.to,
     enter({ name, from, to }) {
-      if (name === "Identifier" || name === "QuotedIdentifier") names.push({ from, to, text: state.sliceDoc(from, to).replace(/^[`"]|[`"]$/g, "") });
+      if (name === "Identifier" || name === "QuotedIdentifier")
+        names.push({ from, to, text: state.sliceDoc(from, to).replace(/^[`"]|[`"]$/g, "") });
     },
   });
   const { head } = state.selection.main;

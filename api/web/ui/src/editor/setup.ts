@@ -1,4 +1,11 @@
-import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+  moveCompletionSelection,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";
@@ -9,6 +16,12 @@ import { complete } from "./completion";
 import { errorMarks } from "./errors";
 import { indentation } from "./indentation";
 import { nameMarks } from "./names";
+
+/** No completion is selected at first, so that Enter still ends a line. Tab takes the best. */
+function acceptBest(editor: EditorView): boolean {
+  if (!selectedCompletion(editor.state)) moveCompletionSelection(true)(editor);
+  return acceptCompletion(editor);
+}
 
 export const setup: Extension = [
   EditorView.cspNonce.of(document.getElementById("app")?.nonce ?? ""),
@@ -28,9 +41,9 @@ export const setup: Extension = [
   closeBrackets(),
   nameMarks,
   errorMarks,
-  autocompletion({ override: [complete], icons: false }),
+  autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
   keymap.of([
-    { key: "Tab", run: acceptCompletion },
+    { key: "Tab", run: acceptBest },
     indentWithTab,
     ...closeBracketsKeymap,
     ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), // that runs a statement

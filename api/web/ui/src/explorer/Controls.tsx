@@ -1,11 +1,9 @@
 import type { JSX } from "preact";
 import type { Collection } from "../server/rest";
-import { address, type Fields, navigate } from "../shell/address";
+import { change, navigate } from "../shell/address";
 import { bytes, count } from "../shell/units";
 import { fieldsOfType, hasOriginal, type Method, methodsOf, type Plan, planeCount, recallTargets } from "./plan";
 import { QBitCopy } from "./QBitCopy";
-
-export const change = (fields: Fields, how: "push" | "replace" = "replace"): void => navigate({ ...address.value, ...fields }, how);
 
 const methods: Record<Method, [title: string, note: string]> = {
   auto: ["Automatic", "Walks the graph, or scans where that is cheaper."],
@@ -42,7 +40,17 @@ function Slider({ label, name, stops, value, disabled }: SliderProps): JSX.Eleme
   );
 }
 
-function Select({ label, options, value, onChange }: { label: string; options: string[][]; value: string; onChange: (value: string) => void }): JSX.Element {
+function Select({
+  label,
+  options,
+  value,
+  onChange,
+}: {
+  label: string;
+  options: string[][];
+  value: string;
+  onChange: (value: string) => void;
+}): JSX.Element {
   return (
     <label class="control">
       <span>{label}</span>
@@ -57,7 +65,8 @@ function Select({ label, options, value, onChange }: { label: string; options: s
   );
 }
 
-const multiples = (step: number, most: number): number[] => Array.from({ length: Math.floor(most / step) }, (_, index) => (index + 1) * step);
+const multiples = (step: number, most: number): number[] =>
+  Array.from({ length: Math.floor(most / step) }, (_, index) => (index + 1) * step);
 
 function VectorControls({ plan, onCopied }: { plan: Plan; onCopied: (name: string) => void }): JSX.Element | null {
   const { collection, field, method } = plan;
@@ -68,19 +77,46 @@ function VectorControls({ plan, onCopied }: { plan: Plan; onCopied: (name: strin
   return (
     <>
       {vectors.length > 1 && (
-        <Select label="Vector field" options={vectors.map((name) => [name])} value={field.name} onChange={(name) => change({ field: name, bits: "", dimensions: "" })} />
+        <Select
+          label="Vector field"
+          options={vectors.map((name) => [name])}
+          value={field.name}
+          onChange={(name) => change({ field: name, bits: "", dimensions: "" })}
+        />
       )}
-      <Select label="Method" options={methodsOf(field).map((option) => [option, methods[option][0]])} value={method} onChange={(method) => change({ method })} />
+      <Select
+        label="Method"
+        options={methodsOf(field).map((option) => [option, methods[option][0]])}
+        value={method}
+        onChange={(method) => change({ method })}
+      />
       <p class="muted">{methods[method][1]}</p>
       {field.storage !== "qbit" && (
-        <Slider label="Recall target" name="recall" stops={recallTargets} value={method === "exact" ? 1 : plan.recall} disabled={method === "exact"} />
+        <Slider
+          label="Recall target"
+          name="recall"
+          stops={recallTargets}
+          value={method === "exact" ? 1 : plan.recall}
+          disabled={method === "exact"}
+        />
       )}
       {field.storage === "qbit" ? (
         <>
           <Slider label="Bits" name="bits" stops={multiples(1, planeCount(field))} value={plan.bits} disabled={!readsPlanes} />
-          <Slider label="Dimensions" name="dimensions" stops={multiples(stride, dimensions)} value={plan.dimensions} disabled={!readsPlanes} />
+          <Slider
+            label="Dimensions"
+            name="dimensions"
+            stops={multiples(stride, dimensions)}
+            value={plan.dimensions}
+            disabled={!readsPlanes}
+          />
           <label class="check">
-            <input type="checkbox" checked={plan.rescore} disabled={!readsPlanes || !hasOriginal(field)} onChange={() => change({ rescore: plan.rescore ? "" : "1" })} />
+            <input
+              type="checkbox"
+              checked={plan.rescore}
+              disabled={!readsPlanes || !hasOriginal(field)}
+              onChange={() => change({ rescore: plan.rescore ? "" : "1" })}
+            />
             Rescore a shortlist
           </label>
         </>
@@ -91,7 +127,15 @@ function VectorControls({ plan, onCopied }: { plan: Plan; onCopied: (name: strin
   );
 }
 
-export function Controls({ plan, collections, onCopied }: { plan: Plan; collections: Collection[]; onCopied: (name: string) => void }): JSX.Element {
+export function Controls({
+  plan,
+  collections,
+  onCopied,
+}: {
+  plan: Plan;
+  collections: Collection[];
+  onCopied: (name: string) => void;
+}): JSX.Element {
   const { collection, field } = plan;
   return (
     <aside class="sidebar controls" aria-label="Options">

@@ -7,32 +7,41 @@ import { Choice } from "../shell/Choice";
 import { Copy } from "../shell/Copy";
 import { Highlighted } from "../sql/Highlighted";
 import type { Outcome } from "./explore";
+import { readable, withBriefVectors } from "./readableSql";
 
 type Form = "sql" | "curl" | "plan";
-
-const literal = /'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/.source;
-
-/** Starts each clause on a line of its own. */
-const laidOut = (sql: string): string => sql.replace(new RegExp(`(${literal})| (?=FROM |WHERE |ORDER BY |LIMIT |SETTINGS )`, "g"), (_, kept?: string) => kept ?? "\n");
-
-const withBriefVectors = (sql: string): string => sql.replace(/\[(-?[\d.e+-]{1,7})[\d.e+-]*(?:, [\d.e+-]+){8,}\]/g, "[$1, …]");
 
 /** The same search as SQL and as a shell command. */
 export function Equivalent({ outcome: { plan, request, found } }: { outcome: Outcome }): JSX.Element {
   const [form, setForm] = useState<Form>("sql");
   const texts: Record<Form, string> = {
-    sql: laidOut(found.explain?.sql ?? ""),
+    sql: readable(found.explain?.sql ?? ""),
     curl: curl(`${collectionPath(plan.collection.name)}/search`, request),
     plan: found.explain?.plan.join("\n") ?? "",
   };
   return (
     <section class="card equivalent" aria-label="The same search">
       <div class="card-head">
-        <Choice<Form> label="Form" options={[["sql", "SQL"], ["curl", "curl"], ["plan", "Plan"]]} value={form} onChange={setForm} />
-        {form === "sql" && <a class="quiet" href={workspaceLink(texts.sql)}>Open in a tab</a>}
+        <Choice<Form>
+          label="Form"
+          options={[
+            ["sql", "SQL"],
+            ["curl", "curl"],
+            ["plan", "Plan"],
+          ]}
+          value={form}
+          onChange={setForm}
+        />
+        {form === "sql" && (
+          <a class="quiet" href={workspaceLink(texts.sql)}>
+            Open in a tab
+          </a>
+        )}
         <Copy text={texts[form]} />
       </div>
-      <pre class={form} tabIndex={0}>{form === "sql" ? <Highlighted sql={withBriefVectors(texts.sql)} /> : texts[form]}</pre>
+      <pre class={form} tabIndex={0}>
+        {form === "sql" ? <Highlighted sql={withBriefVectors(texts.sql)} /> : texts[form]}
+      </pre>
     </section>
   );
 }

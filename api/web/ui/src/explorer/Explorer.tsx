@@ -1,20 +1,24 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call, type Collection, type Hit } from "../server/rest";
-import { address, navigate } from "../shell/address";
+import { address, change } from "../shell/address";
 import { Choice } from "../shell/Choice";
 import { Failure } from "../shell/Failure";
 import { IconButton } from "../shell/Icon";
 import { bytes, duration } from "../shell/units";
 import { useAsync } from "../shell/useAsync";
-import { change, Controls } from "./Controls";
+import { Controls } from "./Controls";
 import { Equivalent } from "./Equivalent";
 import { explore, type Outcome } from "./explore";
 import { Hits } from "./Hits";
 import { fieldsOfType, hasOriginal, type Plan, planOf, type TextUse } from "./plan";
 import { TradeOff } from "./TradeOff";
 
-const textUses: [TextUse, string][] = [["words", "Words"], ["neighbours", "Best hit’s neighbours"], ["hybrid", "Both"]];
+const textUses: [TextUse, string][] = [
+  ["words", "Words"],
+  ["neighbours", "Best hit’s neighbours"],
+  ["hybrid", "Both"],
+];
 
 function QueryBar({ plan }: { plan: Plan }): JSX.Element {
   const hasText = fieldsOfType(plan.collection, "text").length > 0;
@@ -25,11 +29,12 @@ function QueryBar({ plan }: { plan: Plan }): JSX.Element {
         aria-label="Search text"
         placeholder={hasText ? 'Words, "a phrase", +must, -not, prefix*' : "This collection has no text field"}
         disabled={!hasText}
-        autofocus
         value={plan.text}
         onInput={({ currentTarget }) => change({ text: currentTarget.value, like: "" })}
       />
-      {hasText && plan.field && plan.collection.key && <Choice label="Search by" options={textUses} value={plan.textUse} onChange={(use) => change({ use, like: "" })} />}
+      {hasText && plan.field && plan.collection.key && (
+        <Choice label="Search by" options={textUses} value={plan.textUse} onChange={(use) => change({ use, like: "" })} />
+      )}
     </div>
   );
 }
@@ -72,7 +77,9 @@ function Searches({ plan }: { plan: Plan }): JSX.Element {
             <div class="card-head">
               <h2>{titleOf(outcome)}</h2>
               {pick && <small>Pick a row for its neighbours</small>}
-              {plan.like !== undefined && <IconButton icon="close" label="Drop this row from the search" onClick={() => change({ like: "" }, "push")} />}
+              {plan.like !== undefined && (
+                <IconButton icon="close" label="Drop this row from the search" onClick={() => change({ like: "" }, "push")} />
+              )}
             </div>
             <Hits outcome={outcome} onPick={pick} />
           </section>
@@ -90,7 +97,10 @@ const isSearchable = (collection: Collection): boolean => ["vector", "text"].som
 
 export function Explorer(): JSX.Element {
   const [copies, setCopies] = useState(0);
-  const { value, error, pending } = useAsync((signal) => call<{ collections: Collection[] }>("GET", "v1/collections", undefined, signal), [copies]);
+  const { value, error, pending } = useAsync(
+    (signal) => call<{ collections: Collection[] }>("GET", "v1/collections", undefined, signal),
+    [copies],
+  );
   const collections = value?.collections.filter(isSearchable) ?? [];
   const wanted = address.value.collection;
   const collection = collections.find(({ name }) => name === wanted) ?? (wanted && pending ? undefined : collections[0]);
@@ -100,7 +110,8 @@ export function Explorer(): JSX.Element {
         <Failure message={error} />
         {!pending && !error && (
           <span>
-            No collection has a vector or text field yet. Add one with <code>searchd load</code>, or start the server with <code>--demo</code>.
+            No collection has a vector or text field yet. Add one with <code>searchd load</code>, or start the server with{" "}
+            <code>--demo</code>.
           </span>
         )}
       </main>
@@ -109,7 +120,7 @@ export function Explorer(): JSX.Element {
   const plan = planOf(collection, address.value);
   const openCopy = (name: string): void => {
     setCopies(copies + 1);
-    navigate({ ...address.value, collection: name, method: "" }, "push");
+    change({ collection: name, method: "" }, "push");
   };
   return (
     <div class="page explorer">

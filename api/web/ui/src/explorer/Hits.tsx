@@ -8,7 +8,9 @@ const entities: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 /** A snippet is escaped HTML with its matches in em. It is taken apart as text, and never parsed as markup. */
 function marked(snippet: string): ComponentChild[] {
   return snippet.split(/<\/?em>/).map((piece, index) => {
-    const text = piece.replace(/&(?:#(\d+)|(\w+));/g, (whole, code: string | undefined, name: string) => (code ? String.fromCodePoint(Number(code)) : (entities[name] ?? whole)));
+    const text = piece.replace(/&(?:#(\d+)|(\w+));/g, (whole, code: string | undefined, name: string) =>
+      code ? String.fromCodePoint(Number(code)) : (entities[name] ?? whole),
+    );
     return index % 2 ? <mark>{text}</mark> : text;
   });
 }
@@ -30,11 +32,29 @@ export function Hits({ outcome: { plan, request, found, strays }, onPick }: Prop
         const fields = Object.entries(hit.fields);
         return (
           <li key={hit.id ?? index}>
-            <button type="button" disabled={!onPick} title={onPick && "Show its neighbours"} aria-current={request.like !== undefined && String(hit.id) === String(request.like)} onClick={() => onPick?.(hit)}>
+            <button
+              type="button"
+              disabled={!onPick}
+              title={onPick && "Show its neighbours"}
+              aria-current={request.like !== undefined && String(hit.id) === String(request.like)}
+              onClick={() => onPick?.(hit)}
+            >
               <span class="id">{hit.id}</span>
               <span class="content">
-                {fields.map(([name, value]) => texts.includes(name) && <span class="passage">{hit.highlights?.[name] ? marked(hit.highlights[name]) : shown(value)}</span>)}
-                {fields.map(([name, value]) => !texts.includes(name) && <small>{name}: {shown(value)}</small>)}
+                {fields.map(
+                  ([name, value]) =>
+                    texts.includes(name) && (
+                      <span class="passage">{hit.highlights?.[name] ? marked(hit.highlights[name]) : shown(value)}</span>
+                    ),
+                )}
+                {fields.map(
+                  ([name, value]) =>
+                    !texts.includes(name) && (
+                      <small>
+                        {name}: {shown(value)}
+                      </small>
+                    ),
+                )}
               </span>
               <span class="measure" title={measure}>
                 {hit[measure]?.toFixed(4)}

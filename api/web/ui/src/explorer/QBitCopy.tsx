@@ -10,7 +10,7 @@ import { messageOf } from "../shell/useAsync";
 import { quoteName } from "../sql/dialect";
 
 const copiedRows = 100_000;
-const mostGroups = 16;
+const mostGroups = 8;
 
 function strideOf(dimensions: number): number | undefined {
   for (let stride = 8; stride < dimensions; stride += 8) {
@@ -21,7 +21,8 @@ function strideOf(dimensions: number): number | undefined {
 
 /** A collection's name is its table's, after the database's unless that is the default. */
 async function tableOf(collection: string): Promise<string | undefined> {
-  const sql = "SELECT database, name FROM system.tables WHERE {collection:String} = if(database = 'default', name, database || '.' || name)";
+  const sql =
+    "SELECT database, name FROM system.tables WHERE {collection:String} = if(database = 'default', name, database || '.' || name)";
   const [table] = await select<{ database: string; name: string }>(sql, { param_collection: textParameter(collection) });
   return table && `${quoteName(table.database)}.${quoteName(table.name)}`;
 }
@@ -30,7 +31,10 @@ async function copy({ name, key, fields }: Collection, vector: string, target: s
   if (await tableOf(target)) return; // it is opened, and never written to
   const { dimensions = 0, metric } = fields[vector]!;
   const kept = Object.entries(fields).filter(([, { type }]) => type !== "vector" && type !== "other");
-  const definition = { ...Object.fromEntries(kept), [vector]: { type: "vector", dimensions, metric, storage: "qbit", stride: strideOf(dimensions) } };
+  const definition = {
+    ...Object.fromEntries(kept),
+    [vector]: { type: "vector", dimensions, metric, storage: "qbit", stride: strideOf(dimensions) },
+  };
   await call("PUT", collectionPath(target), { key, fields: definition });
   const [from, to] = await Promise.all([tableOf(name), tableOf(target)]);
   const columns = Object.keys(definition).map(quoteName).join(", ");
@@ -40,7 +44,15 @@ async function copy({ name, key, fields }: Collection, vector: string, target: s
   });
 }
 
-export function QBitCopy({ collection, vector, onCopied }: { collection: Collection; vector: string; onCopied: (name: string) => void }): JSX.Element {
+export function QBitCopy({
+  collection,
+  vector,
+  onCopied,
+}: {
+  collection: Collection;
+  vector: string;
+  onCopied: (name: string) => void;
+}): JSX.Element {
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   const target = `${collection.name}_qbit`;
   const start = (): void => {

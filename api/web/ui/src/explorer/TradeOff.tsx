@@ -2,18 +2,21 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, collectionPath, type RecallReport, type Trial } from "../server/rest";
-import type { Fields } from "../shell/address";
+import { change, type Fields } from "../shell/address";
 import { Choice } from "../shell/Choice";
 import { Failure } from "../shell/Failure";
 import { useAsync } from "../shell/useAsync";
-import { change } from "./Controls";
 import type { Outcome } from "./explore";
 import { describe, type Method, type Plan } from "./plan";
 import { Plot, type Point } from "./Plot";
 
 type Shown = "own" | "current" | "sample";
 
-const scopes: [Shown, string][] = [["own", "This query"], ["current", "As it is"], ["sample", "As it could be"]];
+const scopes: [Shown, string][] = [
+  ["own", "This query"],
+  ["current", "As it is"],
+  ["sample", "As it could be"],
+];
 
 const notes: Record<Shown, string> = {
   own: "Pick a row, then change the options: each search adds a dot.",
@@ -23,7 +26,13 @@ const notes: Record<Shown, string> = {
 
 function fieldsOf({ name, search: { recall, bits, dimensions, rescore } }: Trial): Fields {
   const method: Method = bits ? "planes" : recall === 1 ? "exact" : name.startsWith("graph") ? "auto" : "scan";
-  return { method, recall: method === "exact" ? "" : String(recall ?? ""), bits: String(bits ?? ""), dimensions: String(dimensions ?? ""), rescore: bits && rescore !== false ? "1" : "" };
+  return {
+    method,
+    recall: method === "exact" ? "" : String(recall ?? ""),
+    bits: String(bits ?? ""),
+    dimensions: String(dimensions ?? ""),
+    rescore: bits && rescore !== false ? "1" : "",
+  };
 }
 
 function pointOf(trial: Trial, canTry: boolean): Point {
@@ -39,12 +48,23 @@ function useOwnPoints(outcome?: Outcome): Point[] {
     const { plan, request, recall, found } = outcome;
     const query = JSON.stringify([request.like, plan.limit]);
     const name = describe(plan);
-    const options = { method: plan.method, recall: String(plan.recall), bits: String(plan.bits), dimensions: String(plan.dimensions), rescore: plan.rescore ? "1" : "" };
+    const options = {
+      method: plan.method,
+      recall: String(plan.recall),
+      bits: String(plan.bits),
+      dimensions: String(plan.dimensions),
+      rescore: plan.rescore ? "1" : "",
+    };
     const series = plan.method === "planes" ? `${plan.dimensions} dimensions${plan.rescore ? ", rescored" : ""}` : name.split(",")[0]!;
     const point = { name, series, recall, ms: found.stats.took_ms, bytes: found.stats.bytes_read, onPick: () => change(options) };
     setOwn((last) => {
       const points = last.query === query ? last.points : [];
-      return { query, points: points.some((other) => other.name === name) ? points.map((other) => (other.name === name ? point : other)) : [...points, point] };
+      return {
+        query,
+        points: points.some((other) => other.name === name)
+          ? points.map((other) => (other.name === name ? point : other))
+          : [...points, point],
+      };
     });
   }, [outcome]);
   return own.points;
@@ -55,7 +75,10 @@ export function TradeOff({ plan, outcome }: { plan: Plan; outcome?: Outcome }): 
   const [wantsReport, setWantsReport] = useState(false);
   const own = useOwnPoints(outcome);
   const report = useAsync(
-    async (signal) => (wantsReport ? call<RecallReport>("POST", `${collectionPath(plan.collection.name)}/recall`, { vector_field: plan.field?.name }, signal) : undefined),
+    async (signal) =>
+      wantsReport
+        ? call<RecallReport>("POST", `${collectionPath(plan.collection.name)}/recall`, { vector_field: plan.field?.name }, signal)
+        : undefined,
     [wantsReport],
   );
   const points = shown === "own" ? own : (report.value?.[shown]?.trials.map((trial) => pointOf(trial, shown === "current")) ?? []);
@@ -69,8 +92,15 @@ export function TradeOff({ plan, outcome }: { plan: Plan; outcome?: Outcome }): 
         <h2>Recall against speed</h2>
       </div>
       <Choice label="What to plot" options={scopes} value={shown} onChange={choose} />
-      {points.length > 0 && <Plot key={shown} points={points} current={shown === "own" ? points.find(({ name }) => name === describe(plan)) : undefined} />}
-      {shown !== "own" && report.pending && <p class="empty">Measuring…<progress aria-label="Measuring" /></p>}
+      {points.length > 0 && (
+        <Plot key={shown} points={points} current={shown === "own" ? points.find(({ name }) => name === describe(plan)) : undefined} />
+      )}
+      {shown !== "own" && report.pending && (
+        <p class="empty">
+          Measuring…
+          <progress aria-label="Measuring" />
+        </p>
+      )}
       {shown !== "own" && <Failure message={report.error} />}
       <p class="muted">{notes[shown]}</p>
     </section>

@@ -35,7 +35,8 @@ async function requestOf(plan: Plan, signal: AbortSignal): Promise<Search> {
   const { collection, text, textUse, limit } = plan;
   const byText = text.trim() ? { text, highlight: true, limit } : undefined;
   let { like } = plan;
-  if (like === undefined && byText && textUse !== "words") like = (await search(collection.name, { text, limit: 1, select: [] }, signal)).hits[0]?.id;
+  if (like === undefined && byText && textUse !== "words")
+    like = (await search(collection.name, { text, limit: 1, select: [] }, signal)).hits[0]?.id;
   if (like === undefined) return byText ?? { limit };
   return { ...(textUse === "hybrid" && byText), ...neighboursOf(like, plan), ...precisionOf(plan) };
 }

@@ -22,7 +22,8 @@ export interface Plan {
 
 export const recallTargets = [0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999];
 
-export const fieldsOfType = ({ fields }: Collection, type: string): string[] => Object.keys(fields).filter((name) => fields[name]!.type === type);
+export const fieldsOfType = ({ fields }: Collection, type: string): string[] =>
+  Object.keys(fields).filter((name) => fields[name]!.type === type);
 
 export const planeCount = (field?: Field): number => Number(/\d+/.exec(field?.element ?? "int8")![0]);
 

@@ -13,7 +13,9 @@ function Related({ title, articles }: { title: string; articles: Article[] }): J
       <h2>{title}</h2>
       <p class="chips">
         {articles.map((article) => (
-          <a key={linkTo(article)} href={linkTo(article)} title={article.type}>{article.name}</a>
+          <a key={linkTo(article)} href={linkTo(article)} title={article.type}>
+            {article.name}
+          </a>
         ))}
       </p>
     </>
@@ -24,7 +26,8 @@ export function ArticlePage({ article }: { article: Article }): JSX.Element {
   const index = useContext(Index);
   const all = [...index.values()].flat();
   const original = index.get(article.alias_to)?.find(({ type }) => type === article.type);
-  const mentions = (other: Article): boolean => other !== article && !other.alias_to && other.description.split(/\W+/).includes(article.name);
+  const mentions = (other: Article): boolean =>
+    other !== article && !other.alias_to && other.description.split(/\W+/).includes(article.name);
   return (
     <>
       <p class="kind">{article.type}</p>

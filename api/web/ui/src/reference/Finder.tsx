@@ -1,7 +1,7 @@
 // The search box and its list.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Article, searchArticles, summaryOf } from "../server/articles";
+import { type Article, openingOf, searchArticles } from "../server/articles";
 import { address, navigate } from "../shell/address";
 import { Failure } from "../shell/Failure";
 import { useAsync } from "../shell/useAsync";
@@ -59,11 +59,20 @@ export function Finder(props: Props): JSX.Element {
   return (
     <aside class="sidebar finder" aria-label="Contents">
       <div class="sidebar-head">
-        <input ref={input} type="search" placeholder="Search the reference" aria-label="Search the reference" onInput={({ currentTarget }) => setText(currentTarget.value)} onKeyDown={onKeyDown} />
+        <input
+          ref={input}
+          type="search"
+          placeholder="Search the reference"
+          aria-label="Search the reference"
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
         <select aria-label="Kind" value={kind} onChange={({ currentTarget }) => setKind(currentTarget.value)}>
           <option value="">Everything</option>
           {kindsOf(props.articles).map((option) => (
-            <option key={option} value={option}>{option}s</option>
+            <option key={option} value={option}>
+              {option}s
+            </option>
           ))}
         </select>
       </div>
@@ -73,7 +82,7 @@ export function Finder(props: Props): JSX.Element {
           <a key={linkTo(article)} href={linkTo(article)} tabIndex={-1} aria-current={index === position}>
             <span class="title">{article.name}</span>
             {!kind && <small>{article.type}</small>}
-            <span class="summary">{summaryOf(article)}</span>
+            <span class="summary">{openingOf(article).at(-1)}</span>
           </a>
         ))}
         {value && found.length === 0 && <p class="empty">Nothing was found.</p>}

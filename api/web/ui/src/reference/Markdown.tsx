@@ -15,7 +15,7 @@ function Formula({ tex }: { tex: string }): JSX.Element {
   return <div ref={holder} class="formula" />;
 }
 
-export function Markdown({ article, text = article.description }: { article: Article; text?: string }): JSX.Element {
+export function Markdown({ article }: { article: Article }): JSX.Element {
   const index = useContext(Index);
   const linkOf = (name: string, isCalled = false): string | undefined => {
     const meant = isCalled || looksLikeName(name) || name === article.alias_to ? meantBy(name, article, index, isCalled) : undefined;
@@ -32,8 +32,12 @@ export function Markdown({ article, text = article.description }: { article: Art
     if (language !== "sql") return <pre class="response">{code}</pre>;
     return (
       <div class="example">
-        <pre><Highlighted sql={code} linkOf={linkOf} /></pre>
-        <a class="quiet" href={workspaceLink(code)}>Try it</a>
+        <pre>
+          <Highlighted sql={code} linkOf={linkOf} />
+        </pre>
+        <a class="quiet" href={workspaceLink(code)}>
+          Try it
+        </a>
         <Copy text={code} />
       </div>
     );
@@ -46,7 +50,9 @@ export function Markdown({ article, text = article.description }: { article: Art
       case "heading":
         return <h2>{token.text}</h2>;
       case "paragraph":
-        return <p class={token.tokens.length === 1 && token.tokens[0]!.type === "codespan" ? "signature" : undefined}>{all(token.tokens)}</p>;
+        return (
+          <p class={token.tokens.length === 1 && token.tokens[0]!.type === "codespan" ? "signature" : undefined}>{all(token.tokens)}</p>
+        );
       case "code":
         return block(token.text, token.lang);
       case "codespan":
@@ -56,8 +62,22 @@ export function Markdown({ article, text = article.description }: { article: Art
       case "table":
         return (
           <table>
-            <thead><tr>{token.header.map((cell) => <th>{cell.text}</th>)}</tr></thead>
-            <tbody>{token.rows.map((row) => <tr>{row.map((cell) => <td>{all(cell.tokens)}</td>)}</tr>)}</tbody>
+            <thead>
+              <tr>
+                {token.header.map((cell) => (
+                  <th>{cell.text}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {token.rows.map((row) => (
+                <tr>
+                  {row.map((cell) => (
+                    <td>{all(cell.tokens)}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
           </table>
         );
       default:
@@ -65,5 +85,5 @@ export function Markdown({ article, text = article.description }: { article: Art
     }
   }
 
-  return <>{all(Lexer.lex(text))}</>;
+  return <>{all(Lexer.lex(article.description))}</>;
 }

@@ -9,7 +9,8 @@ export function Overview({ articles }: { articles: Article[] }): JSX.Element {
     <>
       <h1>Reference</h1>
       <p>
-        All that this server knows, from <code>system.documentation</code> and <a href="openapi.json">its OpenAPI document</a>. Press <kbd>/</kbd> to search.
+        All that this server knows, from <code>system.documentation</code> and <a href="openapi.json">its OpenAPI document</a>. Press{" "}
+        <kbd>/</kbd> to search.
       </p>
       <div class="kinds">
         {kindsOf(articles).map((kind) => (

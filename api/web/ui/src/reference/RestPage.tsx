@@ -18,19 +18,33 @@ function typeOf(schema: Schema): ComponentChild {
 
 function limitsOf({ default: usual, minimum, maximum, examples }: Schema): string {
   const limits = { Default: usual, "At least": minimum, "At most": maximum, Example: examples?.[0] };
-  return Object.entries(limits).flatMap(([name, value]) => (value === undefined ? [] : `${name} ${JSON.stringify(value)}.`)).join(" ");
+  return Object.entries(limits)
+    .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${JSON.stringify(value)}.`))
+    .join(" ");
 }
 
 function Members({ schema: { properties = {}, required = [] } }: { schema: Schema }): JSX.Element {
   return (
     <table class="members">
-      <thead><tr><th>Name</th><th>Type</th><th>Meaning</th></tr></thead>
+      <thead>
+        <tr>
+          <th>Name</th>
+          <th>Type</th>
+          <th>Meaning</th>
+        </tr>
+      </thead>
       <tbody>
         {Object.entries(properties).map(([name, member]) => (
           <tr key={name}>
-            <td><code>{name}</code>{required.includes(name) && <small>required</small>}</td>
+            <td>
+              <code>{name}</code>
+              {required.includes(name) && <small>required</small>}
+            </td>
             <td>{typeOf(member)}</td>
-            <td>{member.description?.split("`").map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))} <small>{limitsOf(member)}</small></td>
+            <td>
+              {member.description?.split("`").map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}{" "}
+              <small>{limitsOf(member)}</small>
+            </td>
           </tr>
         ))}
       </tbody>
@@ -40,12 +54,16 @@ function Members({ schema: { properties = {}, required = [] } }: { schema: Schem
 
 function Body({ content = {}, isSpelledOut }: { content?: Content; isSpelledOut: boolean }): JSX.Element {
   const index = useContext(Index);
-  const [object] = Object.values(content).flatMap(({ schema }) => (schema.$ref ? (index.get(nameOf(schema.$ref)) ?? []) : []).filter(({ type }) => type === objectKind)) as RestArticle[];
+  const [object] = Object.values(content).flatMap(({ schema }) =>
+    (schema.$ref ? (index.get(nameOf(schema.$ref)) ?? []) : []).filter(({ type }) => type === objectKind),
+  ) as RestArticle[];
   return (
     <>
       <ul>
         {Object.entries(content).map(([mediaType, { schema }]) => (
-          <li key={mediaType}><code>{mediaType}</code> {mediaType.endsWith("json") && schema.type !== "string" && typeOf(schema)}</li>
+          <li key={mediaType}>
+            <code>{mediaType}</code> {mediaType.endsWith("json") && schema.type !== "string" && typeOf(schema)}
+          </li>
         ))}
       </ul>
       {isSpelledOut && object?.schema && <Members schema={object.schema} />}
@@ -54,11 +72,16 @@ function Body({ content = {}, isSpelledOut }: { content?: Content; isSpelledOut:
 }
 
 function Call({ operation: { summary, parameters = [], requestBody, responses } }: { operation: Operation }): JSX.Element {
-  const properties = Object.fromEntries(parameters.map((given) => [given.name, { ...given.schema, description: `${given.description} In the ${given.in}.` }]));
+  const properties = Object.fromEntries(
+    parameters.map((given) => [given.name, { ...given.schema, description: `${given.description} In the ${given.in}.` }]),
+  );
   return (
     <>
       <p>{summary}.</p>
-      {parameters.length > 0 && [<h2>Parameters</h2>, <Members schema={{ properties, required: parameters.filter((given) => given.required).map(({ name }) => name) }} />]}
+      {parameters.length > 0 && [
+        <h2>Parameters</h2>,
+        <Members schema={{ properties, required: parameters.filter((given) => given.required).map(({ name }) => name) }} />,
+      ]}
       {requestBody && [<h2>Request</h2>, <Body content={requestBody.content} isSpelledOut />]}
       {Object.entries(responses).map(([status, { description, content }]) => [
         <h2>{status === "default" ? description : `${status} ${description}`}</h2>,

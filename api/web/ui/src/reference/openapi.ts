@@ -42,9 +42,21 @@ export const [callKind, objectKind] = ["REST Call", "REST Object"];
 export async function restArticles(): Promise<RestArticle[]> {
   const { paths, components } = await call<Document>("GET", "openapi.json");
   const calls = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ name: `${method.toUpperCase()} ${path}`, type: callKind, description: operation.summary, alias_to: "", operation })),
+    Object.entries(methods).map(([method, operation]) => ({
+      name: `${method.toUpperCase()} ${path}`,
+      type: callKind,
+      description: operation.summary,
+      alias_to: "",
+      operation,
+    })),
   );
-  const objects = Object.entries(components.schemas).map(([name, schema]) => ({ name, type: objectKind, description: Object.keys(schema.properties ?? {}).join(", "), alias_to: "", schema }));
+  const objects = Object.entries(components.schemas).map(([name, schema]) => ({
+    name,
+    type: objectKind,
+    description: Object.keys(schema.properties ?? {}).join(", "),
+    alias_to: "",
+    schema,
+  }));
   return [...calls, ...objects];
 }
 

@@ -28,7 +28,13 @@ export function Cell({ column, value, isCurrent, onPick }: Props): JSX.Element {
   const paint = isNull(value, column) ? undefined : column.paint?.(value);
   const layout = cellLayout(column, paint && column.colouring);
   return (
-    <div role="gridcell" id={isCurrent ? "current-cell" : undefined} class={layout.class} style={{ ...layout.style, ...paint }} onMouseDown={onPick}>
+    <div
+      role="gridcell"
+      id={isCurrent ? "current-cell" : undefined}
+      class={layout.class}
+      style={{ ...layout.style, ...paint }}
+      onMouseDown={onPick}
+    >
       {isNumeric(column) ? digitGroups(text) : text}
       {note && <small>{note}</small>}
     </div>

@@ -34,7 +34,14 @@ export function ColumnHead({ column, onLook }: { column: Placed; onLook: (look: 
       <small title={column.type}>{column.type}</small>
       <span class="tools">
         {toolsOf(column).map(({ key, icon, label, pressed, look }) => (
-          <IconButton key={key} icon={icon} label={`${label} (${key.toUpperCase()})`} pressed={pressed} tabIndex={-1} onClick={() => onLook(look)} />
+          <IconButton
+            key={key}
+            icon={icon}
+            label={`${label} (${key.toUpperCase()})`}
+            pressed={pressed}
+            tabIndex={-1}
+            onClick={() => onLook(look)}
+          />
         ))}
       </span>
     </div>

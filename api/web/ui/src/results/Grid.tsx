@@ -62,7 +62,15 @@ export function Grid({ answer: { columns, rows, totals }, looks, onLooks }: Prop
   const cells = (values: Row, row: number): JSX.Element =>
     line(row + 1, (column) => {
       const { index } = column;
-      return <Cell key={index} column={column} value={values[index]} isCurrent={row === cursor.row && index === cursor.index} onPick={() => setCursor({ row, index })} />;
+      return (
+        <Cell
+          key={index}
+          column={column}
+          value={values[index]}
+          isCurrent={row === cursor.row && index === cursor.index}
+          onPick={() => setCursor({ row, index })}
+        />
+      );
     });
 
   const first = Math.max(0, Math.floor(top / rowHeight) - spareRows);
@@ -82,9 +90,15 @@ export function Grid({ answer: { columns, rows, totals }, looks, onLooks }: Prop
         onCopy={onCopy}
       >
         <div role="row" class="row head" aria-rowindex={1}>
-          {line("", (column) => <ColumnHead key={column.index} column={column} onLook={(look) => setLook(column, look)} />)}
+          {line("", (column) => (
+            <ColumnHead key={column.index} column={column} onLook={(look) => setLook(column, look)} />
+          ))}
         </div>
-        <div role="rowgroup" style={{ height: `${rows.length * rowHeight}px`, paddingTop: `${first * rowHeight}px` }} onDblClick={() => setOpen(true)}>
+        <div
+          role="rowgroup"
+          style={{ height: `${rows.length * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}
+          onDblClick={() => setOpen(true)}
+        >
           {rows.slice(first, first + Math.ceil(height / rowHeight) + 2 * spareRows).map((values, offset) => (
             <div key={first + offset} role="row" class="row" aria-rowindex={first + offset + 2}>
               {cells(values, first + offset)}
@@ -93,7 +107,9 @@ export function Grid({ answer: { columns, rows, totals }, looks, onLooks }: Prop
         </div>
         {totals && (
           <div role="row" class="row totals">
-            {line("Σ", (column) => <Cell key={column.index} column={{ ...column, paint: undefined }} value={totals[column.index]} isCurrent={false} />)}
+            {line("Σ", (column) => (
+              <Cell key={column.index} column={{ ...column, paint: undefined }} value={totals[column.index]} isCurrent={false} />
+            ))}
           </div>
         )}
       </div>

@@ -27,7 +27,8 @@ function Status({ result, running }: { result: Result; running: boolean }): JSX.
     <footer class="status">
       <strong role="status">{outcomeOf(result, running)}</strong>
       {facts.map((fact) => fact && <span>{fact}</span>)}
-      {running && (share <= 1 ? <progress key="known" aria-label="Progress" value={share} /> : <progress key="unknown" aria-label="Progress" />)}
+      {running &&
+        (share <= 1 ? <progress key="known" aria-label="Progress" value={share} /> : <progress key="unknown" aria-label="Progress" />)}
     </footer>
   );
 }

@@ -14,7 +14,9 @@ export const isNull = (value: string | null | undefined, { type }: Column): valu
 
 /** Shows a control character as its picture, so that it neither hides nor breaks the line. */
 const pictured = (text: string): string =>
-  text.replace(/\p{Cc}/gu, (control) => (control === "\n" ? "↵" : control < " " ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : "�"));
+  text.replace(/\p{Cc}/gu, (control) =>
+    control === "\n" ? "↵" : control < " " ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : "�",
+  );
 
 /** A value on one line, and a note on what was left out. */
 export function abridge(value: string, column: Column): { text: string; note?: string } {
@@ -32,5 +34,5 @@ export function widthOf(column: Column, index: number, rows: Row[]): number {
     const { text, note = "" } = abridge(row[index] ?? "", column);
     return text.length + note.length + (isNumeric(column) ? text.length / 8 : 1);
   });
-  return Math.min(72, Math.max(13, Math.min(32, Math.max(column.name.length, column.type.length * 0.85)), ...lengths));
+  return Math.min(72, Math.max(13, Math.min(32, Math.max(column.name.length, column.type.length * 0.9)), ...lengths));
 }

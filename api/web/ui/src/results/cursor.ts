@@ -8,7 +8,13 @@ export interface Cursor {
 }
 
 /** Where a key takes the cursor, if it is one that moves it. */
-export function move({ key, ctrlKey, metaKey }: KeyboardEvent, from: Cursor, columns: Placed[], rows: number, page: number): Cursor | undefined {
+export function move(
+  { key, ctrlKey, metaKey }: KeyboardEvent,
+  from: Cursor,
+  columns: Placed[],
+  rows: number,
+  page: number,
+): Cursor | undefined {
   const far = ctrlKey || metaKey ? Infinity : 0;
   const steps: Record<string, [number, number]> = {
     ArrowUp: [-1 - far, 0],

@@ -1,5 +1,6 @@
 // How a column is pinned and coloured.
 import type { Row } from "../server/stream";
+import { hueOf } from "../shell/hues";
 
 export type Colouring = "bars" | "heat" | "categories";
 
@@ -24,7 +25,7 @@ export function painterOf(colouring: Colouring, rows: Row[], index: number): Pai
   if (colouring === "categories") {
     const order = new Map<string | null | undefined, number>();
     for (const row of rows) if (!order.has(row[index])) order.set(row[index], order.size);
-    return (value) => ({ "--hue": (185 + (order.get(value) ?? 0) * 137.5) % 360 }); // the golden angle keeps hues apart
+    return (value) => ({ "--hue": hueOf(order.get(value) ?? 0) });
   }
   let [least, most] = rangeOf(rows, index);
   if (colouring === "bars") [least, most] = [Math.min(least, 0), Math.max(most, 0)]; // a bar starts at zero

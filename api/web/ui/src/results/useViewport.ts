@@ -13,7 +13,8 @@ export function useViewport(ref: RefObject<HTMLElement | null>): Viewport {
   const [viewport, setViewport] = useState({ top: 0, left: 0, height: 0, width: 0 });
   useLayoutEffect(() => {
     const element = ref.current!;
-    const measure = (): void => setViewport({ top: element.scrollTop, left: element.scrollLeft, height: element.clientHeight, width: element.clientWidth });
+    const measure = (): void =>
+      setViewport({ top: element.scrollTop, left: element.scrollLeft, height: element.clientHeight, width: element.clientWidth });
     const observer = new ResizeObserver(measure);
     observer.observe(element);
     element.addEventListener("scroll", measure, { passive: true });

@@ -30,8 +30,8 @@ export function searchArticles(text: string, signal: AbortSignal): Promise<Artic
   return select(sql, { param_text: textParameter(text.trim()) }, signal);
 }
 
-/** The opening of a description, as plain text. */
-export function summaryOf({ description }: Article): string {
-  const [first = "", second = ""] = description.split("\n\n");
-  return (/^`[^`]*`$/.test(first) ? second : first).replace(/\\(.)|`/g, "$1");
+/** The opening of a description as plain text: the signature, if it stands apart, and a paragraph. */
+export function openingOf({ description }: Article): string[] {
+  const paragraphs = description.split("\n\n", /^`[^`]*`\n/.test(description) ? 2 : 1);
+  return paragraphs.map((paragraph) => paragraph.replace(/\\(.)|`/g, "$1"));
 }

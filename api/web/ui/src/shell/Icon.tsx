@@ -10,7 +10,7 @@ const paths = {
   refresh: "M13 8a5 5 0 1 1-1.5-3.5L13 6M13 2.5V6H9.5",
   run: "M4.5 3v10l8-5z",
   stop: "M4 4h8v8H4z",
-  theme: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zv12M8 5l4.5 3M8 9l3.5 2.5",
+  theme: "M14 9.5A6.2 6.2 0 1 1 6.5 2a5.4 5.4 0 0 0 7.5 7.5z",
 };
 
 export type IconName = keyof typeof paths;

@@ -24,5 +24,8 @@ export function navigate(fields: Fields, how: "push" | "replace", state: unknown
   address.value = read();
 }
 
+/** Sets some fields, and keeps the others. */
+export const change = (fields: Fields, how: "push" | "replace" = "replace"): void => navigate({ ...address.value, ...fields }, how);
+
 /** A link that opens SQL in a new tab of the workspace, without running it. */
 export const workspaceLink = (sql: string): string => "play" + fragment({ sql });

@@ -16,7 +16,15 @@ export function Highlighted({ sql, linkOf }: Props): JSX.Element {
     const isCalled = style === "name" && sql[position] === "(";
     const href = style === "name" || style === "type" ? linkOf?.(text, isCalled) : undefined;
     if (isCalled) style = "function";
-    pieces.push(href ? <a class={style} href={href}>{text}</a> : <span class={style}>{text}</span>);
+    pieces.push(
+      href ? (
+        <a class={style} href={href}>
+          {text}
+        </a>
+      ) : (
+        <span class={style}>{text}</span>
+      ),
+    );
   };
   highlightCode(sql, dialect.language.parser.parse(sql), highlighter, put, () => put("\n"));
   return <code>{pieces}</code>;

@@ -33,7 +33,9 @@ function TableEntry({ table, startsOpen }: { table: Table; startsOpen: boolean }
       <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
         <summary title={table.engine}>
           <span class="title">{table.name}</span>
-          {table.database !== "system" && <small>{table.rows === null ? table.engine : `${brief(table.rows)} rows · ${bytes(table.bytes ?? 0)}`}</small>}
+          {table.database !== "system" && (
+            <small>{table.rows === null ? table.engine : `${brief(table.rows)} rows · ${bytes(table.bytes ?? 0)}`}</small>
+          )}
         </summary>
         {open &&
           table.columns.map((column) => (
@@ -57,7 +59,12 @@ export function SchemaPanel(): JSX.Element {
   return (
     <aside class="sidebar schema" aria-label="Schema">
       <div class="sidebar-head">
-        <input type="search" placeholder="Find a table or column" aria-label="Find a table or column" onInput={(event) => setFilter(event.currentTarget.value)} />
+        <input
+          type="search"
+          placeholder="Find a table or column"
+          aria-label="Find a table or column"
+          onInput={(event) => setFilter(event.currentTarget.value)}
+        />
         <IconButton icon="refresh" label="Refresh the schema" onClick={() => void refreshCatalog()} />
       </div>
       <Failure message={error} />

@@ -40,7 +40,8 @@ function follow(isTraversal: boolean): void {
     edit(own, query);
     setResult(own, undefined);
   }
-  const isSame = (tab: Tab): boolean => fragment(fieldsOf({ ...tab.query.value, title: "" })) === fragment(fieldsOf({ ...query, title: "" }));
+  const isSame = (tab: Tab): boolean =>
+    fragment(fieldsOf({ ...tab.query.value, title: "" })) === fragment(fieldsOf({ ...query, title: "" }));
   const tab = own ?? (query.sql ? (tabs.value.find(isSame) ?? openTab(query)) : (active.value ?? openTab({ sql: welcome })));
   activate(tab);
   navigate(fieldsOf(tab.query.value), "replace", { tab: tab.id, ran: entry()?.ran } satisfies Entry);

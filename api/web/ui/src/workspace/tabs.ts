@@ -34,7 +34,11 @@ function revive({ id, query, looks }: Kept): Tab {
   return { id, query: signal(query), looks: signal(looks), result: signal(load<Result>("result." + id)), running: signal() };
 }
 
-export const tabs = signal(loadAll<Kept>("tab.").sort((a, b) => a.id.localeCompare(b.id)).map(revive));
+export const tabs = signal(
+  loadAll<Kept>("tab.")
+    .sort((a, b) => a.id.localeCompare(b.id))
+    .map(revive),
+);
 
 export const activeId = signal(load<string>("active"));
 
@@ -65,7 +69,8 @@ export function activate({ id }: Tab): void {
 }
 
 export function openTab(query: Partial<Query> = {}): Tab {
-  const title = query.title || `Query ${1 + Math.max(0, ...tabs.value.map((tab) => Number(/^Query (\d+)$/.exec(tab.query.value.title)?.[1] ?? 0)))}`;
+  const title =
+    query.title || `Query ${1 + Math.max(0, ...tabs.value.map((tab) => Number(/^Query (\d+)$/.exec(tab.query.value.title)?.[1] ?? 0)))}`;
   const id = Date.now().toString(36) + Math.random().toString(36).slice(2, 6); // they sort by age
   const tab = revive({ id, query: { sql: "", parameters: {}, ...query, title }, looks: {} });
   keep(tab);
