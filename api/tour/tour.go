@@ -23,6 +23,8 @@ var definition = collection.Definition{Fields: collection.Fields{
 }}
 
 const requests = `
+In a browser, %[2]s/play has a SQL workspace and a search explorer.
+
 The ten passages nearest to the first, through REST:
 
   curl%[1]s %[2]s/v1/collections/demo/search -d '{"like": 1}'

@@ -13,7 +13,7 @@ export interface Point {
 }
 
 const frame = { width: 420, height: 240, left: 44, right: 408, top: 12, bottom: 202 };
-const floors = [0.99, 0.96, 0.92, 0.8, 0.6, 0];
+const floors = [0.99, 0.96, 0.92, 0.8, 0.6, 0.4, 0];
 
 /** The 1, 2 and 5 of each decade, from just below least to just above most. */
 function logTicks(least: number, most: number): number[] {
@@ -78,7 +78,7 @@ export function Plot({ points, current }: { points: Point[]; current?: Point }):
         {series.map((name) => (
           <polyline key={name} style={styleOf(name)} points={curve(name)} />
         ))}
-        {points.map((point) => (
+        {points.toReversed().map((point) => (
           <circle
             key={point.series + point.name}
             class={point === current ? "current" : undefined}

@@ -7,13 +7,14 @@ const nameOf = (reference: string): string => reference.split("/").at(-1)!;
 
 const either = (choices: ComponentChild[]): ComponentChild[] => choices.map((choice, index) => [index > 0 && " or ", choice]);
 
+/** Null goes unsaid, since it means the same as leaving a member out. */
 function typeOf(schema: Schema): ComponentChild {
   if (schema.$ref) return <a href={linkTo({ type: objectKind, name: nameOf(schema.$ref) })}>{nameOf(schema.$ref)}</a>;
-  if (schema.oneOf) return either(schema.oneOf.map(typeOf));
-  if (schema.enum) return either(schema.enum.map((value) => <code>{value}</code>));
+  if (schema.oneOf) return either(schema.oneOf.filter(({ type }) => type !== "null").map(typeOf));
+  if (schema.enum) return either(schema.enum.filter((value) => value !== null).map((value) => <code>{value}</code>));
   if (schema.items) return ["list of ", typeOf(schema.items)];
   if (typeof schema.additionalProperties === "object") return ["map of ", typeOf(schema.additionalProperties)];
-  return either([schema.type ?? "any"].flat());
+  return either([schema.type ?? "any"].flat().filter((type) => type !== "null"));
 }
 
 function limitsOf({ default: usual, minimum, maximum, examples }: Schema): string {

@@ -11,7 +11,7 @@ export interface Schema {
   required?: string[];
   items?: Schema;
   oneOf?: Schema[];
-  enum?: string[];
+  enum?: (string | null)[];
   default?: unknown;
   minimum?: number;
   maximum?: number;

@@ -25,6 +25,7 @@ export function Highlighted({ sql, linkOf }: Props): JSX.Element {
         <span class={style}>{text}</span>
       ),
     );
+    if (text.endsWith("(")) pieces.push(<wbr />);
   };
   highlightCode(sql, dialect.language.parser.parse(sql), highlighter, put, () => put("\n"));
   return <code>{pieces}</code>;

@@ -1,4 +1,5 @@
 // Runs statements in turn, and shows the answer of the last one reached.
+import { closeCompletion } from "@codemirror/autocomplete";
 import { diagnose, showRunErrors } from "../editor/errors";
 import type { Result } from "../results/result";
 import { refreshCatalog } from "../server/catalog";
@@ -67,6 +68,7 @@ export async function run(tab: Tab, all = false): Promise<void> {
   const { signal } = (tab.running.value = new AbortController());
   const editor = editorOf(tab);
   const script = editor.state.doc;
+  closeCompletion(editor);
   record(tab, true);
   for (const [index, statement] of statements.entries()) {
     const result = await runOne(tab, statement, signal);
