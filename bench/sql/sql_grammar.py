@@ -69,7 +69,7 @@ EXPRESSIONS = {
     "toStartOfQuarter(<time>); dateTrunc('month', <time>)",
     "time": "(<time> + 3600); toStartOfHour(<time>); addDays(<time>, 2); toStartOfDay(<time>);"
     "toStartOfInterval(<time>, INTERVAL 15 MINUTE); (<time> + INTERVAL 1 MONTH);"
-    "toDateTime(<date>)",
+    "toDateTime(greatest(<date>, toDate(0)))",
     "bool": "(<any> = <any>); (<any> < <any>); (<any> >= <any>); (<any> != <any>);"
     "(<int> < <float>); (<dec> > <int>); (<bool> AND <bool>); (<bool> OR <bool>); (NOT <bool>);"
     "(<any> IS NULL); (<int> IN (1, 2, -5)); (<str> NOT IN ('a', '')); (<str> LIKE 'a%');"

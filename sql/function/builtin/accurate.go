@@ -48,7 +48,8 @@ func bindOrDefault(target target, required int) function.Bind {
 		if err != nil {
 			return nil, nil, err
 		}
-		given := last >= required && (!hasClock(to) || args[last].Type.NotNull().IsTemporal())
+		t := args[last].Type.NotNull()
+		given := last >= required && (!hasClock(to) && to.Kind != types.KindTime64 || t.IsTemporal() || t.IsTimeOfDay())
 		if to, err = target(args[:len(args)-int(flag(given))]); err != nil {
 			return nil, nil, err
 		}

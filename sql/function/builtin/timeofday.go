@@ -12,7 +12,7 @@ func timeOfDayFunctions() []definition {
 	precise := func(args []function.Arg) (*types.Type, error) { return types.Time64(optionalInt(args, 1, 3)) }
 	return slices.Concat(
 		conversions("Time", "", fixedTarget(types.Time), "", "14:30:25", "00:00:00"),
-		conversions("Time64", ", digits const Integer", precise, ", 1", "14:30:25.5", "00:00:00.0"))
+		conversions("Time64", "[, digits const Integer]", precise, ", 1", "14:30:25.5", "00:00:00.0"))
 }
 
 // bindTimeOfDay is arithmetic where a side is a Time or Time64. A plain number counts seconds.
