@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from sql_answers import same_row
+
 import server
 from database import Database
 from peers import clickhouse
 from rawhttp import Connection, HTTPError
-from sql_answers import same_row
 
 _ERROR_NAME = re.compile(r"\(([A-Z][A-Z_0-9]+)\)")
 _REFUSALS = ("NOT_IMPLEMENTED", "UNKNOWN_FUNCTION", "UNKNOWN_SETTING", "UNKNOWN_STORAGE")
