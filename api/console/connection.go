@@ -158,7 +158,7 @@ func (c *connection) fetch(ctx context.Context, query url.Values, sql string) (s
 func (c *connection) post(ctx context.Context, query url.Values, body io.Reader) (*answer, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(c.URL, "/")+"/?"+query.Encode(), body)
 	if err != nil {
-		return nil, errors.New("the server's URL is not valid")
+		return nil, errors.New("the server's URL is not valid: write it as http://host:port")
 	}
 	// Go's client would ask for gzip, which is slower than most networks.
 	request.Header = http.Header{"Prefer": {"processing"}, "Te": {"trailers"}, "Accept-Encoding": {"identity"}}

@@ -20,6 +20,7 @@ import (
 
 const help = `A statement runs when it ends in ; or, to show its rows vertically, in \G.
 Tab completes, Ctrl-R searches the history, Ctrl-C cancels, and Ctrl-D or exit leaves.
+
 `
 
 // commandOf returns the command that a line is, or "" if it is SQL.
@@ -54,7 +55,7 @@ func (c *Console) interact(ctx context.Context) error {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	names := &names{connection: &c.connection}
 	editor := c.newEditor(ctx, names)
-	fmt.Println(help)
+	fmt.Print(help)
 	for {
 		line, err := c.readLine(ctx, editor)
 		switch {
@@ -64,7 +65,7 @@ func (c *Console) interact(ctx context.Context) error {
 		case err != nil:
 			return err
 		case commandOf(line) == "help":
-			fmt.Println(help)
+			fmt.Print(help)
 		case strings.TrimSpace(line) != "":
 			running, stop := signal.NotifyContext(ctx, os.Interrupt)
 			if err := c.runScript(running, strings.TrimSuffix(strings.TrimSpace(line), ";"), nil); err != nil {
