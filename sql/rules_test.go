@@ -60,6 +60,7 @@ func (w keyedWorkload) query(key string) string {
 		"SELECT "+keys+", count(), any(id), groupArray(b)"+from+" GROUP BY "+keys+w.pick("", " HAVING count() > 1")+order+w.pick("", limit),
 		"SELECT count(), sum(n * n) FROM (SELECT count() AS n"+from+" GROUP BY b, "+keys+")",
 		"SELECT count() FROM (SELECT "+keys+from+" GROUP BY "+keys+limit+")",
+		`SELECT extract(s, '^1([0-4]+)'), replaceRegexpOne(s, '^([12])([3-9]*)', '\\2-\\0\\\\.')`+from,
 		"SELECT DISTINCT tag"+from,
 		"SELECT count(), sum(u.id) FROM (SELECT a, count() AS n"+from+" GROUP BY a) AS g JOIN t AS u ON g.a = u.a WHERE n > 2 AND (u.b = 1 AND n < 9 OR u.b = 2 AND n > 4)",
 	)

@@ -97,7 +97,7 @@ func (a *aggregation) run() (groups, error) {
 func (a *aggregation) newGrouper() *grouper {
 	g := &grouper{states: each(a.Calls, func(call plan.AggregateCall) aggregate.States { return call.Function.NewStates() })}
 	if len(a.Keys) > 0 {
-		g.table = keytable.NewRecent(a.keys.types)
+		g.table = a.newTable()
 	}
 	return g
 }

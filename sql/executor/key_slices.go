@@ -6,6 +6,7 @@ import (
 	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/part"
+	"searchd/sql/keytable"
 	"searchd/sql/plan"
 )
 
@@ -20,6 +21,15 @@ const (
 type tableSlice struct {
 	scan   *plan.Scan
 	ranges []engine.PartRange
+	inRuns *plan.Aggregate // if set, it gets the rows of each group one after another
+}
+
+// newTable spares the hashing where a slice brings the groups in turn.
+func (a *aggregation) newTable() *keytable.Table {
+	if a.e.slice != nil && a.e.slice.inRuns == a.Aggregate && a.deals == 0 {
+		return keytable.NewRuns(a.keys.types)
+	}
+	return keytable.NewRecent(a.keys.types)
 }
 
 // keySlices makes a task of each slice, which runs all the steps within on its own worker.
@@ -51,13 +61,19 @@ func (e *Execution) keySlices(n *plan.KeySlices, next consumer) error {
 		},
 		run: func(t *task, push pusher) error {
 			own := *e
-			own.slice = &tableSlice{n.Scan, t.ranges}
+			own.slice = &tableSlice{scan: n.Scan, ranges: t.ranges}
 			if t.to < skewedSlice*most {
-				own.settings = &serial
+				if own.settings = &serial; isOneRun(n.Scan.Table, t.ranges) {
+					own.slice.inRuns = n.ByPrefix
+				}
 			}
 			return own.feed(n.Input, own.oneByOne(func(b column.Block) error { return t.yield(b, push) }))
 		},
 	})
+}
+
+func isOneRun(table *engine.TableView, ranges []engine.PartRange) bool {
+	return len(table.Schema.PartitionBy) == 0 && ranges[0].Part == ranges[len(ranges)-1].Part
 }
 
 // scanSlice is the scan within a slice.

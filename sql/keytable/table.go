@@ -66,6 +66,7 @@ type Table struct {
 	block          keys
 	numbers, fresh []uint32
 	repeats        repeats
+	runs           *runs // nil unless made by NewRuns
 }
 
 // New returns an empty table for keys of the given types.
@@ -84,6 +85,9 @@ func (t *Table) Size() int { return slotSize*len(t.slots) + t.stored.chunks[0].s
 // Insert returns the number of each row's key, and the rows that brought a new one. Both are valid
 // until the next call.
 func (t *Table) Insert(block column.Block) (numbers, fresh []uint32) {
+	if t.runs != nil && block.Rows > 0 {
+		return t.insertRuns(block)
+	}
 	if !t.repeats.find(block) || len(t.repeats.firsts) == block.Rows {
 		return t.insert(block)
 	}

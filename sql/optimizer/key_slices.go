@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"math"
+	"slices"
 
 	"searchd/engine/part"
 	"searchd/sql/plan"
@@ -28,7 +29,7 @@ func sliceUnder(place *plan.Node, limited bool) {
 	case *plan.Project, *plan.Filter, *plan.Fetch, *plan.Union:
 	case *plan.Sort, *plan.Aggregate, *plan.LimitBy:
 		if c, ok := chainOf(n); ok && c.pays(limited) {
-			*place = &plan.KeySlices{Unary: plan.Unary{Input: n}, Scan: c.scan, Prefix: c.prefix, Reverse: c.reverse, Limited: limited}
+			*place = &plan.KeySlices{Unary: plan.Unary{Input: n}, Scan: c.scan, Prefix: c.prefix, Reverse: c.reverse, Limited: limited, ByPrefix: c.byPrefix}
 			return
 		}
 		_, streams := n.(*plan.LimitBy)
@@ -47,6 +48,7 @@ type chain struct {
 	prefix                       int
 	reverse                      bool
 	sorts, aggregates, distincts bool
+	byPrefix                     *plan.Aggregate
 }
 
 func chainOf(n plan.Node) (c chain, ok bool) {
@@ -72,11 +74,26 @@ func chainOf(n plan.Node) (c chain, ok bool) {
 			keys[i] = key.ID
 		}
 		prefix, ok, c.aggregates = groupedPrefix(n.Input, keys, c.scan), s.AggregationInOrder, true
+		if scanUnder(n.Input) != nil && !slices.ContainsFunc(keys, func(id plan.ID) bool { return !comesInRuns(n.Input, id, c.scan, prefix) }) {
+			c.byPrefix = n
+		}
 	case *plan.LimitBy:
 		prefix, ok, c.distincts = groupedPrefix(n.Input, n.Keys, c.scan), s.DistinctInOrder && n.Marked == nil, true
 	}
 	c.prefix = min(c.prefix, prefix)
 	return c, ok && c.prefix > 0
+}
+
+// comesInRuns reports whether an output of n is within a prefix of the sorting key. Floats are left out,
+// since 0 and -0 sort as one value and group as two.
+func comesInRuns(n plan.Node, id plan.ID, scan *plan.Scan, prefix int) bool {
+	stored, ok := storedAs(n, id)
+	for place := 0; ok && place < prefix; place++ {
+		if scan.Table.Schema.SortKey(place).ID == stored.ID {
+			return !stored.Type.NotNull().IsFloat()
+		}
+	}
+	return false
 }
 
 // pays leaves out a few large groups, which a hash table holds in cache anyway, and the first rows of

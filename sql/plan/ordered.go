@@ -17,10 +17,11 @@ type Marked struct {
 // slices follow the table's sorting key, and rows that agree on its first Prefix columns share one.
 type KeySlices struct {
 	Unary
-	Scan    *Scan
-	Prefix  int
-	Reverse bool
-	Limited bool // a later step may want only the first rows
+	Scan     *Scan
+	Prefix   int
+	Reverse  bool
+	Limited  bool       // a later step may want only the first rows
+	ByPrefix *Aggregate // if set, it groups the Scan's rows by nothing but a prefix of the key
 }
 
 // Explain describes the step.

@@ -34,7 +34,7 @@ func matchFunctions() []definition {
 			"The first of the expressions that matches in s, from 1, or 0.").example("multiMatchAnyIndex('ab', ['x', 'b'])", "2").canFail(),
 		define("countMatches"+fixed, withRegexp("", types.UInt64, countMatches), "The number of matches that are not empty.").example("countMatches('a1 b22', '[0-9]+')", "2"),
 		define("countMatchesCaseInsensitive"+fixed, withRegexp("(?i)", types.UInt64, countMatches), "countMatches in any letter case.").example("countMatchesCaseInsensitive('aA', 'a')", "2"),
-		define("extract"+fixed, withRegexp("", types.String, extractFirst), "The first match, or its first group if the expression has one.").example(`extract('id=41', 'id=(\\d+)')`, "41"),
+		define("extract"+fixed, bindRegexpExtract, "The first match, or its first group if the expression has one.").example(`extract('id=41', 'id=(\\d+)')`, "41"),
 		define("extractAll"+fixed, withRegexp("", groups, extractEvery), "extract for every match, up to the first empty one.").example(`length(extractAll('1 22', '\\d+'))`, "2"),
 		define("regexpExtract(s String, pattern const String[, group Integer])", bindRegexpExtract, "A group of the first match, by default the first. Group 0 is the whole match.").
 			example(`regexpExtract('10-20', '(\\d+)-(\\d+)', 2)`, "20").alias("REGEXP_EXTRACT", "REGEXP_SUBSTR").anyCase().canFail(),
@@ -153,16 +153,6 @@ func countMatches(r *pattern.Regexp, m pattern.Match, s texts, rows int) (column
 	}), nil
 }
 
-func extractFirst(r *pattern.Regexp, m pattern.Match, s texts, rows int) (column.Column, error) {
-	group := min(r.Groups(), 1)
-	return buildTexts(rows, 0, func(dst []byte, row int) ([]byte, error) {
-		if r.Find(s.at(row), 0, m) {
-			dst = append(dst, m.Group(s.at(row), group)...)
-		}
-		return dst, nil
-	})
-}
-
 func extractEvery(r *pattern.Regexp, m pattern.Match, s texts, rows int) (column.Column, error) {
 	group := min(r.Groups(), 1)
 	return buildTextArrays(rows, func(pieces *column.Strings, row int) {
@@ -174,7 +164,11 @@ func extractEvery(r *pattern.Regexp, m pattern.Match, s texts, rows int) (column
 
 func bindRegexpExtract(args []function.Arg) (*types.Type, function.Eval, error) {
 	r, err := patterns(args).Compile(constantString(args[1]))
-	return types.String, func(in []column.Column, rows int) (column.Column, error) {
+	var pieces []pattern.Piece
+	if err == nil && len(args) == 2 {
+		pieces = []pattern.Piece{{Group: min(r.Groups(), 1)}}
+	}
+	return types.String, rewritten(r, pieces, func(in []column.Column, rows int) (column.Column, error) {
 		s, groups, m := textsOf(in[0]), optionalCounts(args, in, 2, int64(min(r.Groups(), 1))), r.NewMatch()
 		return buildTexts(rows, 0, func(dst []byte, row int) ([]byte, error) {
 			group := int(groups.at(row))
@@ -186,7 +180,7 @@ func bindRegexpExtract(args []function.Arg) (*types.Type, function.Eval, error) 
 			}
 			return dst, nil
 		})
-	}, err
+	}), err
 }
 
 func addGroups(pieces *column.Strings, m pattern.Match, s []byte) {

@@ -53,7 +53,7 @@ func replacingMatches(limit int) function.Bind {
 		if args[1].Const != nil {
 			fixed, err = patterns(args).Compile(constantString(args[1]))
 		}
-		return types.String, func(in []column.Column, rows int) (column.Column, error) {
+		return types.String, rewritten(fixed, replacementPieces(fixed, args), func(in []column.Column, rows int) (column.Column, error) {
 			s, sources, replacements := textsOf(in[0]), textsOf(in[1]), textsOf(in[2])
 			r, m, compile := fixed, pattern.Match(nil), remembering(patterns(args).Compile)
 			return buildTexts(rows, len(s.data), func(dst []byte, row int) (_ []byte, err error) {
@@ -70,7 +70,7 @@ func replacingMatches(limit int) function.Bind {
 				}
 				return appendReplaced(dst, s.at(row), r, m, replacements.at(row), limit)
 			})
-		}, err
+		}), err
 	}
 }
 

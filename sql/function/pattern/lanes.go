@@ -49,7 +49,6 @@ func (a *automaton) mark(data []byte, offsets []int, flags []uint8, other func([
 }
 
 func (c *chunk) fill(data []byte, starts []int) {
-	const highBits = 0x8080808080808080
 	for i, n := 0, copy(c.bytes[:], data); i < n; i += 8 {
 		word := binary.LittleEndian.Uint64(c.bytes[i:])
 		if high := word & highBits; high != 0 {

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -93,6 +94,38 @@ func TestAutomataAgreeWithTheLibrary(t *testing.T) {
 	}
 	if automata < 150 {
 		t.Errorf("only %d expressions became automata", automata)
+	}
+}
+
+func TestRewritersAgreeWithTheLibrary(t *testing.T) {
+	r, rewriters := rand.New(rand.NewPCG(7, 8)), 0
+	for range 600 {
+		source := "^"
+		for range 1 + r.IntN(3) {
+			source += pick(r, "a", "ab", "é", "(a+)", "([^1 ]*)", `(\w{1,20})`, "[ab]{2}", `\d?`, "(1)", " ", "(.*)", "$", "aaaaaaaaaa")
+		}
+		compiled, _ := Compiler{}.Compile(source)
+		group := r.IntN(compiled.Groups() + 1)
+		w := compiled.Rewriter([]Piece{{[]byte("<"), group}, {[]byte(">"), NoGroup}, {nil, Rest}})
+		if w == nil {
+			continue
+		}
+		rewriters++
+		data, offsets := []byte("before"), []int{6}
+		for range 300 {
+			data = append(append(data, strings.Repeat("a", r.IntN(2)*r.IntN(40))...), randomText(r)...)
+			offsets = append(offsets, len(data))
+		}
+		out, ends := w.Rewrite(data, offsets)
+		for row := range 300 {
+			text := data[offsets[row]:offsets[row+1]]
+			if got, want := out[ends[row]:ends[row+1]], compiled.general.ReplaceAll(text, fmt.Appendf(nil, "<${%d}>", group)); !bytes.Equal(got, want) {
+				t.Fatalf("group %d of %s in %q makes %q, want %q", group, source, text, got, want)
+			}
+		}
+	}
+	if rewriters < 200 {
+		t.Errorf("only %d expressions had rewriters", rewriters)
 	}
 }
 
