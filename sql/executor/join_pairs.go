@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"searchd/engine/column"
+	"searchd/internal/bitmap"
+	"searchd/internal/lanes"
 	"searchd/sql/jointable"
 )
 
@@ -19,6 +21,14 @@ func (j *joiner) beside(arena *column.Arena, probing []column.Column, rows []uin
 
 // replicate is pick for the outputs of joins, whose columns share a few lists of indexes.
 func replicate(arena *column.Arena, b column.Block, rows []uint32) []column.Column {
+	// A function runs on all the values of a repeated column, so those that are not used are cut off.
+	if len(rows) > 0 && len(b.Columns) > 0 {
+		if least, greatest := lanes.Bounds(rows); 2*int(greatest-least) < min(len(rows), b.Rows) {
+			shifted := column.Make[uint32](arena, len(rows))
+			lanes.Scale(shifted, rows, 1, -least)
+			b, rows = b.Slice(int(least), int(greatest)+1), shifted
+		}
+	}
 	picked := make([]column.Column, len(b.Columns))
 	for i, c := range b.Columns {
 		switch indexed, ok := c.(*column.Indexed); {
@@ -99,26 +109,24 @@ func (p *pairing) room(pairs int) (rows, matches []uint32) {
 	return column.Make[uint32](p.arena, pairs)[:0], column.Make[uint32](p.arena, pairs)[:0]
 }
 
-// singlePairs pairs rows that have at most one partner each. Its loops do not branch on the data.
+// singlePairs pairs rows that have at most one partner each, without a branch on the data.
 func (p *pairing) singlePairs(firsts []uint32) (rows, matches []uint32) {
-	var ifMatched, otherwise int
-	if !p.anti {
-		ifMatched = 1
-	}
-	if p.keepProbing {
-		otherwise = 1
-	}
-	rows, matches = column.Make[uint32](p.arena, len(firsts)), column.Make[uint32](p.arena, len(firsts))
-	count, padding := 0, p.padding
-	for row, match := range firsts {
-		rows[count], matches[count] = uint32(row), min(match, padding)
-		step := ifMatched
-		if match == noRow {
-			step = otherwise
+	kept := bitmap.Full(len(firsts))
+	if p.anti || !p.keepProbing {
+		unmatched := column.Make[uint8](p.arena, len(firsts))
+		lanes.Within(unmatched, firsts, noRow, noRow, 1)
+		if kept = toBitmap(unmatched); !p.anti {
+			kept.Invert(len(firsts))
 		}
-		count += step
 	}
-	return rows[:count], matches[:count]
+	rows = column.RowsOf(p.arena, kept)
+	matches = column.Make[uint32](p.arena, len(rows))
+	if lanes.Compress(matches, firsts, kept); p.keepProbing {
+		for i, match := range matches {
+			matches[i] = min(match, p.padding)
+		}
+	}
+	return rows, matches
 }
 
 func (p *pairing) emit(rows, matches []uint32, push pusher) (err error) {
@@ -171,18 +179,11 @@ func (j *joiner) markChains(table *jointable.Table, firsts []uint32) {
 	}
 }
 
-// pair takes rows that ascend.
 func (p *pairing) pair(rows, matches []uint32) column.Block {
 	if isEveryRow(rows, p.block.Rows) {
 		return p.beside(p.arena, p.block.Columns, matches)
 	}
-	b := p.block
-	// A function runs on all the values of a repeated column, so those that are not used are cut off.
-	if n := len(rows); n > 0 && 2*int(rows[n-1]-rows[0]) < min(n, b.Rows) {
-		first := rows[0]
-		b, rows = b.Slice(int(first), int(rows[n-1])+1), each(rows, func(row uint32) uint32 { return row - first })
-	}
-	return p.beside(p.arena, replicate(p.arena, b, rows), matches)
+	return p.beside(p.arena, replicate(p.arena, p.block, rows), matches)
 }
 
 func isEveryRow(rows []uint32, count int) bool {

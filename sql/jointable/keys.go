@@ -98,24 +98,32 @@ func textOf(keys column.Block) *column.Strings {
 }
 
 func (p *packing) pack(keys column.Block, words []uint64) {
-	clear(words)
+	if len(p.digits) == 0 {
+		clear(words)
+	}
 	for i, digit := range p.digits {
 		c := column.Flatten(keys.Columns[i]).(column.Numbers)
 		switch raw := c.Bytes(); widthOf(c) {
 		case 1:
-			appendDigit(words, digit, blob.Cast[int8](raw))
+			appendDigit(words, i == 0, digit, blob.Cast[int8](raw))
 		case 2:
-			appendDigit(words, digit, blob.Cast[int16](raw))
+			appendDigit(words, i == 0, digit, blob.Cast[int16](raw))
 		case 4:
-			appendDigit(words, digit, blob.Cast[int32](raw))
+			appendDigit(words, i == 0, digit, blob.Cast[int32](raw))
 		default:
-			appendDigit(words, digit, blob.Cast[int64](raw))
+			appendDigit(words, i == 0, digit, blob.Cast[int64](raw))
 		}
 	}
 }
 
-func appendDigit[T signed](words []uint64, digit interval, values []T) {
+func appendDigit[T signed](words []uint64, first bool, digit interval, values []T) {
 	shift, words := bits.Len64(digit.span)&63, words[:len(values)]
+	if first {
+		for row, v := range values {
+			words[row] = digit.offset(int64(v))
+		}
+		return
+	}
 	for row, v := range values {
 		words[row] = words[row]<<shift | digit.offset(int64(v))
 	}

@@ -36,7 +36,7 @@ func (p *filterPusher) push(place *plan.Node, conjuncts []plan.Expr) {
 	switch n := (*place).(type) {
 	case *plan.Filter:
 		*place = n.Input
-		p.push(place, append(plan.Conjuncts(n.Condition), conjuncts...))
+		p.push(place, append(p.factored(plan.Conjuncts(n.Condition)), conjuncts...))
 	case *plan.Scan:
 		if n.Address != nil { // a scan knows the address of a row only once it has passed
 			conjuncts, held = split(conjuncts, func(e plan.Expr) bool { return plan.ReadsOnly(e, n.Outputs()[:len(n.Columns)]) })

@@ -10,7 +10,7 @@ import (
 const (
 	// The costs of a row that is held and of one that probes, against one that a join yields.
 	buildCost, probeCost = 2, 0.25
-	// worthwhileShare is the share of the written order's cost that another must be under.
+	// worthwhileShare is the share of the written plan's cost that another must be under.
 	worthwhileShare = 0.9
 	// maxExhaustive is the most relations for which every order is tried.
 	maxExhaustive = 14
@@ -18,9 +18,9 @@ const (
 
 // joinTree is an order of joins. A leaf has only its set.
 type joinTree struct {
-	left, right *joinTree
-	set         relationSet
-	rows, cost  float64
+	left, right       *joinTree
+	set               relationSet
+	rows, width, cost float64
 }
 
 func (t *joinTree) all() relationSet {
@@ -87,7 +87,11 @@ func (s orderSearch) improve(written *joinTree, q *plan.Query) (best *joinTree) 
 }
 
 func (s orderSearch) leaf(i int) *joinTree {
-	return &joinTree{set: 1 << i, rows: s.rows(s.relations[i].node)}
+	node := s.relations[i].node
+	isCarried := func(id plan.ID) bool {
+		return !slices.ContainsFunc(s.classes, func(class []plan.ID) bool { return slices.Contains(class, id) })
+	}
+	return &joinTree{set: 1 << i, rows: s.rows(node), width: widthOf(node, isCarried)}
 }
 
 func (s orderSearch) leaves() (trees []*joinTree) {
@@ -113,8 +117,11 @@ func (s orderSearch) join(left, right *joinTree) joinTree {
 		rows = max(s.joinRows(join, left.rows, right.rows), 1)
 		s.sizes[set] = rows
 	}
-	own := rows + buildCost*min(left.rows, right.rows) + probeCost*max(left.rows, right.rows)
-	return joinTree{left, right, set, rows, left.cost + right.cost + own}
+	costOf := func(built, probing *joinTree) float64 {
+		return buildCost*heldSize(built.rows, built.width) + probeCost*probing.rows
+	}
+	own := rows + min(costOf(left, right), costOf(right, left))
+	return joinTree{left, right, set, rows, left.width + right.width, left.cost + right.cost + own}
 }
 
 // sides puts two trees in their written order, which has the right side of a left join last.

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"slices"
 
 	"searchd/sql/plan"
@@ -43,7 +44,8 @@ func buildSmallerSides(q *plan.Query) error {
 	}
 	e, forced := newEstimator(q), q.Settings.JoinSwapTable != "auto"
 	eachJoin(q, func(join *plan.Join, needed idSet) {
-		if !forced && (!isLarge(join.Right) || e.rows(join.Right) >= unknownRows || e.rows(join.Left) >= 0.9*e.rows(join.Right)) {
+		held := func(side plan.Node) float64 { return heldSize(e.rows(side), widthOf(side, needed.has)) }
+		if !forced && (!isLarge(join.Right) || e.rows(join.Right) >= unknownRows || held(join.Left) >= worthwhileShare*held(join.Right)) {
 			return
 		}
 		if join.Kind == plan.LeftJoin && join.Strictness == plan.Any && isUnique(join.Right, join.RightKeys) {
@@ -54,6 +56,27 @@ func buildSmallerSides(q *plan.Query) error {
 			join.Kind == plan.LeftJoin && len(join.LeftKeys) > 0 && (join.Strictness == plan.Anti || join.Strictness == plan.Semi && unread)
 	})
 	return nil
+}
+
+// heldSize is about what holding rows of some width takes, as a number of rows that have only a key.
+func heldSize(rows, width float64) float64 {
+	const keyBytes = 24 // with its place in the table
+	return rows * (1 + width/keyBytes)
+}
+
+// widthOf guesses the bytes that some outputs of n take in a row.
+func widthOf(n plan.Node, counts func(plan.ID) bool) (bytes float64) {
+	const codeBytes, raggedBytes = 4, 40
+	for _, c := range n.Outputs() {
+		switch {
+		case !counts(c.ID):
+		case c.Type.Plain() != c.Type:
+			bytes += codeBytes
+		default:
+			bytes += float64(cmp.Or(c.Type.NotNull().Bytes(), raggedBytes))
+		}
+	}
+	return bytes
 }
 
 // isUnique reports whether no two rows of n can agree on all of some columns.
