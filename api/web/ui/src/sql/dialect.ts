@@ -18,6 +18,7 @@ export const dialect = SQLDialect.define({
   backslashEscapes: true,
   doubleDollarQuotedStrings: true,
   hashComments: true,
+  slashComments: true,
   identifierQuotes: '`"',
 });
 

@@ -5,12 +5,28 @@ export interface Statement {
   text: string;
 }
 
-const comment = /--.*|#[ !].*|\/\*[^]*?(?:\*\/|$)/;
+const comment = /(?:--|\/\/|#[ !])[^\n]*|\/\*/;
 const quoted = /'(?:[^'\\]|\\[^])*'?|"(?:[^"\\]|\\[^])*"?|`(?:[^`\\]|\\[^])*`?|\$(?<tag>\w*)\$[^]*?\$\k<tag>\$/;
 const parameter = /\{\s*(?<name>[a-zA-Z_]\w*)\s*:\s*(?<type>[a-zA-Z][^{}]*?)\s*\}/;
 const token = new RegExp(`(?<comment>${comment.source})|${quoted.source}|${parameter.source}|\\w+|\\S`, "g");
 
-const tokensOf = (script: string): RegExpExecArray[] => [...script.matchAll(token)].filter((found) => !found.groups?.comment);
+/** Block comments nest, so a statement stays commented out even if it holds a comment. */
+function endOfBlockComment(script: string, from: number): number {
+  let depth = 0;
+  for (const { 0: mark, index } of script.slice(from).matchAll(/\/\*|\*\//g)) {
+    depth += mark === "/*" ? 1 : -1;
+    if (depth === 0) return from + index + mark.length;
+  }
+  return script.length;
+}
+
+function* tokensOf(script: string): Generator<RegExpExecArray> {
+  const scanner = new RegExp(token);
+  for (let found = scanner.exec(script); found; found = scanner.exec(script)) {
+    if (found[0] === "/*") scanner.lastIndex = endOfBlockComment(script, found.index);
+    else if (!found.groups?.comment) yield found;
+  }
+}
 
 /** Whether these tokens end with the name of the format in which an INSERT's data follows. */
 function opensData(words: string[]): boolean {
@@ -50,5 +66,5 @@ export function statementAt(script: string, position: number): Statement | undef
 
 /** The types of the {name:Type} parameters, by name. */
 export function parametersOf(script: string): Map<string, string> {
-  return new Map(tokensOf(script).flatMap(({ groups }) => (groups?.name ? [[groups.name, groups.type!]] : [])));
+  return new Map([...tokensOf(script)].flatMap(({ groups }) => (groups?.name ? [[groups.name, groups.type!]] : [])));
 }
