@@ -102,7 +102,7 @@ func (v values) as(t *types.Type) (column.Column, error) {
 	if v.typ.Kind == types.KindNothing {
 		return column.Defaults(t, v.data.Len()), nil
 	}
-	cast, err := convert.NewExact(v.typ, t)
+	cast, err := exactCast(v.typ, t)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +119,45 @@ func (v values) as(t *types.Type) (column.Column, error) {
 		return nil, err
 	}
 	return column.Spread(converted, t, present, len(v.nulls)), nil
+}
+
+// exactCast is convert.NewExact, but takes decimals to integers by way of their text, which refuses a fraction.
+func exactCast(from, to *types.Type) (convert.Func, error) {
+	through := spelledFractions(from, to)
+	last, err := convert.NewExact(through, to)
+	if err != nil || through.Equal(from) {
+		return last, err
+	}
+	first, err := convert.NewExact(from, through)
+	return func(c column.Column) (column.Column, error) {
+		c, err := first(c)
+		if err != nil {
+			return nil, err
+		}
+		return last(c)
+	}, err
+}
+
+// spelledFractions returns from with String in place of each Decimal that meets an integer of to.
+func spelledFractions(from, to *types.Type) *types.Type {
+	if !from.Contains(types.KindDecimal) {
+		return from
+	}
+	switch to = to.NotNull(); {
+	case from.IsDecimal() && (to.IsInteger() || to.IsWideInteger()):
+		return types.String
+	case from.Kind == types.KindNullable:
+		return types.Nullable(spelledFractions(from.Elem, to))
+	case from.Kind == types.KindArray && to.Elem != nil:
+		return types.Array(spelledFractions(from.Elem, to.Elem))
+	case from.Kind == types.KindTuple && to.Kind == types.KindTuple && len(from.Fields) == len(to.Fields):
+		fields := slices.Clone(from.Fields)
+		for i := range fields {
+			fields[i].Type = spelledFractions(fields[i].Type, to.Fields[i].Type)
+		}
+		return types.Tuple(fields...)
+	}
+	return from
 }
 
 // pacer sizes batches by the rows seen so far, since a file does not say how large its rows are once decoded.

@@ -94,6 +94,24 @@ func oneValue(name string, read func(b []byte) (int, error)) step {
 	}
 }
 
+// inRuns makes a step that reads one value go on through those after it that a shortcut takes.
+func inRuns(r *rowReader, one step, shortcut text.Shortcut) step {
+	const runBytes = 64 << 10
+	return func(b []byte, final bool) (int, error) {
+		n, err := one(b, final)
+		for c := r.columns[0]; err == nil && n < min(len(b), runBytes) && b[n] == ',' && c.Len() > r.rows; r.rows++ {
+			start := text.SkipSpace(b, n+1)
+			end := start + shortcut(c, b[start:])
+			if end == start || end == len(b) { // the last value may be cut short
+				c.Truncate(r.rows + 1)
+				break
+			}
+			n = end
+		}
+		return n, err
+	}
+}
+
 // destination returns the place of a column, or -1 if it is to be skipped.
 func (r *columnsReader) destination(name string) (int, error) {
 	switch i := slices.IndexFunc(r.Columns, func(f types.Field) bool { return f.Name == name }); {
@@ -126,6 +144,9 @@ func (r *columnsReader) readColumn(name string) error {
 		values.header = r.Columns[i : i+1]
 		scan := r.scanners(values.header)[0]
 		values.parse = oneValue(name, func(b []byte) (int, error) { return scan(values.columns[0], b) })
+		if shortcut := text.NewShortcut(r.Columns[i].Type, text.JSON); shortcut != nil {
+			values.parse = inRuns(values, values.parse, shortcut)
+		}
 		r.columns[i] = []column.Column{}
 	}
 	for {

@@ -104,3 +104,13 @@ func TestEveryTypeReadsBack(t *testing.T) {
 		}
 	}
 }
+
+func TestFractionsDoNotBecomeIntegers(t *testing.T) {
+	header, block := readBlock(t, "x Decimal(15, 2), a Array(Decimal(5, 1))", "(1,[2])(3,[4.5])(6.25,[])")
+	for _, format := range []string{"Parquet", "ArrowStream", "Native"} {
+		expect(t, format, into(t, "x Int32, a Array(Int8)"),
+			written(t, format, header, block.Slice(0, 1), WriteOptions{}), "(1,[2])",
+			written(t, format, header, block.Slice(1, 2), WriteOptions{}), "!row 1, column a:",
+			written(t, format, header, block.Slice(2, 3), WriteOptions{}), "!row 1, column x:")
+	}
+}

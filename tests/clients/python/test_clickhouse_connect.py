@@ -1,11 +1,13 @@
 import struct
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from io import BytesIO
 from ipaddress import IPv4Address, IPv6Address
 from uuid import UUID
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from clickhouse_connect.driver.exceptions import DatabaseError, StreamFailureError
 from clickhouse_connect.driver.external import ExternalData
@@ -64,6 +66,12 @@ def test_frames_and_arrow(client):
     assert client.query_df(query)["id"].tolist() == [1, 2]
     assert client.query_np("SELECT id FROM t").sum() == 3
     assert client.query(query + " LIMIT 0").column_names == ("id", "v", "s")
+
+
+def test_nested_parquet(client):
+    query = "SELECT [[1, NULL], []] AS a, map('k', range(number)) AS m FROM numbers(2)"
+    table = pq.read_table(BytesIO(client.raw_query(query, fmt="Parquet")))
+    assert table.to_pydict() == {"a": [[[1, None], []]] * 2, "m": [[("k", [])], [("k", [0])]]}
 
 
 def test_parameters(client):
