@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"searchd/internal/bitmap"
 	"searchd/internal/parallel"
 	"searchd/quant"
 )
@@ -19,19 +20,48 @@ func Build(ctx context.Context, dst io.Writer, codes *quant.CascadeCodes, o Opti
 	waiting := order[b.linked:]
 	random.Shuffle(len(waiting), func(i, j int) { waiting[i], waiting[j] = waiting[j], waiting[i] })
 
+	queries := sampleQueries(b.rows())
+	held := holdBack(waiting, queries, b.rows()/rowsPerQuery)
+
 	// Rows are linked in random order, so the graph at any moment is a layer over a sample of them.
 	for _, size := range layerSizes(b.linked, b.rows()) {
+		if size == b.rows() && len(b.layers) > 0 {
+			if err := b.measureWithout(ctx, order, held, queries); err != nil {
+				return err
+			}
+		}
 		if err := b.growTo(ctx, order, size); err != nil {
 			return err
 		}
-		if err := b.keepLayer(ctx, order[:size]); err != nil {
-			return err
-		}
-	}
-	if err := b.measure(ctx, threads); err != nil {
-		return err
+		b.keepLayer(order[:size])
 	}
 	return b.write(dst)
+}
+
+// holdBack moves up to most of the queries, which are ascending, to the end of the rows. It returns how many.
+func holdBack(rows, queries []uint32, most int) (held int) {
+	for i := len(rows) - 1; i >= 0 && held < most; i-- {
+		if _, isQuery := slices.BinarySearch(queries, rows[i]); isQuery {
+			held++
+			rows[i], rows[len(rows)-held] = rows[len(rows)-held], rows[i]
+		}
+	}
+	return held
+}
+
+// measureWithout links all rows but the last few, and measures recall on the graph as it then stands.
+func (b *builder) measureWithout(ctx context.Context, order []uint32, held int, queries []uint32) error {
+	if err := b.growTo(ctx, order, len(order)-held); err != nil {
+		return err
+	}
+	linked := bitmap.New(b.rows())
+	for _, row := range order[:b.linked] {
+		linked.Add(row)
+	}
+	trial := &Graph{options: b.options, codes: b.codes, layers: append(slices.Clip(b.layers), b.growing)}
+	err := trial.measure(ctx, queries, linked, len(b.linkers))
+	b.recall = trial.recall
+	return err
 }
 
 // layerSizes returns the rows of each layer that is still to be made.
@@ -94,7 +124,8 @@ func (b *builder) each(ctx context.Context, rows []uint32, do func(l *linker, ro
 }
 
 // growTo links rows in batches, which need no locks: first every new row finds its links in the graph as it
-// stands, and then each thread adds the links back from its own share of the old rows.
+// stands, and then each thread adds the links back from its own share of the old rows. At the end no row
+// has more links than the degree.
 func (b *builder) growTo(ctx context.Context, order []uint32, size int) error {
 	const batchShare, maxBatch = 64, 4096 // rows of one batch cannot find each other, so it is kept small
 	for b.linked = max(b.linked, 1); b.linked < size; {
@@ -119,18 +150,17 @@ func (b *builder) growTo(ctx context.Context, order []uint32, size int) error {
 		}
 		b.linked += len(batch)
 	}
-	return nil
-}
-
-// keepLayer adds the graph as it stands to the layers.
-func (b *builder) keepLayer(ctx context.Context, rows []uint32) error {
-	degree := b.options.Degree
-	rows = slices.Sorted(slices.Values(rows))
-	err := b.each(ctx, rows, func(l *linker, row uint32) {
-		if len(b.links(row)) > degree {
+	return b.each(ctx, order[:size], func(l *linker, row uint32) {
+		if len(b.links(row)) > b.options.Degree {
 			l.relink(row, b.links(row))
 		}
 	})
+}
+
+// keepLayer adds the graph as it stands to the layers.
+func (b *builder) keepLayer(rows []uint32) {
+	degree := b.options.Degree
+	rows = slices.Sorted(slices.Values(rows))
 	kept := layer{rows: rows, pitch: degree}
 	if len(rows) == b.rows() && len(b.layers) > 0 {
 		kept.rows, kept.links = nil, b.growing.links[:0] // the last layer closes up in place
@@ -139,5 +169,4 @@ func (b *builder) keepLayer(ctx context.Context, rows []uint32) error {
 		kept.links = append(kept.links, b.growing.linksOf(row)[:degree]...)
 	}
 	b.layers = append(b.layers, kept)
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"searchd/internal/bitmap"
 	"searchd/internal/parallel"
 	"searchd/quant"
 )
@@ -44,14 +45,24 @@ func (t recallTable) need(fewest, most int, recall float64) (slack float32, rank
 	return slackAt(step), float64(t[last*measuredSlacks+step].ranked) * max(growth, math.Sqrt(growth)), true
 }
 
-// measure fills the recall table, from sample rows that look for their neighbours without the help of their own links.
-func (g *Graph) measure(ctx context.Context, threads int) error {
-	const rowsPerQuery, minQueries, maxQueries, confidence = 20, 200, 1500, 2
+// rowsPerQuery is how many rows there are for each that recall is measured with, within limits.
+const rowsPerQuery = 20
+
+func sampleQueries(rows int) []uint32 {
+	const minQueries, maxQueries = 200, 1500
+	return quant.SampleRows(rows, min(max(rows/rowsPerQuery, minQueries), maxQueries))
+}
+
+// measure fills the recall table, from rows that look for their neighbours among those that are linked.
+//
+// A row that is not linked yet is as hard to answer as any new query. One that is must do without its own
+// links, which leaves a hole just where it looks, and so errs on the safe side.
+func (g *Graph) measure(ctx context.Context, queries []uint32, linked bitmap.Bitmap, threads int) error {
+	const confidence = 2.5
 	const costedShare = 8 // of the queries walk on after finding everything, to show what that costs
-	queries := quant.SampleRows(g.rows(), min(max(g.rows()/rowsPerQuery, minQueries), maxQueries))
 	samples := make([]recallTable, len(queries))
 	err := parallel.For(ctx, threads, len(queries), func(_, i int) (err error) {
-		samples[i], err = g.measureQuery(ctx, queries[i], i%costedShare == 0)
+		samples[i], err = g.measureQuery(ctx, queries[i], linked, i%costedShare == 0)
 		return err
 	})
 	g.recall = make(recallTable, len(measuredKs)*measuredSlacks)
@@ -76,9 +87,9 @@ func (g *Graph) measure(ctx context.Context, threads int) error {
 }
 
 // measureQuery takes one walk, and notes how things stand as it meets each goal: every goal expands rows in the same order.
-func (g *Graph) measureQuery(ctx context.Context, self uint32, costed bool) (recallTable, error) {
+func (g *Graph) measureQuery(ctx context.Context, self uint32, linked bitmap.Bitmap, costed bool) (recallTable, error) {
 	most := slices.Max(measuredKs)
-	q, truth, err := g.codes.Vectors().Neighbours(ctx, self, g.options.Metric, most, g.codes.Source)
+	q, truth, err := g.codes.Vectors().Neighbours(ctx, self, g.options.Metric, most, linked, g.codes.Source)
 	if err != nil || len(truth) < most || self == g.layers[0].rows[0] {
 		return nil, err
 	}

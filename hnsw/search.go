@@ -42,8 +42,8 @@ func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	if allowed != nil {
 		depth = k * g.rows() / max(allowed.Count(), 1)
 	}
-	// The rescoring may lose a tenth of the misses that are allowed.
-	slack, ranked, ok := g.recall.need(k, depth, 1-0.9*(1-s.recall))
+	// A fifth of the misses that are allowed is kept for the rescoring, and for queries that are less like the rows.
+	slack, ranked, ok := g.recall.need(k, depth, 1-0.8*(1-s.recall))
 	if !ok || ranked > float64(g.budget())/2 {
 		return false, nil
 	}

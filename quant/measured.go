@@ -6,6 +6,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
+	"searchd/internal/bitmap"
 	"searchd/internal/distance"
 	"searchd/internal/parallel"
 	"searchd/internal/section"
@@ -59,7 +60,7 @@ func (m *measured) write(ctx context.Context, w *section.Writer, threads int, mi
 
 func (m *measured) measureQuery(ctx context.Context, place int, self uint32, miss func(dst, unit []float32)) error {
 	v := m.vectors
-	q, neighbours, err := v.Neighbours(ctx, self, distance.Cosine, slices.Max(measuredKs[:]), func(q *Query) topk.Source { return v.Source(q.Query) })
+	q, neighbours, err := v.Neighbours(ctx, self, distance.Cosine, slices.Max(measuredKs[:]), nil, func(q *Query) topk.Source { return v.Source(q.Query) })
 	if len(neighbours) == 0 {
 		return err
 	}
@@ -84,15 +85,15 @@ func (m *measured) measureQuery(ctx context.Context, place int, self uint32, mis
 }
 
 // Neighbours returns a row as an exact query, and its k nearest other rows by the search that source
-// gives. A row that is no use as a query has none.
-func (v Vectors) Neighbours(ctx context.Context, row uint32, metric distance.Metric, k int, source func(*Query) topk.Source) (*Query, []uint32, error) {
+// gives. Only allowed rows count, unless that is nil. A row that is no use as a query has none.
+func (v Vectors) Neighbours(ctx context.Context, row uint32, metric distance.Metric, k int, allowed bitmap.Bitmap, source func(*Query) topk.Source) (*Query, []uint32, error) {
 	values := make([]float64, v.Dims)
 	err := v.Row(values, int(row))
 	q := &Query{Query: distance.NewQuery(metric, values), Recall: 1}
 	if err != nil || !q.Bounded() {
 		return q, nil, err
 	}
-	hits, _, err := topk.Search(ctx, []topk.Part{{Source: source(q), Rows: v.Rows}}, topk.Options{K: k + 1})
+	hits, _, err := topk.Search(ctx, []topk.Part{{Source: source(q), Rows: v.Rows, Allowed: allowed}}, topk.Options{K: k + 1})
 	var rows []uint32
 	for _, hit := range hits {
 		if hit.Row != row && len(rows) < k {
