@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,10 +23,11 @@ func curl(shell interp.HandlerContext, server string, args []string) error {
 		Header     []string `short:"H" sep:"none"`
 		Data       string   `short:"d"`
 		DataBinary string
-		Output     string `short:"o"`
-		Silent     bool   `short:"s"`
-		NoBuffer   bool   `short:"N"`
-		Include    bool   `short:"i"`
+		Form       []string `short:"F" sep:"none"`
+		Output     string   `short:"o"`
+		Silent     bool     `short:"s"`
+		NoBuffer   bool     `short:"N"`
+		Include    bool     `short:"i"`
 	}
 	if _, err := kong.Must(&flags).Parse(args); err != nil {
 		return err
@@ -51,6 +53,17 @@ func curl(shell interp.HandlerContext, server string, args []string) error {
 			body = strings.NewReplacer("\r", "", "\n", "").Replace(body)
 		}
 	}
+	if flags.Form != nil {
+		var form strings.Builder
+		w := multipart.NewWriter(&form)
+		for _, field := range flags.Form {
+			if err := addField(w, shell.Dir, field); err != nil {
+				return err
+			}
+		}
+		w.Close()
+		method, body, headers = "POST", form.String(), []string{"Content-Type", w.FormDataContentType()}
+	}
 	for _, header := range flags.Header {
 		name, value, _ := strings.Cut(header, ":")
 		headers = append(headers, name, strings.TrimSpace(value))
@@ -63,5 +76,23 @@ func curl(shell interp.HandlerContext, server string, args []string) error {
 		return os.WriteFile(filepath.Join(shell.Dir, flags.Output), []byte(a.Body), 0o600)
 	}
 	_, err := io.WriteString(shell.Stdout, a.Body)
+	return err
+}
+
+// addField writes name=value or name=@file.
+func addField(w *multipart.Writer, folder, field string) error {
+	name, value, _ := strings.Cut(field, "=")
+	file, isFile := strings.CutPrefix(value, "@")
+	if !isFile {
+		return w.WriteField(name, value)
+	}
+	content, err := os.ReadFile(filepath.Join(folder, file))
+	if err != nil {
+		return err
+	}
+	part, err := w.CreateFormFile(name, file)
+	if err == nil {
+		_, err = part.Write(content)
+	}
 	return err
 }
