@@ -81,11 +81,20 @@ func TestEachRuleKeepsTheRows(t *testing.T) {
 			}
 			query, flipped := w.query(key), switches[(seed*60+i)%len(switches)]
 			want := run(t, s, query+" SETTINGS query_plan_enable_optimizations = 0, max_threads = 1")
-			for _, variant := range []string{"max_threads = 3, max_block_size = " + w.pick("300", "65409"), flipped.Name + " = " + map[string]string{"0": "1", "1": "0"}[flipped.Default]} {
+			for _, variant := range []string{"max_threads = 3, max_block_size = " + w.pick("300", "65409", "500, max_memory_usage = 100000000"), flipped.Name + " = " + map[string]string{"0": "1", "1": "0"}[flipped.Default]} {
 				if got := run(t, s, query+" SETTINGS "+variant); got != want {
 					t.Fatalf("%s: %s SETTINGS %s\n got %.300s\nwant %.300s", key, query, variant, got, want)
 				}
 			}
 		}
+	}
+}
+
+func TestLargeSlicesSortWithinTheMemoryLimit(t *testing.T) {
+	s := newSession(t)
+	run(t, s, "CREATE TABLE t ORDER BY shelf AS SELECT number % 8 AS shelf, cityHash64(number) AS h FROM numbers(400000)")
+	const query = "SELECT h FROM t ORDER BY shelf, h SETTINGS "
+	if run(t, s, query+"max_threads = 8, max_memory_usage = 5000000") != run(t, s, query+"optimize_read_in_order = 0") {
+		t.Error("the rows differ")
 	}
 }

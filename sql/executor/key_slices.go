@@ -13,7 +13,7 @@ import (
 const (
 	// sliceBlocks is the size of a slice: its groups stay in cache, and setting up its steps costs little beside them.
 	sliceBlocks = 4
-	// A slice that is so many times too large, because one key has that many rows, gets all threads.
+	// A slice that is so many times too large, because one key has that many rows, runs alone.
 	skewedSlice = 8
 )
 
@@ -22,6 +22,8 @@ type tableSlice struct {
 	scan   *plan.Scan
 	ranges []engine.PartRange
 	inRuns *plan.Aggregate // if set, it gets the rows of each group one after another
+	// Slices that memory may not hold side by side run one after another, each on all threads. The others lack these.
+	after, done chan struct{}
 }
 
 // newTable spares the hashing where a slice brings the groups in turn.
@@ -50,22 +52,33 @@ func (e *Execution) keySlices(n *plan.KeySlices, next consumer) error {
 	e.progress.expectedRows.Add(int64(slicer.Rows()))
 	serial := *e.settings
 	serial.MaxThreads = 1
+	limit := e.settings.MaxMemoryUsage
+	crowded := limit > 0 && limit < int64(e.threads())*skewedSlice*sliceBlocks*maxBlockBytes
+	lastAlone := make(chan struct{})
+	close(lastAlone)
 	return next(stream{
-		claim: func(t *task, _ int) (_ bool, err error) {
-			t.ranges, err = slicer.Next(wanted)
-			t.from, t.to, wanted = 0, 0, min(2*wanted, most)
-			for _, r := range t.ranges {
+		claim: func(t *task, _ int) (bool, error) {
+			ranges, err := slicer.Next(wanted)
+			t.from, t.to, t.slice, wanted = 0, 0, &tableSlice{scan: n.Scan, ranges: ranges}, min(2*wanted, most)
+			for _, r := range ranges {
 				t.to += r.Len()
+			}
+			if crowded || t.to >= skewedSlice*most {
+				t.slice.after, t.slice.done = lastAlone, make(chan struct{})
+				lastAlone = t.slice.done
 			}
 			return t.to > 0, err
 		},
 		run: func(t *task, push pusher) error {
 			own := *e
-			own.slice = &tableSlice{scan: n.Scan, ranges: t.ranges}
-			if t.to < skewedSlice*most {
-				if own.settings = &serial; isOneRun(n.Scan.Table, t.ranges) {
-					own.slice.inRuns = n.ByPrefix
-				}
+			if own.slice = t.slice; t.slice.done != nil {
+				defer close(t.slice.done)
+				<-t.slice.after
+			} else if own.settings = &serial; isOneRun(n.Scan.Table, t.slice.ranges) {
+				t.slice.inRuns = n.ByPrefix
+			}
+			if err := t.made(0); err != nil {
+				return err
 			}
 			return own.feed(n.Input, own.oneByOne(func(b column.Block) error { return t.yield(b, push) }))
 		},

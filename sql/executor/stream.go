@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/internal/parallel"
 	"searchd/sql/plan"
@@ -79,10 +78,10 @@ type task struct {
 	number   int64 // within the stream, from 0
 	position int64 // rises over all streams of a statement
 
-	part, from, to int                // what the leaf assigned; to-from is always its count of rows
-	block          column.Block       // for a leaf that reads as it assigns
-	ranges         []engine.PartRange // for a leaf that assigns several
-	bytes          int                // made so far, by all steps
+	part, from, to int          // what the leaf assigned; to-from is always its count of rows
+	block          column.Block // for a leaf that reads as it assigns
+	slice          *tableSlice  // for a KeySlices
+	bytes          int          // made so far, by all steps
 }
 
 // errOvertaken ends a task whose rows cannot matter, because an earlier one has ended the stream.

@@ -36,6 +36,11 @@ GENERATED = {
         """printf('{"kind":"k%d","a":{"b":%d},"t":%d,"extra%d":1}',
             hash(i) % 8, hash(i, 1) % 100, i, hash(i, 2) % 20) AS j""",
     ),
+    "embeddings": (
+        "(id Int64, v Array(Float32)) ORDER BY id",
+        0.0003,
+        "i AS id, [sin(i * x)::FLOAT FOR x IN range(1536)] AS v",
+    ),
     "notes": (
         "(k Int64, note String) ORDER BY k",
         0.005,
@@ -43,8 +48,8 @@ GENERATED = {
     ),
 }
 
-VECTORS = """CREATE OR REPLACE TABLE vectors (id UInt64, v Array(Float32),
-    INDEX near v TYPE vector_similarity('hnsw', 'L2Distance', 1536)) ENGINE = MergeTree ORDER BY id"""
+VECTORS = """CREATE OR REPLACE TABLE vectors (id Int64, v Array(Float32),
+    INDEX near v TYPE vector_similarity('hnsw', 'L2Distance', 1536)) ORDER BY id"""
 
 
 def _table(name: str, total: int) -> Table:
@@ -70,7 +75,9 @@ def _switched(
     def under(value: object) -> str:
         return f"{sql} SETTINGS " + ", ".join(f"{setting} = {value!r}" for setting in settings)
 
-    return Query(name, under(on), check, dict.fromkeys(("searchd off", "clickhouse off"), under(off)))
+    return Query(
+        name, under(on), check, dict.fromkeys(("searchd off", "clickhouse off"), under(off))
+    )
 
 
 def _joins(size: Size) -> list[Query]:
@@ -218,11 +225,10 @@ def _patterns() -> list[Query]:
     ]
 
 
-def _storage(size: Size) -> list[Query]:
+def _storage() -> list[Query]:
     def insert(on_insert: int) -> str:
         return f"""INSERT INTO vectors SETTINGS materialize_skip_indexes_on_insert = {on_insert}
-            SELECT number, arrayMap(i -> sin(number * i), range(1536))
-            FROM numbers({size.rows // 5000})"""
+            SELECT * FROM embeddings"""
 
     return [
         _switched(
@@ -256,6 +262,6 @@ def suite(size: Size) -> Suite:
     """Compares searchd with the settings on against itself and ClickHouse both ways."""
     return Suite(
         [*tpch.tables(size.scale), *(_table(name, size.rows) for name in GENERATED)],
-        [*_joins(size), *_orders(), *_patterns(), *_storage(size)],
+        [*_joins(size), *_orders(), *_patterns(), *_storage()],
         ("searchd off", "clickhouse", "clickhouse off"),
     )
