@@ -21,6 +21,8 @@ func TestJoinRulesFollowTheirSettings(t *testing.T) {
 		{"SELECT count() FROM mid a LEFT SEMI JOIN small b ON a.k = b.k WHERE b.k > 5", "Prewhere filter column: k > 5", "query_plan_filter_push_down = 0"},
 		{"SELECT count() FROM mid a, small b WHERE a.g = 1 AND b.g > 2 OR a.g = 3 AND b.g < 4", "column: (g = 1) OR (g = 3)", "use_join_disjunctions_push_down = 0"},
 		{"SELECT count() FROM mid a, small b WHERE a.k < b.k AND a.g > b.g OR a.k < b.k AND a.id > b.id", "(k < k) AND ((g", "optimize_extract_common_expressions = 0"},
+		{"SELECT b.s FROM big a JOIN big b USING id ORDER BY L2Distance(a.v, [1, 2, 3]) LIMIT 3", "Built side: left", "query_plan_push_down_limit = 0"},
+		{nearest, "runtimeFilter1(k)", "enable_join_runtime_filters = 0"},
 		{nearest, "Search (default.big)", "query_plan_push_down_limit = 0"},
 		{"SELECT big.id FROM big JOIN small USING k ORDER BY bm25(big.body, 'red') DESC LIMIT 3", "Search (default.big)", "query_plan_push_down_limit = 0"},
 		{"SELECT id FROM big WHERE k IN (SELECT k FROM small) ORDER BY L2Distance(v, [1, 2, 3]) LIMIT 3", "Search (default.big)", "query_plan_push_down_limit = 0"},

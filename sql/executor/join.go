@@ -53,7 +53,7 @@ func (e *Execution) joinSides(n *plan.Join, probing, building joinSide, deals in
 	}
 	memory := e.newAccount()
 	defer memory.release()
-	onDisk := e.newBuckets(building, j.lookups[0].built, deals)
+	onDisk := e.newBuckets(building.columns, j.lookups[0].built, deals)
 	defer onDisk.close()
 	if j.built, err = e.gatherBuilt(building, memory, e.joinThreshold(n, deals), onDisk); err != nil {
 		return err

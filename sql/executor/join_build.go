@@ -14,7 +14,7 @@ const tableBytesPerRow = 32
 
 // gatherBuilt returns the rows of a join's built side and a last one of defaults. If they take more
 // than threshold bytes, which may be 0 for no limit, it moves them all to onDisk instead.
-func (e *Execution) gatherBuilt(side joinSide, memory *account, threshold int64, onDisk *joinBuckets) (column.Block, error) {
+func (e *Execution) gatherBuilt(side joinSide, memory *account, threshold int64, onDisk *buckets) (column.Block, error) {
 	held := newPerWorker(e, func() *[]piece { return new([]piece) })
 	var needed atomic.Int64
 	var keeper columnKeeper
@@ -45,7 +45,7 @@ func (e *Execution) gatherBuilt(side joinSide, memory *account, threshold int64,
 	return e.concatBuilt(side, each(pieces, func(p piece) column.Block { return p.Block }))
 }
 
-func moveToDisk(pieces *[]piece, onDisk *joinBuckets) error {
+func moveToDisk(pieces *[]piece, onDisk *buckets) error {
 	for _, p := range *pieces {
 		if err := onDisk.add(p); err != nil {
 			return err

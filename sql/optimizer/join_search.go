@@ -6,10 +6,21 @@ import (
 	"searchd/sql/plan"
 )
 
-// searchThroughJoins finds the first rows of a join, ordered by f(column, constant) of one of its
-// tables, by a search of that table. The runtime filters of the joins become the search's filter, and
-// the search widens until enough of its rows have come through.
-func searchThroughJoins(q *plan.Query, n plan.Node) plan.Node {
+// searchBeforeJoins searches a table as if it were not joined, where many of its rows will find a partner.
+// The few that it finds can then be the built side, and spare the reading of the other tables.
+func searchBeforeJoins(q *plan.Query, n plan.Node) plan.Node { return searchUnderJoins(q, n, true) }
+
+// searchWithJoinFilters searches the other joined tables, with their runtime filters as the search's filter.
+func searchWithJoinFilters(q *plan.Query, n plan.Node) plan.Node {
+	return searchUnderJoins(q, n, false)
+}
+
+// leastJoinedShare is the share of a table's rows that must find a partner for its search to go unfiltered.
+const leastJoinedShare = 0.2
+
+// searchUnderJoins finds the first rows of a join, ordered by f(column, constant) of one of its tables,
+// by a search of that table, which widens until enough of its rows have come through.
+func searchUnderJoins(q *plan.Query, n plan.Node, unfiltered bool) plan.Node {
 	limit, ok := n.(*plan.Limit)
 	if !ok || limit.Count == 0 || limit.Count > maxRanked || limit.Offset > maxRanked {
 		return n
@@ -28,14 +39,25 @@ func searchThroughJoins(q *plan.Query, n plan.Node) plan.Node {
 	if ranked == nil {
 		return n
 	}
-	ranked.K, ranked.KeepTies = int(limit.Offset+limit.Count), len(sort.Keys) > 1 || limit.Ties != nil
+	enough := int(limit.Offset + limit.Count)
+	ranked.K, ranked.KeepTies = enough, len(sort.Keys) > 1 || limit.Ties != nil
+	if unfiltered {
+		e := newEstimator(q)
+		share := e.rows(sort.Input) / e.rows(scan)
+		if share < leastJoinedShare || e.rows(sort.Input) >= unknownRows {
+			return n
+		}
+		if share < 1 { // with room to spare, since a second round would cost more
+			ranked.K = int(2 * float64(enough) / share)
+		}
+	}
 	*place, scan.Columns = &plan.Fetch{Input: ranked, Table: scan.Table, Address: ranked.Address.ID, Columns: scan.Columns}, nil
 	for _, join := range joins {
 		for _, f := range join.Filters {
 			f.Steady = f.Steady || f.Scan == scan
 		}
 	}
-	sort.Input = &plan.Widening{Unary: plan.Unary{Input: sort.Input}, Ranked: ranked, Enough: ranked.K}
+	sort.Input = &plan.Widening{Unary: plan.Unary{Input: sort.Input}, Ranked: ranked, Enough: enough}
 	return n
 }
 
