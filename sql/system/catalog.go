@@ -105,11 +105,8 @@ var tableFields = []field[tableRow]{
 	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
 	storedCount("total_rows", tableRow.Rows),
 	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
-	storedCount("total_bytes_uncompressed", func(t tableRow) (bytes int) {
-		for _, c := range t.Schema.Columns {
-			bytes += sumOverParts(t.TableView, func(p engine.PartView) int { return p.RawBytes(c.ID) })
-		}
-		return bytes
+	storedCount("total_bytes_uncompressed", func(t tableRow) int {
+		return sumOverParts(t.TableView, func(p engine.PartView) int { return rawBytes(t.TableView, p) })
 	}),
 	storedCount("total_marks", func(t tableRow) int {
 		return sumOverParts(t.TableView, func(p engine.PartView) int { return (p.Rows() + part.GranuleRows - 1) / part.GranuleRows })

@@ -27,6 +27,13 @@ func (p piece) share(bytes int) int { return bytes * p.rows / p.Rows() }
 
 func pieceBytes(p partRow) int { return p.value.share(p.value.Bytes()) }
 
+func rawBytes(table *engine.TableView, p engine.PartView) (bytes int) {
+	for _, c := range table.Schema.Columns {
+		bytes += p.RawBytes(c.ID)
+	}
+	return bytes
+}
+
 var partFields = elementFields(
 	text("partition", func(p partRow) string { return p.value.partition }),
 	text("partition_id", func(p partRow) string { return p.value.id }),
@@ -38,6 +45,7 @@ var partFields = elementFields(
 	count("bytes_on_disk", pieceBytes),
 	count("bytes", pieceBytes),
 	count("data_compressed_bytes", pieceBytes),
+	count("data_uncompressed_bytes", func(p partRow) int { return p.value.share(rawBytes(p.table, p.value.PartView)) }),
 	flag("has_lightweight_delete", func(p partRow) bool { return p.value.deleted > 0 }),
 	count("marks", func(p partRow) int { return (p.value.rows + part.GranuleRows - 1) / part.GranuleRows }),
 	blank[partRow]("primary_key_bytes_in_memory", types.UInt64), // marks are read from the files
@@ -145,6 +153,7 @@ var partColumnFields = elementFields(
 	count("column_position", func(c partColumnRow) int { return c.position + 1 }),
 	count("column_bytes_on_disk", pieceColumnBytes),
 	count("column_data_compressed_bytes", pieceColumnBytes),
+	count("column_data_uncompressed_bytes", func(c partColumnRow) int { return c.value.share(c.value.RawBytes(c.value.column.ID)) }),
 )
 
 func listPartColumns(c Context) (rows []partColumnRow, _ error) {

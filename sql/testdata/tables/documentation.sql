@@ -25,3 +25,7 @@ CREATE TABLE sized (n UInt32) ENGINE = MergeTree ORDER BY n;
 INSERT INTO sized SELECT number FROM numbers(5000);
 SELECT data_uncompressed_bytes, data_compressed_bytes < data_uncompressed_bytes FROM system.columns WHERE table = 'sized';
 --> 20000	1
+SELECT data_uncompressed_bytes FROM system.parts WHERE table = 'sized';
+--> 20000
+SELECT column_data_uncompressed_bytes FROM system.parts_columns WHERE table = 'sized';
+--> 20000
