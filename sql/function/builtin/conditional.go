@@ -141,6 +141,9 @@ func bindExtreme(key column.SortKey) function.Bind {
 			// As in ClickHouse, a pair is arithmetic, which knows no Bool.
 			return converting(func(int, *types.Type) *types.Type { return types.UInt8 }, bindFirstInOrder(key))(args)
 		}
+		if t := args[0].Type; len(args) == 2 && t.IsDecimal() && t.Equal(args[1].Type) { // and gives a Decimal its whole width
+			return converting(func(int, *types.Type) *types.Type { return types.DecimalOfWidth(t.Bytes(), t.Scale) }, bindFirstInOrder(key))(args)
+		}
 		_, err := commonType(args)
 		if err == nil || slices.ContainsFunc(args, func(arg function.Arg) bool { return !arg.Type.NotNull().IsNumeric() }) {
 			return bindFirstInOrder(key)(args)

@@ -56,3 +56,5 @@ SELECT intDiv(number, 3) AS n FROM numbers(8) ORDER BY n LIMIT -3 WITH TIES;
 --> 2
 SELECT EXTRACT(EPOCH FROM t), EXTRACT(DOW FROM t), EXTRACT(DOY FROM t), date_part('year', t) FROM times;
 --> 1704045600	0	365	2023
+SELECT toTypeName(greatest(x, x)), toTypeName(least(x, x, x)) FROM (SELECT materialize(1::Decimal(30, 3)) AS x);
+--> Decimal(38, 3)	Decimal(30, 3)
