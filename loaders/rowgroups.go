@@ -146,6 +146,9 @@ func (g *RowGroup) plain(place int) (_ pages.Plain, ok bool) {
 	if source == nil || len(source.Children) > 0 {
 		return pages.Plain{}, false
 	}
+	if source.Field.Type.ID() == arrow.TIME64 { // for a column that is declared as a count of ticks
+		return pages.PlainOf(g.footer.meta.Schema.Column(source.ColIndex), types.Int64)
+	}
 	t, err := typeOfArrow(source.Field.Type, false, 0)
 	if err != nil {
 		return pages.Plain{}, false

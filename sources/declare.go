@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	fileSyntax  = "[, format[, structure[, compression]]]"
-	s3Syntax    = "url[, NOSIGN | key_id, secret[, session_token]]"
-	azureSyntax = "connection_string | account_url, container, path[, account, key]"
+	fileSyntax    = "[, format[, structure[, compression]]]"
+	s3Syntax      = "url[, NOSIGN | key_id, secret[, session_token]]"
+	catalogSyntax = "url[, key_id, secret]"
+	azureSyntax   = "connection_string | account_url, container, path[, account, key]"
 )
 
 // locator reads the arguments that say where something is, and returns the rest.
@@ -27,6 +28,12 @@ func (e Environment) All() external.Sources {
 		return location{e.files, path}, a.refuseCredentials("a local path")
 	}
 	anywhere, inS3, inHDFS, onDisk := byAddress(e.locate), byAddress(e.locateS3), byAddress(e.locateHDFS), byAddress(local)
+	inS3OrAnywhere := byAddress(func(address string, a access) (location, error) {
+		if strings.HasPrefix(address, "http") {
+			return e.locateS3(address, a)
+		}
+		return e.locate(address, a)
+	})
 	return external.Sources{
 		{Function: "file", Syntax: "path" + fileSyntax, Open: openFiles(onDisk), Example: "SELECT count() FROM file('logs/*.csv.gz')",
 			Doc: "Reads or writes local files. On a server they are those in the folder user_files."},
@@ -45,6 +52,20 @@ func (e Environment) All() external.Sources {
 			Doc:     "Reads or writes blobs in Azure."},
 		{Function: "hdfs", Engine: "HDFS", Syntax: "url" + fileSyntax, Open: openFiles(inHDFS), Example: "SELECT count() FROM hdfs('hdfs://namenode:8020/logs/*', 'CSV')",
 			Doc: "Reads or writes files in HDFS."},
+		{Function: "iceberg", Engine: "Iceberg", Syntax: s3Syntax, Open: e.openIceberg(inS3OrAnywhere), Example: "SELECT count() FROM iceberg('s3://bucket/table', NOSIGN)",
+			Doc: "Reads an Apache Iceberg table, given its folder or its metadata file. An HTTP address is that of an S3 bucket."},
+		{Function: "icebergS3", Engine: "IcebergS3", Syntax: s3Syntax, Open: e.openIceberg(inS3), Example: "SELECT count() FROM icebergS3('s3://bucket/table', NOSIGN)",
+			Doc: "Reads an Iceberg table in S3."},
+		{Function: "icebergAzure", Engine: "IcebergAzure", Syntax: azureSyntax, Open: e.openIceberg(e.blobs),
+			Example: "SELECT count() FROM icebergAzure('https://account.blob.core.windows.net', 'container', 'table', 'account', 'key')", Doc: "Reads an Iceberg table in Azure."},
+		{Function: "icebergHDFS", Engine: "IcebergHDFS", Syntax: "url", Open: e.openIceberg(inHDFS), Example: "SELECT count() FROM icebergHDFS('hdfs://namenode:8020/table')",
+			Doc: "Reads an Iceberg table in HDFS."},
+		{Function: "icebergLocal", Engine: "IcebergLocal", Syntax: "path", Open: e.openIceberg(onDisk), Example: "SELECT count() FROM icebergLocal('table')",
+			Doc: "Reads an Iceberg table in local files."},
+		{Engine: "DataLakeCatalog", Syntax: catalogSyntax, OpenCatalog: e.openCatalog, Doc: "A database of the tables in an Iceberg REST catalog.",
+			Example: "CREATE DATABASE lake ENGINE = DataLakeCatalog('https://example.com/api/catalog') SETTINGS warehouse = 'main', catalog_credential = 'id:secret'"},
+		{Engine: "Iceberg", Syntax: catalogSyntax, OpenCatalog: e.openCatalog, Doc: "The earlier name of DataLakeCatalog.",
+			Example: "CREATE DATABASE lake ENGINE = Iceberg('https://example.com/api/catalog')"},
 	}
 }
 

@@ -24,6 +24,7 @@ type access struct {
 	credentials      []string // NOSIGN; or a key's id, its secret and maybe a token; or an account and its key
 	headers          http.Header
 	endpoint, region string // of S3
+	signature        string // of Azure, with its question mark
 }
 
 func (a access) refuseCredentials(of string) error {
@@ -90,7 +91,7 @@ func (e Environment) locateS3(address string, a access) (location, error) {
 		o.Endpoint = scheme + "://" + host
 	}
 	if a.endpoint != "" {
-		o.Endpoint, o.InHost = a.endpoint, false
+		o.Endpoint = a.endpoint
 	}
 	if o.Endpoint == "" || o.Bucket == "" || path == "" {
 		return location{}, errcode.BadArguments.Errorf("the address of an object is s3://bucket/key or https://host/bucket/key")

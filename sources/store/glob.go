@@ -15,10 +15,12 @@ import (
 	"searchd/internal/parallel"
 )
 
+// MaxFiles is how many files a pattern may match.
+const MaxFiles = 1_000_000
+
 const (
 	maxAlternatives = 10_000 // that the braces of a pattern stand for
-	maxFiles        = 1_000_000
-	maxLookups      = 16 // at once
+	maxLookups      = 16     // at once
 )
 
 // braces matches {a,b} and {01..20}.
@@ -84,8 +86,8 @@ func list(ctx context.Context, s Lister, pattern string, alternatives []string) 
 		if matcher.MatchString(o.Path) && !strings.HasSuffix(o.Path, "/") {
 			found = append(found, o)
 		}
-		if len(found) > maxFiles {
-			return nil, errcode.LimitExceeded.Errorf("more than %d files match", maxFiles)
+		if len(found) > MaxFiles {
+			return nil, errcode.LimitExceeded.Errorf("more than %d files match", MaxFiles)
 		}
 	}
 	slices.SortFunc(found, func(a, b Object) int { return strings.Compare(a.Path, b.Path) })

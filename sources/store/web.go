@@ -32,16 +32,22 @@ func (Web) Show(path string) string {
 	return path
 }
 
-// Get asks until the answer is neither a lost connection nor a passing failure. One that is no success is an error.
-func (w Web) Get(ctx context.Context, address string, headers http.Header) (*http.Response, error) {
-	return backoff.Retry(ctx, func() (*http.Response, error) {
-		response, status, err := w.send(ctx, http.MethodGet, address, headers, nil)
+// Retry repeats a request while it ends in a lost connection, or in an HTTP status that may pass.
+func Retry[T any](ctx context.Context, request func() (_ T, status int, _ error)) (T, error) {
+	return backoff.Retry(ctx, func() (T, error) {
+		result, status, err := request()
+		err = networkError(err)
 		passing := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500 || errcode.Of(err) == errcode.NetworkError
 		if err != nil && !passing {
-			return nil, backoff.Permanent(err)
+			return result, backoff.Permanent(err)
 		}
-		return response, err
+		return result, err
 	}, backoff.WithBackOff(newBackOff()), backoff.WithMaxTries(tries))
+}
+
+// Get takes an answer that is no success for an error.
+func (w Web) Get(ctx context.Context, address string, headers http.Header) (*http.Response, error) {
+	return Retry(ctx, func() (*http.Response, int, error) { return w.send(ctx, http.MethodGet, address, headers, nil) })
 }
 
 func (w Web) send(ctx context.Context, method, address string, headers http.Header, content *io.SectionReader) (_ *http.Response, status int, _ error) {
