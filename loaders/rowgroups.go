@@ -166,7 +166,10 @@ func (g *RowGroup) Read(src io.ReaderAt, push func(column.Block) error) error {
 	for done := int64(0); done < g.Rows; {
 		block := column.Block{Columns: make([]column.Column, len(readers)), Rows: int(min(int64(rows), g.Rows-done))}
 		for i, read := range readers {
-			if block.Columns[i], err = decoding("Parquet", func() (column.Column, error) { return read(block.Rows) }); err != nil {
+			if block.Columns[i], err = decoding("Parquet", func() (column.Column, error) {
+				c, err := read(block.Rows)
+				return c, mustGoOn(err)
+			}); err != nil {
 				return fmt.Errorf("column %s: %w", g.table[g.wanted[i]].Name, err)
 			}
 		}

@@ -29,10 +29,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	s.save("3.csv", "")
 	s.expect("SELECT *, _file FROM file('*')", "1 a 1.csv; 2 b 2.CSV")
 	s.save("4.csv", "id,name\nx,c\n")
-	s.refuse("SELECT * FROM file('*')", errcode.Of(errOf(s.try("SELECT * FROM file('4.csv', CSV, 'id Int64, name String')"))), "4.csv")
+	s.refuse("SELECT * FROM file('*')", errcode.CannotParseInputAssertionFailed, "4.csv")
 }
-
-func errOf(_ string, err error) error { return err }
 
 func TestGlobs(t *testing.T) {
 	s := newServer(t)

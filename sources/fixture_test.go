@@ -17,23 +17,29 @@ import (
 // server is an engine with the limits of a server that allows some hosts.
 type server struct {
 	*testing.T
+	db      *sql.Engine
 	session *sql.Session
 	files   string // the folder user_files
 }
 
 func newServer(t *testing.T, allowed ...string) server {
 	t.Helper()
+	return newServerOn(t, vfs.NewMem(), allowed...)
+}
+
+func newServerOn(t *testing.T, folder vfs.FS, allowed ...string) server {
+	t.Helper()
 	data := t.TempDir()
 	dialer, err := egress.Restricted(allowed)
 	if err != nil {
 		t.Fatal(err)
 	}
-	db, err := sql.Open(vfs.NewMem(), sql.Options{Sources: sources.OnServer(data, dialer).All()})
+	db, err := sql.Open(folder, sql.Options{Sources: sources.OnServer(data, dialer).All()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	return server{t, db.NewSession("default"), filepath.Join(data, "user_files")}
+	return server{t, db, db.NewSession("default"), filepath.Join(data, "user_files")}
 }
 
 func (s server) try(statement string) (string, error) {

@@ -19,7 +19,7 @@ func (r *run) explain(s *ast.Explain) error {
 	query, isQuery := s.Statement.(*ast.Query)
 	switch {
 	case s.Kind == ast.ExplainAST:
-		return r.answerLines("explain", ast.Dump(s.Statement)...)
+		return r.answerLines("explain", ast.Dump(maskedStatement(s.Statement))...)
 	case s.Kind == ast.ExplainSyntax:
 		return r.answerLines("explain", ast.Format(s.Statement))
 	case !isQuery:

@@ -81,7 +81,7 @@ def _apart(call: Callable[..., Any], *arguments: object) -> Any:
 def _suite(name: str, options: argparse.Namespace) -> Suite:
     suite = importlib.import_module(f"timings.{name}").suite(Size(options.rows, options.scale))
     queries = [query for query in suite.queries if re.search(options.only, query.name)]
-    return Suite(suite.tables, queries, suite.peers)
+    return Suite(suite.tables, queries, suite.peers, suite.around)
 
 
 def _outline(name: str, options: argparse.Namespace) -> Suite:
@@ -92,7 +92,8 @@ def _outline(name: str, options: argparse.Namespace) -> Suite:
 
 def _run(name: str, peer: str, options: argparse.Namespace) -> Run:
     suite = _suite(name, options)
-    with sql_engines.loaded(peer.split()[0], suite.tables, options.reload and peer == OURS) as db:
+    reload = options.reload and peer == OURS
+    with suite.around(), sql_engines.loaded(peer.split()[0], suite.tables, reload) as db:
         stored = sql_engines.stored_bytes(db)
         return Run([_time(db, query, peer, options.repeats) for query in suite.queries], stored)
 

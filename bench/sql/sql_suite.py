@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -61,6 +62,7 @@ class Suite:
     tables: Sequence[Table]
     queries: Sequence[Query]
     peers: Sequence[str] = ("clickhouse",)
+    around: Callable[[], AbstractContextManager[None]] = nullcontext  # what each engine runs within
 
 
 def generated(name: str, write: Callable[[Path], object]) -> Path:

@@ -1,4 +1,4 @@
-"""Tables that PyIceberg writes and evolves in SeaweedFS, read by path and through a REST catalog."""
+"""Tables that PyIceberg writes and evolves in S3, read by path and through a REST catalog."""
 
 import datetime
 import json
@@ -67,7 +67,9 @@ def rest(catalog, storage):
                 case None:
                     self.answer(401, {"error": {"message": "not signed in", "code": 401}})
                 case ["config"]:
-                    self.answer(200, {"defaults": {}, "overrides": {"prefix": query["warehouse"][0]}})
+                    self.answer(
+                        200, {"defaults": {}, "overrides": {"prefix": query["warehouse"][0]}}
+                    )
                 case ["main", "namespaces"]:
                     parent = tuple(query["parent"][0].split("\x1f")) if "parent" in query else ()
                     self.page("namespaces", sorted(catalog.list_namespaces(parent)), query)
@@ -163,7 +165,8 @@ def commit_deletes(table, bucket, rows, ids, partition):
     name, parent = f"{table.location()}/data/{uuid.uuid4()}", table.current_snapshot()
     plain = pa.table(rows)
     fields = [
-        f.with_metadata({"PARQUET:field_id": str(i)}) for f, i in zip(plain.schema, ids, strict=True)
+        f.with_metadata({"PARQUET:field_id": str(i)})
+        for f, i in zip(plain.schema, ids, strict=True)
     ]
     pq.write_table(plain.cast(pa.schema(fields)), name[5:], filesystem=bucket)
     by_position = "pos" in rows
@@ -238,9 +241,12 @@ def test_rewrites_and_imported_files(catalog, bucket, read):
 def test_catalog(sql, catalog, rest, read):
     for name in ("shop.listed", "shop.listed2", "shop.old.listed"):
         catalog.create_table(name, pa.schema([("id", pa.int64())]))
-    client = RestCatalog("client", uri=rest, warehouse="main", credential=f"me:{CLIENT_SECRET}")
+    sign_in = {"credential": f"me:{CLIENT_SECRET}", "oauth2-server-uri": f"{rest}/v1/oauth/tokens"}
+    client = RestCatalog("client", uri=rest, warehouse="main", **sign_in)
     assert client.load_table("shop.old.listed").schema().column_names == ["id"]
-    assert sql("SHOW TABLES FROM lake LIKE '%listed%'") == "shop.listed; shop.listed2; shop.old.listed"
+    assert (
+        sql("SHOW TABLES FROM lake LIKE '%listed%'") == "shop.listed; shop.listed2; shop.old.listed"
+    )
     assert sql("EXISTS lake.`shop.listed`") + sql("EXISTS lake.`shop.none`") == "10"
     assert sql("DESCRIBE lake.`shop.listed`") == "id Nullable(Int64)"
     sql.refuses("SELECT * FROM lake.`shop.none`", "UNKNOWN_TABLE")

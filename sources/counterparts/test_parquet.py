@@ -38,7 +38,9 @@ def table(sql):
     columns = {"n": pa.array(range(ROWS), pa.uint32())}
     for name, (kind, make) in MAKERS.items():
         gaps = (n > 12_000 or (n > 5000 and r.random() < 0.3) for n in range(ROWS))
-        columns[name] = pa.array([None if gap and name != "list" else make(r) for gap in gaps], kind)
+        columns[name] = pa.array(
+            [None if gap and name != "list" else make(r) for gap in gaps], kind
+        )
     table = pa.table(columns)
     lines = (json.dumps(row, default=str) for row in table.to_pylist())
     (sql.files / "rows.jsonl").write_text("\n".join(lines))
@@ -57,12 +59,22 @@ def table(sql):
 )
 def test_layouts(sql, table, layout):
     pq.write_table(table, sql.files / "rows.parquet", **layout)
-    described = sql("DESCRIBE file('rows.parquet') SETTINGS describe_compact_output = 1").split("; ")
+    described = sql("DESCRIBE file('rows.parquet') SETTINGS describe_compact_output = 1").split(
+        "; "
+    )
     plain = [c.split(" ", 1)[1].replace("Nullable(", "") for c in described]
     assert " ".join(t if t.count("(") == t.count(")") else t[:-1] for t in plain) == TYPES
-    parquet, expected = "file('rows.parquet')", f"file('rows.jsonl', auto, '{', '.join(described)}')"
+    parquet, expected = (
+        "file('rows.parquet')",
+        f"file('rows.jsonl', auto, '{', '.join(described)}')",
+    )
     conditions = ["1", "n BETWEEN 3000 AND 3001", "huge > 18440000000000000000", "few > 'z'"]
-    conditions += ["unsigned > 4290000000", "price < -990", "day = '1970-01-02'", "tiny IN (-128, 5)"]
+    conditions += [
+        "unsigned > 4290000000",
+        "price < -990",
+        "day = '1970-01-02'",
+        "tiny IN (-128, 5)",
+    ]
     for where in conditions:
         ours, theirs = (sql(f"SELECT * FROM {f} WHERE {where}") for f in (parquet, expected))
         assert ours.split("; ") == theirs.split("; "), where

@@ -68,7 +68,9 @@ def check_round_trip(sql, call, setting):
     assert sql(by_file) == "a b+é.parquet 4999950000; b.csv.gz 4999950000; c.jsonl.zst 4999950000"
     assert sql(f"SELECT count() FROM {call('trip/*')}") == "200000"
     sql.refuses(f"INSERT INTO FUNCTION {call('trip/b.csv.gz')} SELECT 1", "FILE_ALREADY_EXISTS")
-    replace = f"INSERT INTO FUNCTION {call('trip/b.csv.gz')} SETTINGS {setting}_truncate_on_insert=1"
+    replace = (
+        f"INSERT INTO FUNCTION {call('trip/b.csv.gz')} SETTINGS {setting}_truncate_on_insert=1"
+    )
     sql(f"{replace} SELECT 7")
     sql.refuses(f"{replace} SELECT throwIf(number = 99999) FROM numbers(100000)", "throwIf")
     assert sql(f"SELECT * FROM {call('trip/b.csv.gz')}") == "7"
@@ -90,7 +92,9 @@ def test_file_of_many_parts(sql, store):
 def test_faults(sql, store, name):
     sql(f"INSERT INTO FUNCTION {store(name)} {ROWS}")
     sql("CREATE OR REPLACE TABLE t (id UInt64, text String) ORDER BY id")
-    faults = itertools.chain(["throttle", None, "throttle", "cut", "cut"] * 3, itertools.repeat(None))
+    faults = itertools.chain(
+        ["throttle", None, "throttle", "cut", "cut"] * 3, itertools.repeat(None)
+    )
 
     def passing(request):
         kind = next(faults)
@@ -133,12 +137,16 @@ def test_bad_credentials_and_secrets(sql, store):
 
 def test_paged_listing(sql, s3, bucket):
     def write(n):
-        with bucket.open_output_stream(f"bucket/many/{n:04}.csv") as file:
-            file.write(f"{n}\n".encode())
+        sql(
+            f"INSERT INTO FUNCTION s3('{s3}/bucket/many/{n:04}.csv', '{KEY}', '{SECRET}') SELECT {n}"
+        )
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(1010)))
-    query = "SELECT count(), sum(c1) FROM s3('{}/bucket/many/*{{00,09}}.csv', " + f"'{KEY}', '{SECRET}')"
+    query = (
+        "SELECT count(), sum(c1) FROM s3('{}/bucket/many/*{{00,09}}.csv', "
+        + f"'{KEY}', '{SECRET}')"
+    )
     assert sql(query.format(s3)) == "22 11099"
     with unreliable(s3, lambda r: "continuation-token" in r.path and "throttle") as url:
         sql.refuses(query.format(url), "503")
@@ -151,7 +159,9 @@ def test_own_process_uses_its_environment(sql, s3, bucket, azure, tmp_path):
     keys = {"AWS_ENDPOINT_URL": s3, "AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET}
     loaded = sql.command("load", "loaded", "s3://bucket/load/*.parquet", **keys)
     assert loaded == "bucket/load/a.parquet: 2 rows\nbucket/load/b.parquet: 2 rows"
-    blob = f"url('abfss://box@{ACCOUNT}.dfs.core.windows.net/own.csv', '{ACCOUNT}', '{ACCOUNT_KEY}')"
+    blob = (
+        f"url('abfss://box@{ACCOUNT}.dfs.core.windows.net/own.csv', '{ACCOUNT}', '{ACCOUNT_KEY}')"
+    )
     script = f"""INSERT INTO FUNCTION {blob} SELECT id FROM url('s3://bucket/load/*');
         SELECT sum(c1) FROM {blob} FORMAT TSV"""
     keys["AZURE_STORAGE_SERVICE_ENDPOINT"] = f"{azure}/{ACCOUNT}"

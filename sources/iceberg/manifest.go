@@ -25,70 +25,64 @@ const (
 	equalityDeletes
 )
 
-type manifest struct {
-	Path     string `avro:"manifest_path"`
-	Length   int64  `avro:"manifest_length"`
-	Spec     int    `avro:"partition_spec_id"`
-	Sequence int64  `avro:"sequence_number"`
+// record is an entry of a manifest or of their list. Which fields it has depends on the version and the writer.
+type record = map[string]any
+
+// integer returns 0 for a field that is absent.
+func integer(value any) int64 {
+	if narrow, ok := value.(int32); ok {
+		return int64(narrow)
+	}
+	n, _ := value.(int64)
+	return n
 }
 
-type manifestEntry struct {
-	Status   int      `avro:"status"`
-	Sequence *int64   `avro:"sequence_number"`
-	File     dataFile `avro:"data_file"`
-}
-
-type dataFile struct {
-	Content     int            `avro:"content"`
-	Path        string         `avro:"file_path"`
-	Format      string         `avro:"file_format"`
-	Partition   map[string]any `avro:"partition"`
-	Size        int64          `avro:"file_size_in_bytes"`
-	Lower       []bound        `avro:"lower_bounds"`
-	Upper       []bound        `avro:"upper_bounds"`
-	EqualityIDs []int          `avro:"equality_ids"`
-}
-
-type bound struct {
-	ID    int    `avro:"key"`
-	Value []byte `avro:"value"`
+// optional returns the zero value for a field that is absent.
+func optional[T any](value any) T {
+	typed, _ := value.(T)
+	return typed
 }
 
 // liveFile is a file of the current snapshot.
 type liveFile struct {
-	dataFile
-	spec     int
-	sequence int64 // of the commit that its content dates from
+	Content     int64
+	Path        string
+	Size        int64
+	Partition   record
+	EqualityIDs []int
+	spec        int
+	sequence    int64 // of the commit that its content dates from
 }
 
 // partition is equal for the files of one partition.
-func (f *liveFile) partition() string { return fmt.Sprintf("%d %q", f.spec, f.Partition) }
+func (f *liveFile) partition() string { return fmt.Sprintf("%d %#v", f.spec, f.Partition) }
 
-func readAvro[T any](ctx context.Context, o store.Object, what string) (records []T, _ error) {
+func readAvro(ctx context.Context, o store.Object, what string, take func(record) error) error {
 	content, err := o.ReadAll(ctx, maxMetadataBytes)
 	if err != nil {
-		return nil, store.About(o, err)
+		return store.About(o, err)
 	}
 	reader, err := ocf.NewReader(bytes.NewReader(content))
 	if err != nil {
-		return nil, store.About(o, damaged(what, err))
+		return store.About(o, damaged(what, err))
 	}
 	defer reader.Close()
-	for {
-		var record T
-		if err := reader.Decode(&record); err == io.EOF { //nolint:errorlint // a wrapped one is a file that was cut short
-			return records, nil
+	for range store.MaxFiles {
+		var entry record
+		if err := reader.Decode(&entry); err == io.EOF { //nolint:errorlint // a wrapped one is a file that was cut short
+			return nil
 		} else if err != nil {
-			return nil, store.About(o, damaged(what, err))
+			return store.About(o, damaged(what, err))
 		}
-		if records = append(records, record); len(records) > store.MaxFiles {
-			return nil, store.About(o, errcode.LimitExceeded.Errorf("%s has more than %d entries", what, store.MaxFiles))
+		if err := take(entry); err != nil {
+			return store.About(o, err)
 		}
 	}
+	return store.About(o, errcode.LimitExceeded.Errorf("%s has %d entries or more", what, store.MaxFiles))
 }
 
 // liveFiles returns the data files that keep accepts, and all the delete files.
-func (t *Table) liveFiles(ctx context.Context, keep func(*dataFile) bool) ([]*liveFile, error) {
+func (t *Table) liveFiles(ctx context.Context, keep func(file record) bool) ([]*liveFile, error) {
 	list, err := t.object(t.snapshot.ManifestList, -1)
 	if err == nil {
 		list, err = list.Store.Stat(ctx, list.Path)
@@ -96,7 +90,11 @@ func (t *Table) liveFiles(ctx context.Context, keep func(*dataFile) bool) ([]*li
 	if err != nil {
 		return nil, store.About(store.Web{}.Show(t.snapshot.ManifestList), err)
 	}
-	manifests, err := readAvro[manifest](ctx, list, "the manifest list")
+	var manifests []record
+	err = readAvro(ctx, list, "the manifest list", func(manifest record) error {
+		manifests = append(manifests, manifest)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -108,41 +106,49 @@ func (t *Table) liveFiles(ctx context.Context, keep func(*dataFile) bool) ([]*li
 	return slices.Concat(files...), err
 }
 
-func (t *Table) filesOf(ctx context.Context, m manifest, keep func(*dataFile) bool) (files []*liveFile, _ error) {
+func (t *Table) filesOf(ctx context.Context, manifest record, keep func(record) bool) (files []*liveFile, _ error) {
 	const deleted = 2
-	o, err := t.object(m.Path, m.Length)
+	o, err := t.object(optional[string](manifest["manifest_path"]), integer(manifest["manifest_length"]))
 	if err != nil {
 		return nil, err
 	}
-	entries, err := readAvro[manifestEntry](ctx, o, "the manifest")
-	for _, e := range entries {
-		switch {
-		case e.Status == deleted || e.File.Content == rows && !keep(&e.File):
-			continue
-		case strings.EqualFold(e.File.Format, "puffin"):
-			return nil, errcode.NotImplemented.Errorf("the table has deletion vectors, which are not supported")
-		case !strings.EqualFold(e.File.Format, "parquet"):
-			return nil, errcode.NotImplemented.Errorf("the table has files in %.20s, and only Parquet is supported", e.File.Format)
-		case e.File.Content < rows || e.File.Content > equalityDeletes:
-			return nil, store.About(o, damaged("the manifest", "a file holds neither rows nor deletes"))
-		case e.Sequence == nil:
-			e.Sequence = &m.Sequence
+	err = readAvro(ctx, o, "the manifest", func(entry record) error {
+		file := optional[record](entry["data_file"])
+		f := &liveFile{
+			Content: integer(file["content"]), Path: optional[string](file["file_path"]), Size: integer(file["file_size_in_bytes"]),
+			Partition: optional[record](file["partition"]), spec: int(integer(manifest["partition_spec_id"])), sequence: integer(entry["sequence_number"]),
 		}
-		e.File.Lower, e.File.Upper = nil, nil
-		files = append(files, &liveFile{e.File, m.Spec, *e.Sequence})
-	}
+		switch format := optional[string](file["file_format"]); {
+		case integer(entry["status"]) == deleted || f.Content == rows && !keep(file):
+			return nil
+		case f.Path == "" || f.Content < rows || f.Content > equalityDeletes:
+			return damaged("the manifest", "an entry names no file of rows or deletes")
+		case strings.EqualFold(format, "puffin"):
+			return errcode.NotImplemented.Errorf("the table has deletion vectors, which are not supported")
+		case !strings.EqualFold(format, "parquet"):
+			return errcode.NotImplemented.Errorf("the table has files in %.20s, and only Parquet is supported", format)
+		case entry["sequence_number"] == nil:
+			f.sequence = integer(manifest["sequence_number"])
+		}
+		for _, id := range optional[[]any](file["equality_ids"]) {
+			f.EqualityIDs = append(f.EqualityIDs, int(integer(id)))
+		}
+		files = append(files, f)
+		return nil
+	})
 	return files, err
 }
 
 // extremes returns bounds on the values of a field as two rows, or nil.
-func (f *dataFile) extremes(id int, t *types.Type) column.Flat {
+func extremes(file record, id int, t *types.Type) column.Flat {
 	var ends [2][]byte
-	for side, bounds := range [][]bound{f.Lower, f.Upper} {
-		i := slices.IndexFunc(bounds, func(b bound) bool { return b.ID == id })
+	for side, name := range []string{"lower_bounds", "upper_bounds"} {
+		bounds := optional[[]any](file[name])
+		i := slices.IndexFunc(bounds, func(b any) bool { return integer(optional[record](b)["key"]) == int64(id) })
 		if i < 0 {
 			return nil
 		}
-		ends[side] = bounds[i].Value
+		ends[side] = optional[[]byte](optional[record](bounds[i])["value"])
 	}
 	low, high := ends[0], ends[1]
 	switch t = t.NotNull(); {

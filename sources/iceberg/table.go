@@ -125,8 +125,8 @@ func (t *Table) Read(ctx context.Context, request external.Request) iter.Seq2[ex
 		if t.snapshot == nil {
 			return
 		}
-		files, err := t.liveFiles(ctx, func(f *dataFile) bool {
-			return request.Filter.Admits(func(c engine.ColumnRef) column.Flat { return f.extremes(t.ids[c.ID], c.Type) })
+		files, err := t.liveFiles(ctx, func(file record) bool {
+			return request.Filter.Admits(func(c engine.ColumnRef) column.Flat { return extremes(file, t.ids[c.ID], c.Type) })
 		})
 		if err != nil {
 			yield(nil, err)

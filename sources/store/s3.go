@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -48,11 +49,23 @@ func NewS3(o S3Options, transport http.RoundTripper) (*S3, error) {
 
 func s3Error(err error) error {
 	if refusal, ok := errors.AsType[minio.ErrorResponse](err); ok && refusal.StatusCode != 0 {
+		if strings.HasPrefix(refusal.Message, "<") { // the page of some proxy
+			return statusError(refusal.StatusCode, "")
+		}
 		return statusError(refusal.StatusCode, ": "+refusal.Code+": "+refusal.Message)
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err
 	}
+	return err
+}
+
+// findRegion has the client learn the bucket's region, which it would otherwise ask for only once, even if throttled.
+func (s *S3) findRegion(ctx context.Context) error {
+	_, err := Retry(ctx, func() (string, int, error) {
+		region, err := s.client.GetBucketLocation(ctx, s.Bucket)
+		return region, minio.ToErrorResponse(err).StatusCode, s3Error(err)
+	})
 	return err
 }
 
@@ -65,6 +78,9 @@ func (s *S3) Show(path string) string { return s.Bucket + "/" + path }
 
 // Stat implements Store.
 func (s *S3) Stat(ctx context.Context, path string) (Object, error) {
+	if err := s.findRegion(ctx); err != nil {
+		return Object{}, err
+	}
 	info, err := s.client.StatObject(ctx, s.Bucket, path, minio.StatObjectOptions{})
 	return s.object(path, info), s3Error(err)
 }
@@ -72,6 +88,10 @@ func (s *S3) Stat(ctx context.Context, path string) (Object, error) {
 // List implements Lister.
 func (s *S3) List(ctx context.Context, prefix string, deep bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
+		if err := s.findRegion(ctx); err != nil {
+			yield(Object{}, err)
+			return
+		}
 		for info := range s.client.ListObjectsIter(ctx, s.Bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: deep}) {
 			if !yield(s.object(info.Key, info), s3Error(info.Err)) {
 				return
@@ -86,7 +106,7 @@ func (s *S3) List(ctx context.Context, prefix string, deep bool) iter.Seq2[Objec
 // Open implements Store.
 func (s *S3) Open(ctx context.Context, o Object, offset, length int64) (io.ReadCloser, error) {
 	var options minio.GetObjectOptions
-	if err := options.SetRange(offset, offset+length-1); err != nil {
+	if err := cmp.Or(s.findRegion(ctx), options.SetRange(offset, offset+length-1)); err != nil {
 		return nil, err
 	}
 	body, info, _, err := s.client.GetObject(ctx, s.Bucket, o.Path, options)
@@ -101,6 +121,9 @@ func (s *S3) Open(ctx context.Context, o Object, offset, length int64) (io.ReadC
 
 // Put implements Store.
 func (s *S3) Put(ctx context.Context, path string, content *io.SectionReader, replace bool) error {
+	if err := s.findRegion(ctx); err != nil {
+		return err
+	}
 	var options minio.PutObjectOptions
 	if !replace {
 		if err := checkFree(ctx, s, path); err != nil {
