@@ -102,8 +102,11 @@ func (f *ParquetFooter) Renamed(name func(path []string, id int) string) (*Parqu
 func alignFields(c column.Flat, from, to *types.Type) (column.Flat, *types.Type) {
 	switch c := c.(type) {
 	case *column.Array:
-		if to.Elem != nil && !to.IsNullable() {
-			elems, t := alignFields(c.Elems, from.Elem, to.Elem)
+		if elem := to.Elem; to.Kind == types.KindArray || to.Kind == types.KindMap {
+			if to.Kind == types.KindMap {
+				elem = types.Tuple(types.Field{Name: "key", Type: to.Key()}, types.Field{Name: "value", Type: to.Value()})
+			}
+			elems, t := alignFields(c.Elems, from.Elem, elem)
 			return &column.Array{Offsets: c.Offsets, Elems: elems}, types.Array(t)
 		}
 	case *column.Nullable:
@@ -116,9 +119,6 @@ func alignFields(c column.Flat, from, to *types.Type) (column.Flat, *types.Type)
 		aligned, fields := &column.Tuple{}, slices.Clone(to.Fields)
 		for i, field := range to.Fields {
 			source := slices.IndexFunc(from.Fields, func(f types.Field) bool { return f.Name == field.Name })
-			if field.Name == "" { // the key or the value of a map
-				source = i
-			}
 			values := column.Flatten(column.Defaults(field.Type, c.Len()))
 			if source >= 0 {
 				values, fields[i].Type = alignFields(c.Fields[source], from.Fields[source].Type, field.Type)

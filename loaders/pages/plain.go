@@ -26,7 +26,10 @@ func PlainOf(c *schema.Column, t *types.Type) (_ Plain, ok bool) {
 	case c.PhysicalType() == parquet.Types.ByteArray && t.Kind == types.KindString:
 		return Plain{t, decodeStrings}, true
 	case c.PhysicalType() == parquet.Types.FixedLenByteArray && t.IsDecimal() && 0 < c.TypeLength() && c.TypeLength() <= decimal64:
-		return Plain{types.DecimalOfWidth(decimal64, t.Scale), bigEndian(c.TypeLength())}, true
+		if t.Width() != decimal64 {
+			t = types.DecimalOfWidth(decimal64, t.Scale)
+		}
+		return Plain{t, bigEndian(c.TypeLength())}, true
 	case width == 0:
 		return Plain{}, false
 	case t.IsInteger():

@@ -137,9 +137,8 @@ def test_bad_credentials_and_secrets(sql, store):
 
 def test_paged_listing(sql, s3, bucket):
     def write(n):
-        sql(
-            f"INSERT INTO FUNCTION s3('{s3}/bucket/many/{n:04}.csv', '{KEY}', '{SECRET}') SELECT {n}"
-        )
+        file = f"s3('{s3}/bucket/many/{n:04}.csv', '{KEY}', '{SECRET}')"
+        sql(f"INSERT INTO FUNCTION {file} SELECT {n}")
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(1010)))
