@@ -29,7 +29,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	s.save("3.csv", "")
 	s.expect("SELECT *, _file FROM file('*')", "1 a 1.csv; 2 b 2.CSV")
 	s.save("4.csv", "id,name\nx,c\n")
-	s.refuse("SELECT * FROM file('*')", errcode.CannotParseInputAssertionFailed, "4.csv")
+	s.refuse("SELECT * FROM file('*')", errcode.CannotParseText, "4.csv: row 1")
 }
 
 func TestGlobs(t *testing.T) {
