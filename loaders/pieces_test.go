@@ -30,7 +30,10 @@ func vectorsBeforeIDs(t *testing.T) []byte {
 		for i := range floats {
 			floats[i], defined[i], repeated[i], ids[i/dims] = float32(random.IntN(100)), 1, int16(min(i%dims, 1)), random.Int64()
 		}
-		group := w.AppendRowGroup()
+		group, err := w.AppendRowGroupChecked()
+		if err != nil {
+			t.Fatal(err)
+		}
 		vectors, err1 := group.NextColumn()
 		_, err2 := vectors.(*file.Float32ColumnChunkWriter).WriteBatch(floats, defined, repeated)
 		numbers, err3 := group.NextColumn()
