@@ -11,7 +11,8 @@ import (
 
 // scanUnder returns the Scan that n only projects and filters, or nil.
 func scanUnder(n plan.Node) *plan.Scan {
-	for ; isRowWise(n); n = *n.Inputs()[0] {
+	for isRowWise(n) {
+		n = *n.Inputs()[0]
 	}
 	scan, _ := n.(*plan.Scan)
 	if scan == nil || plan.IsVolatile(scan.Filter) {
