@@ -38,6 +38,9 @@ type Comparator func(i, j int) int
 
 // Compare returns the comparator of two columns of one type.
 func Compare(left, right Column, key SortKey) Comparator {
+	if a, b := picked(left), picked(right); a.Values != nil && b.Values != nil && (a.Indexes != nil || b.Indexes != nil) {
+		return func(i, j int) int { return key.direct(bytes.Compare(a.at(i), b.at(j))) }
+	}
 	b := Flatten(right)
 	switch a := Flatten(left).(type) {
 	case Numbers:
@@ -60,6 +63,31 @@ func Compare(left, right Column, key SortKey) Comparator {
 		fields := a.(*Tuple).Fields
 		return CompareAll(fields, b.(*Tuple).Fields, slices.Repeat([]SortKey{key}, len(fields)))
 	}
+}
+
+// pickedStrings is strings that are too costly to flatten just to compare them. Without indexes they are flat.
+type pickedStrings struct {
+	Values  *Strings // nil if the column is something else
+	Indexes []uint32
+}
+
+func picked(c Column) pickedStrings {
+	switch c := c.(type) {
+	case *Strings:
+		return pickedStrings{Values: c}
+	case *Indexed:
+		if values, ok := c.Values.(*Strings); ok && c.Indexes != nil {
+			return pickedStrings{values, c.Indexes}
+		}
+	}
+	return pickedStrings{}
+}
+
+func (p pickedStrings) at(row int) []byte {
+	if p.Indexes != nil {
+		row = int(p.Indexes[row])
+	}
+	return p.Values.At(row)
 }
 
 // CompareAll returns the comparator of two lists of columns, the first of which weighs most.

@@ -22,6 +22,20 @@ func (o Offsets) FirstUneven(length int) int {
 	return -1
 }
 
+// Owners returns the row of each item. It marks where rows begin and carries that on, which needs no branch.
+func (o Offsets) Owners(a *Arena) []uint32 {
+	owners, row := Make[uint32](a, o.end()+1), uint32(0)
+	clear(owners)
+	for row, start := range o {
+		owners[start] = uint32(row)
+	}
+	for i, marked := range owners {
+		row = max(row, marked)
+		owners[i] = row
+	}
+	return owners[:o.end()]
+}
+
 func (o Offsets) end() int  { return o[len(o)-1] }
 func (o Offsets) size() int { return 8 * len(o) }
 

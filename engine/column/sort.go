@@ -2,33 +2,54 @@ package column
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"searchd/internal/bf16"
 )
 
+// ranked is a row, and an integer that has the place of its value in the order.
+type ranked struct {
+	rank uint64
+	row  uint32
+}
+
 // SortedRows returns the row numbers of columns in key order. Equal rows keep their order.
 func SortedRows(columns []Column, keys []SortKey, count int) []uint32 {
-	rows := make([]uint32, count)
-	for i := range rows {
-		rows[i] = uint32(i)
-	}
 	columns, keys = splitTuples(columns, keys)
-	runs := [][]uint32{rows} // rows that the keys so far leave tied
-	for k := 0; k < len(keys) && len(runs) > 0; k++ {
-		c := Flatten(columns[k])
-		compare := Compare(c, c, keys[k])
-		var tied [][]uint32
-		for _, run := range runs {
-			sortRun(c, run, keys[k], compare)
-			if k+1 < len(keys) {
-				tied = appendTies(tied, run, compare)
-			}
-		}
-		runs = tied
+	s := sorter{columns: columns, keys: keys, flat: make([]Flat, len(keys)), comparators: make([]Comparator, len(keys))}
+	items := numbered(count)
+	s.sort(items, 0, 0)
+	rows := make([]uint32, count)
+	for i, item := range items {
+		rows[i] = item.row
 	}
 	return rows
+}
+
+func numbered(count int) []ranked {
+	items := make([]ranked, count)
+	for i := range items {
+		items[i].row = uint32(i)
+	}
+	return items
+}
+
+// Ranks returns an integer for each row. Rows whose integers differ are in that order.
+func Ranks(c Column, key SortKey) []uint64 {
+	items, ranks := numbered(c.Len()), make([]uint64, c.Len())
+	switch c := Flatten(c).(type) {
+	case Numbers:
+		c.rank(items, key)
+	case *Strings:
+		c.rank(items, key, 0)
+	}
+	for i, item := range items {
+		ranks[i] = item.rank
+	}
+	return ranks
 }
 
 // splitTuples makes a key of each field of a Tuple, so that the words of a wide number get the radix sort.
@@ -46,52 +67,108 @@ func splitTuples(columns []Column, keys []SortKey) ([]Column, []SortKey) {
 	return columns, keys
 }
 
-// radixThreshold is the run length from which counting passes beat comparisons.
-const radixThreshold = 256
-
-func sortRun(c Flat, rows []uint32, key SortKey, compare Comparator) {
-	order := func(a, b uint32) int { return cmp.Or(compare(int(a), int(b)), cmp.Compare(a, b)) }
-	if slices.IsSortedFunc(rows, order) {
-		return
-	}
-	if numbers, ok := c.(Numbers); ok && len(rows) >= radixThreshold {
-		numbers.sort(rows, key)
-		return
-	}
-	slices.SortFunc(rows, order)
+type sorter struct {
+	columns     []Column
+	keys        []SortKey
+	flat        []Flat // made when first needed, as are the comparators
+	comparators []Comparator
+	scratch     []ranked
 }
 
-func appendTies(runs [][]uint32, sorted []uint32, compare Comparator) [][]uint32 {
-	for start, end := 0, 1; start < len(sorted); start, end = end, end+1 {
-		for end < len(sorted) && compare(int(sorted[start]), int(sorted[end])) == 0 {
+const (
+	rankedBytes = 7   // of a string go into a rank, above a byte for how many it has
+	mostRanked  = 256 // bytes, past which strings are compared
+)
+
+// sort orders items that are tied on the keys before k, and on the first bytes of that one.
+func (s *sorter) sort(items []ranked, k, skipped int) {
+	if k == len(s.keys) {
+		return
+	}
+	if s.flat[k] == nil {
+		s.flat[k] = Flatten(s.columns[k])
+	}
+	text, isText := s.flat[k].(*Strings)
+	if numbers, ok := s.flat[k].(Numbers); ok {
+		numbers.rank(items, s.keys[k])
+	} else if isText && skipped < mostRanked {
+		text.rank(items, s.keys[k], skipped)
+	} else {
+		s.sortByComparing(items, k)
+		return
+	}
+	s.sortRanks(items)
+	for start, end := 0, 1; end < len(items) && (isText || k+1 < len(s.keys)); start, end = end, end+1 {
+		for end < len(items) && items[end].rank == items[start].rank {
+			end++
+		}
+		switch tied := items[start:end]; {
+		case len(tied) == 1:
+		case isText && text.Offsets.Length(int(tied[0].row)) > skipped+rankedBytes:
+			s.sort(tied, k, skipped+rankedBytes)
+		default:
+			s.sort(tied, k+1, 0)
+		}
+	}
+}
+
+func (s *sorter) sortByComparing(items []ranked, k int) {
+	if s.comparators[k] == nil {
+		s.comparators[k] = Compare(s.flat[k], s.flat[k], s.keys[k])
+	}
+	compare := func(a, b ranked) int { return s.comparators[k](int(a.row), int(b.row)) }
+	slices.SortFunc(items, func(a, b ranked) int { return cmp.Or(compare(a, b), cmp.Compare(a.row, b.row)) })
+	for start, end := 0, 1; end < len(items) && k+1 < len(s.keys); start, end = end, end+1 {
+		for end < len(items) && compare(items[start], items[end]) == 0 {
 			end++
 		}
 		if end-start > 1 {
-			runs = append(runs, sorted[start:end])
+			s.sort(items[start:end], k+1, 0)
 		}
 	}
-	return runs
 }
 
-func (v *Vector[T]) sort(rows []uint32, key SortKey) {
-	var flip uint64
-	if key.Descending {
-		flip = math.MaxUint64
+func (k SortKey) flip() uint64 {
+	if k.Descending {
+		return math.MaxUint64
 	}
-	ranks := make([]uint64, len(rows))
-	for i, row := range rows {
-		switch x := any(v.Values[row]).(type) {
-		case bf16.Value:
-			ranks[i] = floatRank(float64(x.Float32()), flip, key)
-		case float32, float64:
-			ranks[i] = floatRank(float64(v.Values[row]), flip, key)
-		case uint64:
-			ranks[i] = x ^ flip
-		default:
-			ranks[i] = uint64(int64(v.Values[row])) ^ 1<<63 ^ flip
+	return 0
+}
+
+func (v *Vector[T]) rank(items []ranked, key SortKey) {
+	flip := key.flip()
+	switch values := any(v).(type) {
+	case *Vector[bf16.Value]:
+		for i, item := range items {
+			items[i].rank = floatRank(float64(values.Values[item.row].Float32()), flip, key)
 		}
+		return
+	case *Vector[float32], *Vector[float64]:
+		for i, item := range items {
+			items[i].rank = floatRank(float64(v.Values[item.row]), flip, key)
+		}
+		return
+	case *Vector[uint64]:
+		flip ^= 1 << 63
 	}
-	radixSort(ranks, rows)
+	for i, item := range items {
+		items[i].rank = uint64(int64(v.Values[item.row])) ^ 1<<63 ^ flip
+	}
+}
+
+// rank goes by the bytes after the skipped ones, which every row must have.
+func (s *Strings) rank(items []ranked, key SortKey, skipped int) {
+	flip := key.flip()
+	for i, item := range items {
+		var word [8]byte
+		rest := s.At(int(item.row))[skipped:]
+		if len(rest) >= len(word) {
+			word = [8]byte(rest)
+		} else {
+			copy(word[:], rest)
+		}
+		items[i].rank = (binary.BigEndian.Uint64(word[:])&^0xff | uint64(min(len(rest), rankedBytes+1))) ^ flip
+	}
 }
 
 // floatRank maps x to an integer with the same place in the order.
@@ -107,32 +184,54 @@ func floatRank(x float64, flip uint64, key SortKey) uint64 {
 	return (math.Float64bits(x) | 1<<63) ^ flip
 }
 
-// radixSort sorts rows by ranks, stably, passing over the bytes in which no two ranks differ.
-func radixSort(ranks []uint64, rows []uint32) {
-	var differing uint64
-	for _, rank := range ranks {
-		differing |= rank ^ ranks[0]
+const (
+	fewItems  = 24
+	digitBits = 11
+)
+
+// sortRanks is a stable radix sort, from the highest digit in which ranks differ.
+func (s *sorter) sortRanks(items []ranked) {
+	if len(items) > fewItems && !s.dealByDigit(items) {
+		return
 	}
-	result := rows
-	nextRanks, nextRows := make([]uint64, len(ranks)), make([]uint32, len(rows))
-	for shift := 0; shift < 64; shift += 8 {
-		if uint8(differing>>shift) == 0 {
-			continue
+	for i := 1; i < len(items); i++ {
+		item, at := items[i], i
+		for ; at > 0 && items[at-1].rank > item.rank; at-- {
+			items[at] = items[at-1]
 		}
-		var place [256]int
-		for _, rank := range ranks {
-			place[uint8(rank>>shift)]++
-		}
-		total := 0
-		for digit, count := range place {
-			place[digit], total = total, total+count
-		}
-		for i, rank := range ranks {
-			at := &place[uint8(rank>>shift)]
-			nextRanks[*at], nextRows[*at] = rank, rows[i]
-			*at++
-		}
-		ranks, nextRanks, rows, nextRows = nextRanks, ranks, nextRows, rows
+		items[at] = item
 	}
-	copy(result, rows)
+}
+
+// dealByDigit sorts items but for short runs, and reports whether it has left any.
+func (s *sorter) dealByDigit(items []ranked) bool {
+	least, greatest, falls := items[0].rank, items[0].rank, uint64(0)
+	for _, item := range items {
+		least, greatest = min(least, item.rank), max(greatest, item.rank)
+		falls |= greatest ^ item.rank
+	}
+	if falls == 0 {
+		return false
+	}
+	shift := uint(max(bits.Len64(greatest-least)-min(bits.Len(uint(len(items))), digitBits), 0))
+	var room [1<<digitBits + 1]uint32
+	ends := room[:(greatest-least)>>shift+2]
+	for _, item := range items {
+		ends[(item.rank-least)>>shift+1]++
+	}
+	for digit := 1; digit < len(ends); digit++ {
+		ends[digit] += ends[digit-1]
+	}
+	s.scratch = append(s.scratch[:0], items...)
+	for _, item := range s.scratch {
+		end := &ends[(item.rank-least)>>shift]
+		items[*end] = item
+		*end++
+	}
+	for start, digit := uint32(0), 0; shift > 0 && digit < len(ends)-1; start, digit = ends[digit], digit+1 {
+		if ends[digit]-start > fewItems {
+			s.dealByDigit(items[start:ends[digit]])
+		}
+	}
+	return shift > 0
 }

@@ -41,7 +41,7 @@ type Numbers interface {
 	takeIn(a *Arena, rows []uint32) Flat
 	compress(a *Arena, set []uint64, count int) Flat
 	comparator(other Column, key SortKey) Comparator
-	sort(rows []uint32, key SortKey)
+	rank(items []ranked, key SortKey)
 }
 
 // Vector is a column of fixed-width numbers.

@@ -1390,6 +1390,43 @@ loop:
 	VZEROUPPER
 	RET
 
+// func candidates(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512BW
+TEXT ·candidates(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Z0
+	SHRQ         $0x08, BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Z1
+	SHRQ         $0x08, BX
+	VMOVQ        BX, X2
+	VPBROADCASTB X2, Z2
+	SHRQ         $0x08, BX
+
+loop:
+	VPCMPEQB (CX), Z0, K1
+	VPCMPEQB (CX)(DI*1), Z1, K1, K1
+	VPCMPEQB (CX)(SI*1), Z2, K1, K1
+	KORTESTQ K1, K1
+	JNZ      done
+	ADDQ     $0x00000040, CX
+	SUBQ     $0x00000040, DX
+	JG       loop
+
+done:
+	MOVQ  DX, (AX)
+	KMOVQ K1, 8(AX)
+	VZEROUPPER
+	RET
+
 // func addFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 // Requires: AVX, AVX512F
 TEXT ·addFloats(SB), NOSPLIT, $0-48

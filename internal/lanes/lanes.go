@@ -31,6 +31,7 @@ type kernelSet struct {
 	within, bounds, compress, scale, scaleAdd, multiply bySize
 	unsigned, signed, unpack                            [9]bySize // from one size to another
 	sum, sumGroups, nonZero, mix, lookUp                kernel
+	candidates                                          kernel
 	floats                                              [4]kernel
 }
 

@@ -65,6 +65,11 @@ func answers[T Integer](seed uint64) map[string]any {
 	for i := range floats {
 		floats[i] = r.NormFloat64()
 	}
+	text := make([]byte, 3*n)
+	for i := range text {
+		text[i] = byte(r.IntN(3))
+	}
+	all["Search"] = new(Search).Index(text, text[len(text)-min(1+r.IntN(12), len(text)):])
 	all["LookUp"], all["Floats"] = groups, floats
 	Floats(Operator(seed%4), floats, floats, []float64{3})
 	Floats(Operator(seed/4%4), floats, []float64{7}, floats)

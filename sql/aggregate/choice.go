@@ -107,7 +107,9 @@ func (c *choice) Add(b Batch) {
 func (c *choice) offer(values, keys column.Column, groups []uint32, positions []int64, later int64) {
 	var versusKept, versusOffered column.Comparator
 	if c.keys != nil {
-		keys = column.Flatten(keys)
+		if !c.keyType.IsString() {
+			keys = column.Flatten(keys)
+		}
 		order := column.SortKey{Descending: c.greatest}
 		versusKept, versusOffered = column.Compare(keys, c.keys, order), column.Compare(keys, keys, order)
 	}

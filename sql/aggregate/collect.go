@@ -106,7 +106,7 @@ func bindSample(params parameters, args []*types.Type) (*types.Type, func() Stat
 	}
 	return bindSome(func(all grouped, n int) grouped {
 		random := rand.New(rand.NewPCG(convert.WrapFloat(seed), 0))
-		lots := each(owners(all.offsets), func(uint32) uint64 { return random.Uint64() })
+		lots := each(all.offsets.Owners(nil), func(uint32) uint64 { return random.Uint64() })
 		all.args = append(all.args, column.VectorOf(lots...))
 		return all.sortedBy(1, column.SortKey{}).first(n)
 	})(params, args)
@@ -189,11 +189,11 @@ func bindIntersect(_ parameters, args []*types.Type) (*types.Type, func() States
 	}
 	return args[0], collecting(args, 0, func(all grouped) (column.Flat, error) {
 		arrays := all.args[0].(*column.Array)
-		rowOf, groupOf := owners(arrays.Offsets), owners(all.offsets)
+		rowOf, groupOf := arrays.Offsets.Owners(nil), all.offsets.Owners(nil)
 		groups := each(rowOf, func(row uint32) uint32 { return groupOf[row] })
 		// Each element is counted once per array, and must be in as many arrays as its group has.
 		return reduce(byKey(args[0].Elem, onceEach([]*types.Type{types.UInt32}, counting.newStates), func(keys grouped) (column.Flat, error) {
-			counts, group := column.Values[uint64](keys.args[1]), owners(keys.offsets)
+			counts, group := column.Values[uint64](keys.args[1]), keys.offsets.Owners(nil)
 			return keys.filter(func(row, _, _ int) bool { return int(counts[row]) == all.offsets.Length(int(group[row])) }).array(0), nil
 		})(), Batch{Args: blockOf(arrays.Elems, column.VectorOf(rowOf...)), Groups: groups, GroupCount: all.count()})
 	}), nil

@@ -127,7 +127,7 @@ func elements(b Batch) (Batch, error) {
 		}
 	}
 	b.Args = blockOf(each(arrays, func(a *column.Array) column.Column { return a.Elems })...)
-	b.Groups = each(owners(arrays[0].Offsets), func(row uint32) uint32 { return b.Groups[row] })
+	b.Groups = each(arrays[0].Offsets.Owners(nil), func(row uint32) uint32 { return b.Groups[row] })
 	return b, nil
 }
 
@@ -143,7 +143,7 @@ func bindForEach(inner *Function, params parameters, args []*types.Type) (*types
 	}
 	return types.Array(result), after(func(b Batch) (Batch, error) {
 		offsets := column.Flatten(b.Args.Columns[0]).(*column.Array).Offsets
-		places := owners(offsets)
+		places := offsets.Owners(nil)
 		for i, row := range places {
 			places[i] = uint32(i - offsets[row])
 		}
@@ -234,7 +234,7 @@ func scatter(all grouped, t *types.Type, filler column.Column, length func(from,
 		}
 	}
 	rows := make([]uint32, offsets[all.count()])
-	for row, group := range slices.Backward(owners(all.offsets)) {
+	for row, group := range slices.Backward(all.offsets.Owners(nil)) {
 		if places[row] < uint64(offsets.Length(int(group))) {
 			rows[offsets[group]+int(places[row])] = uint32(row + 1)
 		}

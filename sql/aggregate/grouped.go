@@ -38,20 +38,9 @@ func (g grouped) array(arg int) *column.Array {
 	return &column.Array{Offsets: g.offsets, Elems: g.args[arg]}
 }
 
-// owners returns the number of the span that each element lies in.
-func owners(offsets column.Offsets) []uint32 {
-	list := make([]uint32, 0, offsets[len(offsets)-1])
-	for span := range len(offsets) - 1 {
-		for range offsets.Length(span) {
-			list = append(list, uint32(span))
-		}
-	}
-	return list
-}
-
 // sortedBy orders the rows of each group by one argument. Equal rows keep their order.
 func (g grouped) sortedBy(arg int, order column.SortKey) grouped {
-	keys := []column.Column{column.VectorOf(owners(g.offsets)...), g.args[arg]}
+	keys := []column.Column{column.VectorOf(g.offsets.Owners(nil)...), g.args[arg]}
 	return g.take(column.SortedRows(keys, []column.SortKey{{}, order}, keys[0].Len()), g.offsets)
 }
 
@@ -80,7 +69,7 @@ func (g grouped) first(n int) grouped {
 
 // batch returns the rows with only the given columns.
 func (g grouped) batch(columns ...column.Flat) Batch {
-	groups := owners(g.offsets)
+	groups := g.offsets.Owners(nil)
 	args := column.Block{Columns: asColumns(columns), Rows: len(groups)}
 	return Batch{Args: args, Groups: groups, GroupCount: g.count()}
 }

@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"searchd/engine/column"
@@ -94,7 +93,7 @@ func bindSum(_ parameters, args []*types.Type) (*types.Type, func() States, erro
 	case types.KindFloat64:
 		return sum, sumRules[float64]().newStates, err
 	}
-	return sum, then(wideMeanRules(args[0], sum).newStates, func(pairs column.Flat) (column.Flat, error) {
+	return sum, then(wideMeans(args[0], sum), func(pairs column.Flat) (column.Flat, error) {
 		return pairs.(*column.Tuple).Fields[0], nil
 	}), err
 }
@@ -127,7 +126,7 @@ func sumAndCount(t *types.Type) (*types.Type, func() States) {
 	case types.KindFloat64:
 		return sum, meanRules[float64]().newStates
 	}
-	return sum, wideMeanRules(t, sum).newStates
+	return sum, wideMeans(t, sum)
 }
 
 func bindSumCount(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
@@ -283,34 +282,19 @@ func (m *wideMean) merge(other wideMean) {
 	m.count += other.count
 }
 
-func (m *wideMean) add(x int64) {
-	sign, carry := uint64(x>>63), uint64(0)
-	m.sum[0], carry = bits.Add64(m.sum[0], uint64(x), 0)
-	m.sum[1], carry = bits.Add64(m.sum[1], sign, carry)
-	m.sum[2], carry = bits.Add64(m.sum[2], sign, carry)
-	m.sum[3], _ = bits.Add64(m.sum[3], sign, carry)
-	m.count++
+// wideMeans returns states whose result is the tuple of sum and count, where the sum has 128 bits or more.
+func wideMeans(t, sum *types.Type) func() States {
+	if t.Width() > 0 {
+		return longMeanRules.newStates
+	}
+	return wideMeanRules(t, sum).newStates
 }
 
 func wideMeanRules(t, sum *types.Type) cellRules[wideMean] {
 	return cellRules[wideMean]{
 		add: func(means []wideMean, b Batch) {
-			if t.Width() == 0 {
-				for row, x := range wide.Load(b.Args.Columns[0], t) {
-					means[b.Groups[row]].merge(wideMean{x, 1})
-				}
-				return
-			}
-			values := convert.Numbers[int64](b.Args.Columns[0])
-			least, greatest := lanes.Bounds(values)
-			if limit := math.MaxInt64 / int64(len(values)); b.GroupCount <= len(values)/4 && least >= -limit && greatest <= limit {
-				for group, t := range totalsOf(blob.Cast[uint64](values), b) {
-					means[group].merge(wideMean{wide.FromInt64(int64(t.Sum)), t.Count})
-				}
-				return
-			}
-			for row, x := range values {
-				means[b.Groups[row]].add(x)
+			for row, x := range wide.Load(b.Args.Columns[0], t) {
+				means[b.Groups[row]].merge(wideMean{x, 1})
 			}
 		},
 		merge: (*wideMean).merge,

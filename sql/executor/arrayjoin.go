@@ -17,7 +17,7 @@ func (e *Execution) arrayJoin(n *plan.ArrayJoin, next consumer) error {
 	if err != nil {
 		return err
 	}
-	return e.feed(n.Input, pipe(func(t *task, b column.Block, push pusher) error {
+	return e.feed(n.Input, pipePassing(func(t *task, b column.Block, push pusher) error {
 		owners, elements, err := unnest(n, flatten(arrays.of(b)))
 		if err != nil || len(owners) == 0 {
 			return err
@@ -44,17 +44,19 @@ func unnest(n *plan.ArrayJoin, arrays column.Block) (owners []uint32, elements c
 		}
 		elements.Columns = append(elements.Columns, c.(*column.Array).Elems)
 	}
+	if !n.Left {
+		elements.Rows = offsets[arrays.Rows]
+		return offsets.Owners(column.ArenaOf(arrays.Columns...)), elements, nil
+	}
 	var places []uint32 // of the real elements, if defaults lie between them
 	owners = make([]uint32, 0, offsets[arrays.Rows])
 	for row := range arrays.Rows {
 		length := offsets.Length(row)
 		for range length {
-			if n.Left {
-				places = append(places, uint32(len(owners)))
-			}
+			places = append(places, uint32(len(owners)))
 			owners = append(owners, uint32(row))
 		}
-		if n.Left && length == 0 {
+		if length == 0 {
 			owners = append(owners, uint32(row))
 		}
 	}

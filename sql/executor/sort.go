@@ -2,6 +2,7 @@ package executor
 
 import (
 	"cmp"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -79,8 +80,8 @@ func (e *Execution) sort(n *plan.Sort, next consumer) error {
 	}))
 }
 
-// maxTop is the most rows that are kept as the best so far. For more, all are sorted, which can use the disk.
-const maxTop = 1 << 20
+// maxTop is the most rows that are kept as the best so far. For more it is faster to sort all, which can use the disk.
+const maxTop = 1 << 16
 
 const (
 	blocksPerBucket  = 2
@@ -92,16 +93,22 @@ const (
 // bounds, which are then sorted apart.
 func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error) {
 	buckets := min(keys.Rows/(blocksPerBucket*e.blockRows()), maxBuckets)
-	if buckets < 2 {
+	if buckets < 2 || len(keys.Columns) == 0 {
 		return column.SortedRows(keys.Columns, order.directions, keys.Rows), nil
 	}
 	compare := stable(order.compare(keys, keys))
 	bounds := sampleBounds(keys.Rows, buckets, compare)
+	// Comparing is slow, so the ranks of the first key settle what they can.
+	boundRanks := column.Ranks(keys.Columns[0].Take(bounds), order.directions[0])
 	dealt := make([][][]uint32, buckets) // by run of input, then by bucket
 	err := e.spread(keys.Rows, buckets, func(run int) error {
 		own := make([][]uint32, buckets)
-		for row := uint32(keys.Rows * run / buckets); row < uint32(keys.Rows*(run+1)/buckets); row++ {
-			bucket := sort.Search(len(bounds), func(i int) bool { return compare(row, bounds[i]) < 0 })
+		from, to := keys.Rows*run/buckets, keys.Rows*(run+1)/buckets
+		for i, rank := range column.Ranks(keys.Columns[0].Slice(from, to), order.directions[0]) {
+			row, bucket := uint32(from+i), countBelow(boundRanks, rank)
+			if tied := boundRanks[bucket:]; len(tied) > 0 && tied[0] == rank {
+				bucket += sort.Search(len(tied), func(i int) bool { return tied[i] > rank || compare(row, bounds[bucket+i]) < 0 })
+			}
 			own[bucket] = append(own[bucket], row)
 		}
 		dealt[run] = own
@@ -120,6 +127,16 @@ func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error
 		return nil
 	})
 	return slices.Concat(sorted...), err
+}
+
+// countBelow is a binary search without a branch to mispredict.
+func countBelow(sorted []uint64, rank uint64) int {
+	count := 0
+	for n := len(sorted); n > 0; n /= 2 {
+		_, below := bits.Sub64(sorted[count+n/2], rank, 0)
+		count += (n + 1) / 2 & -int(below)
+	}
+	return count
 }
 
 // sampleBounds returns the rows that divide all of them into buckets of about one size.

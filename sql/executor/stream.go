@@ -188,6 +188,9 @@ func (d *drive) perform(t *task) {
 		return d.run(t, func(b column.Block) error { return d.sink(t, b) })
 	}))
 	rows := t.to - t.from
+	if d.lends && d.e.blockBytes() == maxBlockBytes {
+		t.bytes /= 3 // much of it was counted twice, or was never flattened, and none of it lasts
+	}
 	d.taskRows.Store(int64(min(d.e.rowsThatFit(rows, t.bytes), taskGrowth*int(d.taskRows.Load()))))
 }
 

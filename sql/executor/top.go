@@ -9,6 +9,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 	"searchd/sql/plan"
 )
 
@@ -86,14 +87,16 @@ type top struct {
 }
 
 func (p *top) add(t *task, b column.Block) error {
-	keys, position := flatten(p.of(b)), t.position
+	position := t.position
 	if p.picker != nil {
 		position = storedPosition(t.part, t.from)
 	}
-	rows, _ := p.best(keys, p.contenders(keys, position))
+	rows := p.contenders(p.of(b), position)
 	if len(rows) == 0 {
 		return nil
 	}
+	b = keep(b, rows)
+	rows, _ = p.best(p.of(b), allRows(b.Rows))
 	b = flatten(keep(b, rows))
 	p.blocks, p.positions = append(p.blocks, b), append(p.positions, slices.Repeat([]int64{position}, b.Rows)...)
 	if err := p.memory.resize(&p.charged, p.charged+b.Size()+8*b.Rows); err != nil {
@@ -143,11 +146,13 @@ func (p *top) contenders(keys column.Block, position int64) []uint32 {
 	if len(rows) == 0 {
 		return nil
 	}
-	compare := p.compare(keys, p.threshold)
-	return slices.DeleteFunc(rows, func(row uint32) bool {
-		order := compare(int(row), 0)
-		return order > 0 || order == 0 && !p.withTies && position >= p.position
-	})
+	compare, next := p.compare(keep(keys, rows), p.threshold), 0
+	for i, row := range rows {
+		if order := compare(i, 0); order < 0 || order == 0 && (p.withTies || position < p.position) {
+			rows[next], next = row, next+1
+		}
+	}
+	return rows[:next]
 }
 
 // screen quickly drops rows whose first key is a number that is plainly worse than the bound.
@@ -159,13 +164,25 @@ func (p *top) screen(first, bound column.Column) []uint32 {
 	case t.IsFloat():
 		p.scratch = notWorse[float64](p.scratch[:0], first, bound, descending)
 	case t.IsUnsigned():
-		p.scratch = notWorse[uint64](p.scratch[:0], first, bound, descending)
+		return integersNotWorse[uint64](first, bound, descending)
 	case t.Width() > 0:
-		p.scratch = notWorse[int64](p.scratch[:0], first, bound, descending)
+		return integersNotWorse[int64](first, bound, descending)
 	default:
 		return allRows(first.Len())
 	}
 	return p.scratch
+}
+
+func integersNotWorse[T uint64 | int64](values, bound column.Column, descending bool) []uint32 {
+	low, high := lanes.Limits[T]()
+	if limit := convert.Numbers[T](bound)[0]; descending {
+		low = limit
+	} else {
+		high = limit
+	}
+	flags := make([]uint8, values.Len())
+	lanes.Within(flags, convert.Numbers[T](values), low, high, 1)
+	return trueRows(flags)
 }
 
 // notWorse appends to rows. A NaN on either side stays, for the comparator to place.

@@ -28,6 +28,8 @@ var rules = []rule{
 	{"push limits", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(pushLimit)},
 	merging,
 	{"top of each branch", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(topOfEachBranch)},
+	{"sum before shifting", func(s *settings.Settings) bool { return s.SumBeforeShifting }, everywhere(sumBeforeShifting)},
+	{"group by fewer keys", func(s *settings.Settings) bool { return s.GroupByFewerKeys }, everywhere(groupByFewerKeys)},
 	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
 	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},

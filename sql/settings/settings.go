@@ -57,6 +57,8 @@ type Optimizer struct {
 	ForcePrimaryKey           bool
 	PathsFromMetadata         bool
 	TrivialCount              bool
+	SumBeforeShifting         bool
+	GroupByFewerKeys          bool
 	LazyMaterialization       bool
 }
 

@@ -20,7 +20,7 @@ _EXACT = {
     "Array": "sumArray(goals), maxArray(goals)",
     "State": "finalizeAggregation(avgState(load_ms))",
     "NULLs": "avg(age), count(age)",
-    "frequent": "topK(1)(country)",
+    "frequent": "topK(3, 100)(country)",
 }
 
 _ESTIMATED = {

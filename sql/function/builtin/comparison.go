@@ -100,6 +100,8 @@ func comparedAs(t, other *types.Type) *types.Type {
 // bindLongNumbers compares where a side is a Decimal or a wide integer.
 func (r relation) bindLongNumbers(args []function.Arg) (*types.Type, function.Eval, error) {
 	switch a, b := args[0].Type, args[1].Type; {
+	case a.IsDecimal() && a.Width() > 0 && args[0].Const == nil && isModestFloat(args[1], a):
+		return r.bindDecimalToFloat(a, convert.Numbers[float64](args[1].Const)[0])
 	case a.IsFloat() || b.IsFloat():
 		return asFloats(r.bind)(args)
 	case a.Width() > 0 && a.Scale == b.Scale && a.Layout() == b.Layout():
@@ -221,21 +223,28 @@ func compareIntegers[T column.Integer](r relation, in []column.Column, rows int)
 	if !ok || !isConstant {
 		return compareNumbers[T](r, in, rows)
 	}
+	value := column.Values[T](constant)[0]
+	return compareToRange(r, column.ArenaOf(values), values.Values, value, value)
+}
+
+// compareToRange compares integers with something that those from low to high equal. There may be none.
+func compareToRange[T column.Integer](r relation, arena *column.Arena, values []T, low, high T) column.Column {
 	inside := flag(r&equal != 0)
 	if inside == 0 {
 		r = ^r
 	}
 	least, greatest := lanes.Limits[T]()
-	low, high := column.Values[T](constant)[0], column.Values[T](constant)[0]
 	if r&less != 0 {
 		low = least
 	}
 	if r&greater != 0 {
 		high = greatest
 	}
-	arena := column.ArenaOf(values)
-	out := column.Make[uint8](arena, rows)
-	lanes.Within(out, values.Values, low, high, inside)
+	if low > high {
+		return column.Constant(column.VectorOf(1-inside), len(values))
+	}
+	out := column.Make[uint8](arena, len(values))
+	lanes.Within(out, values, low, high, inside)
 	return column.VectorIn(arena, out)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"searchd/internal/errcode"
+	kernels "searchd/internal/lanes"
 )
 
 // Test decides whether texts fit a pattern.
@@ -46,9 +47,10 @@ func (t Test) Mark(data []byte, offsets []int, flags []uint8) {
 			t.confirm = func(s []byte) bool { return a.fits(s, other) }
 		}
 	}
+	var search kernels.Search
 	for row := 0; row < len(flags); row++ {
 		if len(t.required) > 0 {
-			i := bytes.Index(data[offsets[row]:offsets[len(flags)]], t.required)
+			i := search.Index(data[offsets[row]:offsets[len(flags)]], t.required)
 			if i < 0 {
 				return
 			}

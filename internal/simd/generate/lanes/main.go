@@ -58,6 +58,7 @@ func main() {
 	nonZero()
 	mix()
 	lookUp()
+	candidates()
 	floats()
 	Generate()
 }
@@ -318,6 +319,31 @@ func floats() {
 			})
 		})
 	}
+}
+
+// candidates looks through a for the three bytes of x, at no distance, half of y, and y. It stores the
+// number of bytes left where it first finds any, and a bit for each place there.
+func candidates() {
+	define("candidates", func(k kernel) {
+		half, wanted := GP64(), make([]reg.VecVirtual, 3)
+		MOVQ(k.y, half)
+		SHRQ(U8(1), half)
+		for i := range wanted {
+			wanted[i] = broadcast(k.x, 1)
+			SHRQ(U8(8), k.x)
+		}
+		mask := K()
+		k.loop(register, [3]int{0, register}, func() {
+			VPCMPEQB(at(k.a, 0), wanted[0], mask)
+			VPCMPEQB(Mem{Base: k.a, Index: half, Scale: 1}, wanted[1], mask, mask)
+			VPCMPEQB(Mem{Base: k.a, Index: k.y, Scale: 1}, wanted[2], mask, mask)
+			KORTESTQ(mask, mask)
+			JNZ(LabelRef("done"))
+		})
+		Label("done")
+		MOVQ(k.n, at(k.dst, 0))
+		KMOVQ(mask, at(k.dst, 8))
+	})
 }
 
 func mix() {
