@@ -41,8 +41,8 @@ func (o Offsets) size() int { return 8 * len(o) }
 
 func (o Offsets) appendEven(rows, length int) Offsets {
 	o = slices.Grow(o, rows)
-	for range rows {
-		o = append(o, o.end()+length)
+	for end, row := o.end(), 1; row <= rows; row++ {
+		o = append(o, end+row*length)
 	}
 	return o
 }
@@ -98,6 +98,22 @@ func StringsOf(values ...string) *Strings {
 		s.EndRow()
 	}
 	return s
+}
+
+// BuildStrings returns the column of what write appends for each row. The first rows tell how much room to make.
+func BuildStrings(a *Arena, rows int, write func(dst []byte, row int) []byte) *Strings {
+	const sampled, mostRoom = 32, 4 << 20
+	offsets := Make[int](a, rows+1)
+	offsets[0] = 0
+	var data []byte
+	for row := range rows {
+		if room := min(len(data)*rows/sampled*5/4, mostRoom); row == sampled && room > cap(data) {
+			data = append(Make[byte](a, room)[:0], data...)
+		}
+		data = write(data, row)
+		offsets[row+1] = len(data)
+	}
+	return StringsIn(a, offsets, data)
 }
 
 // At returns one row in place.

@@ -35,6 +35,7 @@ type Numbers interface {
 	View(raw []byte) Numbers
 
 	home() *Arena
+	interleave(a *Arena, columns []Column) Flat
 	viewIn(a *Arena, raw []byte) Numbers
 	clone() Flat
 	repeat(a *Arena, n int) Flat
@@ -78,6 +79,31 @@ func (v *Vector[T]) repeat(a *Arena, n int) Flat {
 	values := Make[T](a, n)
 	lanes.Fill(values, v.Values[0])
 	return VectorIn(a, values)
+}
+
+// Interleave returns the first row of each of some columns of one kind of number, then the second of each, and so on.
+func Interleave(columns []Column) Flat {
+	first := columns[0]
+	if indexed, ok := first.(*Indexed); ok {
+		first = indexed.Values
+	}
+	return first.(Numbers).interleave(ArenaOf(columns...), columns)
+}
+
+func (*Vector[T]) interleave(a *Arena, columns []Column) Flat {
+	all := Make[T](a, len(columns)*columns[0].Len())
+	for i, c := range columns {
+		if value, ok := ConstantValue(c); ok {
+			for at, x := i, Values[T](value)[0]; at < len(all); at += len(columns) {
+				all[at] = x
+			}
+			continue
+		}
+		for row, x := range Values[T](c) {
+			all[row*len(columns)+i] = x
+		}
+	}
+	return VectorIn(a, all)
 }
 
 func (v *Vector[T]) compress(a *Arena, set []uint64, count int) Flat {

@@ -55,12 +55,7 @@ func toText(from *types.Type) step { return printAs(from, text.Raw) }
 
 func printAs(from *types.Type, style text.Style) step {
 	return func(c column.Flat) (column.Flat, error) {
-		printRow, printed := text.NewPrinter(from, c, style), column.StringsOf()
-		for row := range c.Len() {
-			printed.Data = printRow(printed.Data, row)
-			printed.EndRow()
-		}
-		return printed, nil
+		return column.BuildStrings(column.ArenaOf(c), c.Len(), text.NewPrinter(from, c, style)), nil
 	}
 }
 

@@ -35,7 +35,7 @@ func identifierPrinter(t *types.Type, c column.Column) Printer {
 	high, low := wide.Word(c.(*column.Tuple), 0), wide.Word(c.(*column.Tuple), 1)
 	if t.Kind == types.KindUUID {
 		return func(dst []byte, row int) []byte {
-			return append(dst, uuid.UUID(joinWords(low[row], high[row])).String()...)
+			return appendUUID(dst, low[row], high[row])
 		}
 	}
 	return func(dst []byte, row int) []byte {

@@ -71,6 +71,9 @@ func (d dialect) timeParser(t *types.Type) Parser {
 		})
 	case types.KindDateTime:
 		return vectorParser(func(field []byte) (uint32, error) {
+			if second, ok := plainSecond(field, t); ok {
+				return second, nil
+			}
 			when, err := d.parseTime(field, t, 0, math.MaxUint32)
 			return uint32(when.Unix()), err
 		})

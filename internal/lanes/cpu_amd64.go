@@ -27,7 +27,7 @@ func init() {
 			8: {1: cut64to8, 2: cut64to16, 4: cut64to32},
 		},
 		unpack: [9]bySize{4: {1: unpack32to8, 2: unpack32to16, 4: unpack32to32}, 8: {4: unpack64to32, 8: unpack64to64}},
-		sum:    sum, sumGroups: sumGroups, nonZero: nonZero, mix: mix, lookUp: lookUp, candidates: candidates,
+		sum:    sum, sumGroups: sumGroups, nonZero: nonZero, mix: mix, lookUp: lookUp, quotients: quotients, candidates: candidates,
 		floats: [...]kernel{Add: addFloats, Subtract: subtractFloats, Times: multiplyFloats, Divide: divideFloats},
 	}
 }

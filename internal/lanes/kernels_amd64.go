@@ -147,6 +147,9 @@ func mix(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
+func quotients(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
 func candidates(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape

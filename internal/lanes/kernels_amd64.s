@@ -1390,6 +1390,33 @@ loop:
 	VZEROUPPER
 	RET
 
+// func quotients(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·quotients(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Z0
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Z1
+
+loop:
+	VCVTUQQ2PD  (CX), Z2
+	VADDPD      Z1, Z2, Z2
+	VMULPD      Z0, Z2, Z2
+	VCVTTPD2UQQ Z2, Z2
+	VMOVDQU64   Z2, (AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x00000008, DX
+	JG          loop
+	VZEROUPPER
+	RET
+
 // func candidates(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 // Requires: AVX, AVX512BW
 TEXT ·candidates(SB), NOSPLIT, $0-48

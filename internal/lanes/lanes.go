@@ -8,6 +8,7 @@ package lanes
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -32,6 +33,7 @@ type kernelSet struct {
 	unsigned, signed, unpack                            [9]bySize // from one size to another
 	sum, sumGroups, nonZero, mix, lookUp                kernel
 	candidates                                          kernel
+	quotients                                           kernel
 	floats                                              [4]kernel
 }
 
@@ -131,6 +133,22 @@ func Multiply[T Integer](dst, a, b []T) {
 	dst, b = dst[:len(a)], b[:len(a)]
 	for i := kernels.multiply[sizeOf[T]()].call(start(dst), start(a), start(b), len(a), 0, 0); i < len(a); i++ {
 		dst[i] = a[i] * b[i]
+	}
+}
+
+// Quotients sets dst to values/divisor, rounded down. It multiplies, which is several times faster.
+func Quotients(dst, values []uint64, divisor uint64) {
+	const exactInFloats = 1 << 50
+	dst, i := dst[:len(values)], 0
+	if kernels.quotients != nil && len(values) >= run {
+		if _, greatest := Bounds(values); greatest < exactInFloats {
+			i = kernels.quotients.call(start(dst), start(values), nil, len(values), math.Float64bits(1/float64(divisor)), math.Float64bits(0.5))
+		}
+	}
+	for inverse := ^uint64(0) / divisor; i < len(values); i++ {
+		quotient, _ := bits.Mul64(values[i], inverse) // at most one too small
+		_, below := bits.Sub64(values[i]-quotient*divisor, divisor, 0)
+		dst[i] = quotient + 1 - below
 	}
 }
 

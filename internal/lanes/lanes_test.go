@@ -65,6 +65,12 @@ func answers[T Integer](seed uint64) map[string]any {
 	for i := range floats {
 		floats[i] = r.NormFloat64()
 	}
+	divisor, multiples := 1+r.Uint64()>>(1+r.IntN(63)), make([]uint64, n)
+	for i := range multiples {
+		multiples[i] = max(r.Uint64N(1<<50)/divisor*divisor, 1) - r.Uint64N(2)
+	}
+	Quotients(multiples, multiples, divisor)
+	all["Quotients"] = multiples
 	text := make([]byte, 3*n)
 	for i := range text {
 		text[i] = byte(r.IntN(3))

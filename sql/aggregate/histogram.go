@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"searchd/engine/column"
@@ -52,7 +53,7 @@ func (h *histogram) seek(value uint64) *bin {
 }
 
 func (h *histogram) add(b bin) {
-	if 2*h.count >= len(h.slots) {
+	if 2*h.count >= len(h.slots) && h.count < mostBins {
 		h.rebuild(max(4, 2*len(h.slots)), h.ignored)
 	}
 	own := h.seek(b.least)
@@ -71,25 +72,25 @@ func (h *histogram) bitsToIgnore() uint8 {
 	if h.ignored > 0 { // bins are dense by now, and one more bit joins many
 		return h.ignored + 1
 	}
-	ranks := make([]uint64, 0, h.count)
-	for _, b := range h.slots {
-		if b.weight != 0 {
-			ranks = append(ranks, b.least)
-		}
-	}
-	slices.Sort(ranks)
-	closest := uint64(math.MaxUint64)
-	for i, rank := range ranks[1:] {
-		closest = min(closest, rank^ranks[i])
+	bins, closest := h.sorted(nil), uint64(math.MaxUint64)
+	for i, b := range bins[1:] {
+		closest = min(closest, b.least^bins[i].least)
 	}
 	return uint8(bits.Len64(closest))
 }
 
 func (h *histogram) rebuild(slots int, ignored uint8) {
-	old := h.slots
-	*h = histogram{slots: make([]bin, slots), ignored: ignored}
-	h.addAll(old, ignored)
+	old := binLists.Get().(*[]bin)
+	defer binLists.Put(old)
+	*old = h.used((*old)[:0])
+	if clear(h.slots); slots > len(h.slots) {
+		h.slots = make([]bin, slots)
+	}
+	h.count, h.ignored = 0, ignored
+	h.addAll(*old, ignored)
 }
+
+var binLists = sync.Pool{New: func() any { return new([]bin) }}
 
 func (h *histogram) addAll(bins []bin, ignored uint8) {
 	if ignored > h.ignored {
@@ -111,15 +112,27 @@ func (h *histogram) merge(other *histogram) {
 
 func (h *histogram) size() int { return binBytes * len(h.slots) }
 
-// sorted appends the bins in use, in order.
-func (h *histogram) sorted(bins []bin) []bin {
+// used appends the bins in use.
+func (h *histogram) used(bins []bin) []bin {
+	count := len(bins)
+	bins = slices.Grow(bins, h.count+1)[:count+h.count+1]
 	for _, b := range h.slots {
-		if b.weight != 0 {
-			bins = append(bins, b)
-		}
+		bins[count] = b
+		count += int(min(b.weight, 1))
 	}
-	slices.SortFunc(bins, func(a, b bin) int { return cmp.Compare(a.least, b.least) })
-	return bins
+	return bins[:count]
+}
+
+// sorted returns the bins in use, in order. It may use room.
+func (h *histogram) sorted(room []bin) []bin {
+	const fewBins = 64
+	bins := h.used(room[:0])
+	if len(bins) <= fewBins {
+		slices.SortFunc(bins, func(a, b bin) int { return cmp.Compare(a.least, b.least) })
+		return bins
+	}
+	leasts := eachCell(func(b bin) uint64 { return b.least })(bins)
+	return each(column.SortedRows([]column.Column{leasts}, []column.SortKey{{}}, len(bins)), func(i uint32) bin { return bins[i] })
 }
 
 func (h *histogram) appendTo(stored []byte) []byte {
@@ -180,7 +193,7 @@ func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func
 		var bins []bin
 		results := make([]float64, 0, len(all)*len(levels))
 		for group := range all {
-			bins = all[group].sorted(bins[:0])
+			bins = all[group].sorted(bins)
 			var n float64
 			for _, b := range bins {
 				n += float64(b.weight)

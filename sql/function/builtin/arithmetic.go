@@ -166,7 +166,7 @@ func divideIntegers(op operator, in []column.Column, left, right *types.Type, ro
 	a, b := numbersOf[uint64](in[0]), numbersOf[uint64](in[1])
 	aMask, bMask, remainder := signMask(left), signMask(right), op == modulo
 	if b.mask == 0 && len(a.values) == rows && aMask == 0 && b.at(0) != 0 && b.at(0)&bMask == 0 {
-		return divideByConstant(a.values, b.at(0), remainder), nil
+		return divideByConstant(column.ArenaOf(in...), a.values, b.at(0), remainder), nil
 	}
 	out := make([]uint64, rows)
 	least := uint64(1) << (8*left.Width() - 1)

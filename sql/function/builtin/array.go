@@ -107,6 +107,9 @@ func bindArray(args []function.Arg) (*types.Type, function.Eval, error) {
 
 func gatherArguments(elem *types.Type) function.Eval {
 	return func(in []column.Column, rows int) (column.Column, error) {
+		if len(in) > 0 && elem.Width() > 0 && 8*rows*len(in) <= maxResultBytes {
+			return &column.Array{Offsets: column.EvenOffsets(rows, len(in)), Elems: column.Interleave(in)}, nil
+		}
 		p := poolOf(elem, in)
 		if err := checkArraySize(float64(rows*len(in)), p.values); err != nil {
 			return nil, err

@@ -71,7 +71,12 @@ func bitwise(f func(a, b uint64) uint64) function.Bind {
 				}), nil
 			}
 			a, b := numbersOf[uint64](in[0]), numbersOf[uint64](in[last])
-			return convert.Wrap(eachRow(rows, func(row int) uint64 { return f(a.at(row), b.at(row)) }), t), nil
+			arena := column.ArenaOf(in...)
+			out := column.Make[uint64](arena, rows)
+			for row := range out {
+				out[row] = f(a.at(row), b.at(row))
+			}
+			return convert.Wrap(column.VectorIn(arena, out), t), nil
 		}, nil
 	}
 }

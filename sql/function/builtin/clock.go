@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 )
 
 const (
@@ -122,10 +123,11 @@ type times struct {
 	*clock
 	ticks     numbers[int64]
 	perSecond int64 // 0 for days
+	arena     *column.Arena
 }
 
 func timesOf(c column.Column, t *types.Type) *times {
-	x := &times{clock: clockOf(t), ticks: numbersOf[int64](c)}
+	x := &times{clock: clockOf(t), ticks: numbersOf[int64](c), arena: column.ArenaOf(c)}
 	if hasClock(t) {
 		x.perSecond = t.TicksPerSecond()
 	}
@@ -181,16 +183,11 @@ func dateTime64In(zone *time.Location, digits int) *types.Type {
 
 // byDay returns f of the day of each row. Days repeat, so it usually computes each only once.
 func (x *times) byDay(rows int, f func(epochDay) int64) *column.Vector[int64] {
-	days, first, last := make([]int64, rows), int64(math.MaxInt64), int64(math.MinInt64)
-	for row := range days {
-		day := x.ticks.at(row)
-		if x.perSecond == 1 {
-			day = floorDiv(day+x.offsetAt(day), secondsPerDay)
-		} else if x.perSecond > 1 {
-			day = x.moment(row).days()
-		}
-		days[row], first, last = day, min(first, day), max(last, day)
+	if rows == 0 {
+		return column.VectorOf[int64]()
 	}
+	days := x.days(rows)
+	first, last := lanes.Bounds(days)
 	if last-first >= int64(rows) {
 		return eachRow(rows, func(row int) int64 { return f(epochDay(days[row])) })
 	}
@@ -198,5 +195,5 @@ func (x *times) byDay(rows int, f func(epochDay) int64) *column.Vector[int64] {
 	for row, day := range days {
 		days[row] = table[day-first]
 	}
-	return column.VectorOf(days...)
+	return column.VectorIn(x.arena, days)
 }

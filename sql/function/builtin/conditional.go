@@ -8,6 +8,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -64,16 +65,11 @@ func bindMultiIf(args []function.Arg) (*types.Type, function.Eval, error) {
 }
 
 func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {
-	switch t.Layout() {
-	case types.KindUInt8:
-		return chooseNumbers[uint8](in, rows)
-	case types.KindUInt16:
-		return chooseNumbers[uint16](in, rows)
-	case types.KindUInt32:
-		return chooseNumbers[uint32](in, rows)
-	case types.KindInt32:
-		return chooseNumbers[int32](in, rows)
-	case types.KindUInt64, types.KindInt64:
+	switch width := t.Width(); {
+	case width == 0 || t.IsFloat():
+	case width <= 4:
+		return convert.Wrap(chooseNumbers[uint32](in, rows), t)
+	default:
 		return convert.Wrap(chooseNumbers[uint64](in, rows), t)
 	}
 	var branches []column.Column
@@ -94,17 +90,16 @@ func chooseBranches(t *types.Type, in []column.Column, rows int) column.Column {
 	return column.Pick(p.values, chosen)
 }
 
-func chooseNumbers[T column.Integer](in []column.Column, rows int) column.Column {
-	chosen, rest := make([]T, rows), numbersOf[T](in[len(in)-1])
+// chooseNumbers computes rest + taken * (then - rest), which has no branch to mispredict.
+func chooseNumbers[T uint32 | uint64](in []column.Column, rows int) column.Column {
+	arena, rest := column.ArenaOf(in...), in[len(in)-1]
 	for i := len(in) - 3; i >= 0; i -= 2 {
 		taken, _ := rowsAre(1, in[i])
-		then := numbersOf[T](in[i+1])
-		for row, flag := range taken {
-			chosen[row] = rest.at(row) + T(flag)*(then.at(row)-rest.at(row))
-		}
-		rest = numbers[T]{chosen, -1}
+		change := computeIntegers[T](minus, []column.Column{in[i+1], rest}, rows)
+		lanes.Multiply(change.Values, change.Values, convert.Numbers[T](column.VectorIn(arena, taken)))
+		rest = computeIntegers[T](plus, []column.Column{change, rest}, rows)
 	}
-	return column.VectorOf(chosen...)
+	return rest
 }
 
 func caseFormula(x []term) term {

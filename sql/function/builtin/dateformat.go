@@ -80,7 +80,7 @@ func printTimes(from *types.Type, arg int, items []patternItem) function.Eval {
 			return nil, err
 		}
 		x := timesOf(in[arg], from)
-		return eachText(rows, func(dst []byte, row int) []byte {
+		return column.BuildStrings(x.arena, rows, func(dst []byte, row int) []byte {
 			m := x.moment(row)
 			for i := range items {
 				dst = items[i].print(dst, m, x.zone)
@@ -118,6 +118,9 @@ func (item *patternItem) print(dst []byte, m moment, zone *time.Location) []byte
 func appendPadded(dst []byte, n int64, width int) []byte {
 	if width == 2 && uint64(n) < 100 {
 		return append(dst, '0'+byte(n/10), '0'+byte(n%10))
+	}
+	if width == 4 && uint64(n) < 10000 {
+		return appendPadded(appendPadded(dst, n/100, 2), n%100, 2)
 	}
 	for rest := n / 10; rest != 0; rest /= 10 {
 		width--

@@ -160,7 +160,11 @@ func datePartOf(source partSource, from, t *types.Type, part datePart) function.
 func bindDatePart(source partSource, t *types.Type, part datePart) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from, err := inZone(args, 1)
-		return t, datePartOf(source, from, t, part), err
+		eval := datePartOf(source, from, t, part)
+		if source == ofClock {
+			eval = byTimeOfDay(from, t, part, eval)
+		}
+		return t, eval, err
 	}
 }
 

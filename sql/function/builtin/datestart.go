@@ -125,7 +125,7 @@ func bindStartOf(unit timeUnit, n int64) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		from, err := midnightsInZone(args, 1)
 		t := unit.startType(from.Zone)
-		return t, roundTimes(from, t, unit.floor(n)), err
+		return t, unit.flooring(from, t, n), err
 	}
 }
 
@@ -172,7 +172,7 @@ func bindStartOfInterval(args []function.Arg) (*types.Type, function.Eval, error
 		return bindStepsFromOrigin(from, args[2].Type, unit, n)
 	}
 	t := unit.startType(from.Zone)
-	return t, roundTimes(from, t, unit.floor(n)), nil
+	return t, unit.flooring(from, t, n), nil
 }
 
 func bindStepsFromOrigin(from, origin *types.Type, unit timeUnit, n int64) (*types.Type, function.Eval, error) {
@@ -209,7 +209,7 @@ func bindDateTrunc(args []function.Arg) (*types.Type, function.Eval, error) {
 	case wide:
 		t = dateTime64In(from.Zone, t.Scale)
 	}
-	eval := roundTimes(from, t, unit.floor(1))
+	eval := unit.flooring(from, t, 1)
 	return t, func(in []column.Column, rows int) (column.Column, error) { return eval(in[1:], rows) }, err
 }
 

@@ -1,12 +1,11 @@
 package builtin
 
 import (
-	"math/bits"
-
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -95,21 +94,11 @@ func bindDivisors(f func(a, b uint64) uint64) function.Bind {
 	}
 }
 
-// divideByConstant divides unsigned integers by a multiplication, which is several times faster.
-// The estimate of each quotient is at most one too small.
-func divideByConstant(values []uint64, divisor uint64, remainder bool) column.Column {
-	inverse, out := ^uint64(0)/divisor, make([]uint64, len(values))
-	if remainder {
-		for i, x := range values {
-			quotient, _ := bits.Mul64(x, inverse)
-			rest := x - quotient*divisor
-			out[i] = min(rest, rest-divisor)
-		}
-		return column.VectorOf(out...)
+// divideByConstant divides unsigned integers.
+func divideByConstant(arena *column.Arena, values []uint64, divisor uint64, remainder bool) *column.Vector[uint64] {
+	out := column.Make[uint64](arena, len(values))
+	if lanes.Quotients(out, values, divisor); remainder {
+		lanes.ScaleAdd(out, out, -divisor, values)
 	}
-	for i, x := range values {
-		quotient, _ := bits.Mul64(x, inverse)
-		out[i] = quotient + uint64(flag(x-quotient*divisor >= divisor))
-	}
-	return column.VectorOf(out...)
+	return column.VectorIn(arena, out)
 }

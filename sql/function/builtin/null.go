@@ -6,6 +6,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/dynamic"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
@@ -46,7 +47,10 @@ func bindIsNull(flip uint8) function.Bind {
 			if nulls == nil {
 				return column.Constant(column.VectorOf(flip), rows), nil
 			}
-			return eachRow(rows, func(row int) uint8 { return nulls[row] ^ flip }), nil
+			arena := column.ArenaOf(in...)
+			flags := column.Make[uint8](arena, rows)
+			lanes.Within(flags, nulls, 0, 0, flip)
+			return column.VectorIn(arena, flags), nil
 		}, nil
 	}
 }

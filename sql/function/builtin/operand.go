@@ -104,12 +104,7 @@ func eachRow[T column.Element](rows int, f func(row int) T) *column.Vector[T] {
 
 // eachText returns the column of what write appends for each row.
 func eachText(rows int, write func(dst []byte, row int) []byte) *column.Strings {
-	result := &column.Strings{Offsets: make(column.Offsets, 1, rows+1)}
-	for row := range rows {
-		result.Data = write(result.Data, row)
-		result.EndRow()
-	}
-	return result
+	return column.BuildStrings(nil, rows, write)
 }
 
 func flag(holds bool) uint8 {

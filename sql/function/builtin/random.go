@@ -3,19 +3,21 @@ package builtin
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
 func randomFunctions() []definition {
 	return []definition{
-		define("rand([ignored])", random(types.UInt32, rand.Uint32), "A random UInt32 for each row. Calls with different arguments are independent.").
+		define("rand([ignored])", randomIntegers(types.UInt32), "A random UInt32 for each row. Calls with different arguments are independent.").
 			example("rand() % 10 < 10", "1").alias("rand32").anyCase().volatile().exactTypes(),
-		define("rand64([ignored])", random(types.UInt64, rand.Uint64), "A random UInt64 for each row.").
+		define("rand64([ignored])", randomIntegers(types.UInt64), "A random UInt64 for each row.").
 			example("rand64(1) = rand64(2)", "0").volatile().exactTypes(),
 		define("randCanonical([ignored])", random(types.Float64, rand.Float64), "A random Float64 from 0 up to 1 for each row.").
 			example("randCanonical() < 1", "1").volatile().exactTypes(),
@@ -46,6 +48,22 @@ func random[T column.Number](t *types.Type, next func() T) function.Bind {
 		return eachRow(rows, func(int) T { return next() }), nil
 	})
 }
+
+// randomIntegers scrambles a counter that starts anywhere, as SplitMix does.
+func randomIntegers(t *types.Type) function.Bind {
+	return returns(t, func(_ []column.Column, rows int) (column.Column, error) {
+		words, next, step := make([]uint64, rows), rand.Uint64(), rand.Uint64()|1
+		for i := range words {
+			words[i], next = next, next+step
+		}
+		for run := range slices.Chunk(words, len(noWords)) {
+			lanes.Mix(run, noWords[:len(run)])
+		}
+		return convert.Wrap(column.VectorOf(words...), t), nil
+	})
+}
+
+var noWords [1024]uint64
 
 func bindRandConstant([]function.Arg) (*types.Type, function.Eval, error) {
 	return types.UInt32, function.Always(column.VectorOf(rand.Uint32())), nil

@@ -113,9 +113,13 @@ func measure[T simd.Float](m distance.Metric, a operand, elems []T, b operand, r
 	if b.constant {
 		return distance.Measure(distance.NewQuery(m, queries(0)), room, elems)
 	}
+	query := &distance.Query{Metric: m}
 	for row := range rows { // each result overwrites only what the row before used as room
 		from, to := a.span(row)
-		distance.Measure(distance.NewQuery(m, queries(row)), room[row:row+distance.Room], elems[from:to])
+		if query.Values = queries(row); m == distance.Cosine { // no other needs the query's norm
+			query = distance.NewQuery(m, query.Values)
+		}
+		distance.Measure(query, room[row:row+distance.Room], elems[from:to])
 	}
 	return room[:rows]
 }

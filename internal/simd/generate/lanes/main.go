@@ -58,6 +58,7 @@ func main() {
 	nonZero()
 	mix()
 	lookUp()
+	quotients()
 	candidates()
 	floats()
 	Generate()
@@ -343,6 +344,21 @@ func candidates() {
 		Label("done")
 		MOVQ(k.n, at(k.dst, 0))
 		KMOVQ(mask, at(k.dst, 8))
+	})
+}
+
+// quotients adds the float y to each integer, and multiplies that by the float x.
+func quotients() {
+	define("quotients", func(k kernel) {
+		inverse, half := broadcast(k.x, 8), broadcast(k.y, 8)
+		k.loop(8, [3]int{register, register}, func() {
+			v := ZMM()
+			VCVTUQQ2PD(at(k.a, 0), v)
+			VADDPD(half, v, v)
+			VMULPD(inverse, v, v)
+			VCVTTPD2UQQ(v, v)
+			VMOVDQU64(v, at(k.dst, 0))
+		})
 	})
 }
 
