@@ -47,6 +47,9 @@ func (p planner) temporal(from, to *types.Type) step {
 
 func wholeSeconds(from *types.Type) step {
 	return func(c column.Flat) (column.Flat, error) {
+		if from.Scale == 0 {
+			return Wrap(c, types.Int64), nil
+		}
 		seconds := make([]int64, c.Len())
 		for i, ticks := range Numbers[int64](c) {
 			seconds[i] = ticks / from.TicksPerSecond()

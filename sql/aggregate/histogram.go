@@ -41,11 +41,29 @@ func unordered(word uint64) float64 {
 	return math.Float64frombits(word ^ (uint64(int64(^word)>>63) | 1<<63))
 }
 
+// home returns the first slot in which the bin of a value may be.
+func (h *histogram) home(value uint64) uint64 {
+	hash := value >> (h.ignored & 63) * secretFactor
+	at, _ := bits.Mul64((hash^hash>>32)*0x9e3779b97f4a7c15+uint64(len(h.slots))*hash, uint64(len(h.slots)))
+	return at
+}
+
+// touchBins loads the bins of some values. With no branch to mispredict, their cache misses overlap.
+//
+//go:noinline
+func touchBins(all []histogram, values []float64, groups []uint32) (sum uint64) {
+	for row, x := range values {
+		if h := &all[groups[row]]; len(h.slots) > 0 {
+			b := &h.slots[h.home(ordered(x))]
+			sum += b.least + b.weight
+		}
+	}
+	return sum
+}
+
 // seek returns the bin of a value, or a free one.
 func (h *histogram) seek(value uint64) *bin {
-	key := value >> (h.ignored & 63)
-	hash := key * secretFactor
-	at, _ := bits.Mul64((hash^hash>>32)*0x9e3779b97f4a7c15+uint64(len(h.slots))*hash, uint64(len(h.slots)))
+	key, at := value>>(h.ignored&63), h.home(value)
 	for h.slots[at].weight != 0 && h.slots[at].least>>(h.ignored&63) != key {
 		at = (at + 1) & uint64(len(h.slots)-1)
 	}
@@ -164,6 +182,8 @@ func valueAt(bins []bin, rank float64) float64 {
 	return least + float64((greatest-least)*(rank/last))
 }
 
+const touchedRows = 128
+
 // estimating returns states whose result is a float for each level of each group.
 func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func() States {
 	add := func(all []histogram, b Batch) (grown int) {
@@ -171,7 +191,11 @@ func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func
 		if m.weighted {
 			weights = convert.Numbers[float64](b.Args.Columns[1])
 		}
-		for row, x := range unscaled(b.Args.Columns[0], t) {
+		values := unscaled(b.Args.Columns[0], t)
+		for row, x := range values {
+			if row%touchedRows == 0 {
+				touchBins(all, values[row:min(row+touchedRows, len(values))], b.Groups[row:])
+			}
 			weight := uint64(1)
 			if m.weighted {
 				weight = uint64(min(max(weights[row], 0), math.MaxInt64))

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math"
 	"sync"
 
 	"searchd/engine/column"
@@ -88,4 +89,15 @@ func (u timeUnit) flooring(from, t *types.Type, n int64) function.Eval {
 		lanes.ScaleAdd(excess, excess, -1, x.ticks.values)
 		return convert.Wrap(column.VectorIn(x.arena, excess), t), nil
 	}
+}
+
+// addByDay adds n units of a day or more to a DateTime in UTC, where all times of one day move alike.
+func (u timeUnit) addByDay(x *times, n int64, rows int) column.Column {
+	moved := x.byDay(rows, func(d epochDay) int64 {
+		return u.add(x.clock, moment{unix: d.midnight(), local: d.midnight()}, n).unix - d.midnight()
+	})
+	for row, shift := range moved.Values {
+		moved.Values[row] = min(max(x.ticks.at(row)+shift, 0), math.MaxUint32)
+	}
+	return convert.Wrap(moved, types.DateTime)
 }

@@ -75,11 +75,15 @@ func printTimes(from *types.Type, arg int, items []patternItem) function.Eval {
 	for _, item := range items {
 		longest += max(item.width, len(item.literal), 4)
 	}
+	template, slots := templateOf(items)
 	return func(in []column.Column, rows int) (column.Column, error) {
 		if err := checkStringSize(float64(longest) * float64(rows)); err != nil {
 			return nil, err
 		}
 		x := timesOf(in[arg], from)
+		if slots != nil && from.Kind != types.KindDateTime64 { // whose years may lack four digits
+			return fillTemplate(x, template, slots, rows), nil
+		}
 		return column.BuildStrings(x.arena, rows, func(dst []byte, row int) []byte {
 			m := x.moment(row)
 			for i := range items {
@@ -88,6 +92,47 @@ func printTimes(from *types.Type, arg int, items []patternItem) function.Eval {
 			return dst
 		}), nil
 	}
+}
+
+// digitPair is the place in a template of two digits: of a field, or with centuryField of the year's first two.
+type digitPair struct {
+	at    int
+	field timeField
+}
+
+// templateOf returns the text of a pattern that has only literals and the plain fields of a date and time, or nothing.
+func templateOf(items []patternItem) (template []byte, slots []digitPair) {
+	for _, item := range items {
+		isPlain := item.field <= secondField && item.padded && item.names == nil
+		switch {
+		case item.field == literalField:
+			template = append(template, item.literal...)
+		case isPlain && item.field == yearField && item.width == 4:
+			slots, template = append(slots, digitPair{len(template), centuryField}, digitPair{len(template) + 2, yearField}), append(template, "0000"...)
+		case isPlain && item.field != yearField && item.width == 2:
+			slots, template = append(slots, digitPair{len(template), item.field}), append(template, "00"...)
+		default:
+			return nil, nil
+		}
+	}
+	return template, slots
+}
+
+func fillTemplate(x *times, template []byte, slots []digitPair, rows int) column.Column {
+	data := column.Make[byte](x.arena, rows*len(template))
+	var pairs [centuryField + 1]uint32
+	for row := range rows {
+		m, text := x.moment(row), data[row*len(template):]
+		year, month, day := m.day().date()
+		second := uint32(m.ofDay())
+		pairs[centuryField], pairs[yearField], pairs[monthField], pairs[dayField] = uint32(year)/100, uint32(year)%100, uint32(month), uint32(day)
+		pairs[hourField], pairs[minuteField], pairs[secondField] = second/3600, second/60%60, second%60
+		copy(text, template)
+		for _, slot := range slots {
+			text[slot.at], text[slot.at+1] = '0'+byte(pairs[slot.field]/10), '0'+byte(pairs[slot.field]%10)
+		}
+	}
+	return column.StringsIn(x.arena, column.EvenOffsets(rows, len(template)), data)
 }
 
 func (item *patternItem) print(dst []byte, m moment, zone *time.Location) []byte {

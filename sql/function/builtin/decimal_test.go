@@ -58,7 +58,7 @@ func TestDivisionByConstant(t *testing.T) {
 	for range 10000 {
 		divisor, x := max(r.Uint64()>>r.IntN(64), 1), r.Uint64()>>r.IntN(64)
 		values := []uint64{x, x - x%divisor, 0, 1<<64 - 1}
-		quotients, rests := column.Values[uint64](divideByConstant(values, divisor, false)), column.Values[uint64](divideByConstant(values, divisor, true))
+		quotients, rests := column.Values[uint64](divideByConstant(nil, values, divisor, false)), column.Values[uint64](divideByConstant(nil, values, divisor, true))
 		for i, x := range values {
 			if quotients[i] != x/divisor || rests[i] != x%divisor {
 				t.Fatalf("%d / %d = %d, rest %d", x, divisor, quotients[i], rests[i])

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+"time"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,6 +120,9 @@ func (u timeUnit) bindAdd(direction int64) function.Bind {
 		t := u.sumType(from)
 		return t, func(in []column.Column, rows int) (column.Column, error) {
 			x, counts := timesOf(in[0], from), countsOf(in[1], args[1].Type)
+			if counts.mask == 0 && u.nanos == 0 && from.Kind == types.KindDateTime && t.Kind == from.Kind && x.zone == time.UTC {
+				return u.addByDay(x, direction*counts.at(0), rows), nil
+			}
 			return eachMoment(t, rows, func(row int) moment { return u.add(x.clock, x.moment(row), direction*counts.at(row)) }), nil
 		}, err
 	})

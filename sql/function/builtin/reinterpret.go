@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"searchd/engine/column"
+"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/blob"
@@ -87,6 +88,9 @@ func reinterpretAs(to *types.Type) function.Bind {
 			return nil, nil, errcode.IllegalTypeOfArgument.Errorf("cannot reinterpret %s as %s", from, to)
 		}
 		return to, func(in []column.Column, rows int) (column.Column, error) {
+			if words, ok := in[0].(*column.Tuple); ok && from.Bytes() == to.Bytes() && from.Kind != types.KindIPv6 && to.Kind != types.KindIPv6 {
+				return &column.Tuple{Fields: slices.Concat([]column.Flat{convert.Wrap(words.Fields[0], to.Fields[0].Type)}, words.Fields[1:])}, nil
+			}
 			raw := rawBytes(in[0], from)
 			switch {
 			case to.Kind == types.KindArray:

@@ -77,6 +77,9 @@ func editDistance[T comparable](scratch *[]int, a, b []T, swaps bool) (uint64, e
 	if err := checkComparedPairs(len(a), len(b)); err != nil {
 		return 0, err
 	}
+	if len(a) == 0 || len(b) == 0 {
+		return uint64(len(a) + len(b)), nil
+	}
 	width := len(b) + 1
 	cells := zeroedCells(scratch, 3*width)
 	older, previous, current := cells[:width], cells[width:2*width], cells[2*width:]
