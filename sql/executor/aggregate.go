@@ -134,11 +134,3 @@ func (g *grouper) stateBytes() (n int) {
 	}
 	return n
 }
-
-// index hashes a block of keys on all workers.
-func (e *Execution) index(of selection, keys column.Block, memory *account) (*keytable.Index, error) {
-	if err := memory.charge(keytable.BytesPerRow * keys.Rows); err != nil {
-		return nil, err
-	}
-	return keytable.Build(of.types, keys, e.hashing(keys.Rows))
-}

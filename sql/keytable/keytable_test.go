@@ -91,22 +91,12 @@ func checkKeys(t *testing.T, keyTypes []*types.Type, block column.Block) {
 		t.Errorf("%v: the table numbers keys wrongly", keyTypes)
 	}
 
-	indexed := block.Rows / 2
-	index, err := Build(keyTypes, block.Slice(0, indexed), serially)
+	union, err := Unite(keyTypes, []column.Block{block.Slice(0, 10).Clone(), block.Slice(10, block.Rows).Clone()}, true, serially)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := index.Number(); !slices.Equal(got, numbers[:indexed]) {
-		t.Errorf("%v: the index numbers keys wrongly", keyTypes)
-	}
-	for row, got := range new(Finder).Find(index, block) {
-		want := fresh[numbers[row]]
-		if int(want) >= indexed {
-			want = None
-		}
-		if got != want {
-			t.Fatalf("%v: row %d finds %d, want %d", keyTypes, row, got, want)
-		}
+	if got, _ := union.Number(serially); !slices.Equal(got, numbers) {
+		t.Errorf("%v: the union numbers keys wrongly", keyTypes)
 	}
 }
 

@@ -46,7 +46,7 @@ func (t *Table) makeRoom(rows int) bool {
 			r.passing = passedWindows * held
 		}
 		clear(t.slots)
-		t.stored.chunks[0].forget()
+		t.stored.forget()
 		t.forgotten, r.rows = t.count, 0
 	}
 	if r.passing > 0 {

@@ -1,4 +1,4 @@
-// Package keytable hashes rows of key columns, a block at a time, for grouping and joining.
+// Package keytable hashes rows of key columns, a block at a time, for grouping.
 //
 // Tables are open-addressed and hold no pointers. Keys of fixed width are packed into words, and one
 // that fits in a single word is never stored, since its hash is reversible. NULL equals NULL, and
@@ -35,17 +35,10 @@ func (s slots) seek(hash, start uint64) uint64 {
 	}
 }
 
-// store holds keys by number, in chunks of 1<<shift.
-type store struct {
-	chunks []keys
-	shift  uint
-}
-
 // confirm goes on from the place that seek found, to the one that is free or holds this very key.
-func (s slots) confirm(at uint64, k *keys, row int, stored *store) uint64 {
+func (s slots) confirm(at uint64, k *keys, row int, stored *keys) uint64 {
 	for s[at].entry != 0 {
-		number := int(s[at].entry - 1)
-		if k.equal(row, &stored.chunks[number>>stored.shift], number&(1<<stored.shift-1)) {
+		if k.equal(row, stored, int(s[at].entry-1)) {
 			break
 		}
 		at = s.seek(k.hashes[row], at+1)
@@ -57,7 +50,7 @@ func (s slots) confirm(at uint64, k *keys, row int, stored *store) uint64 {
 type Table struct {
 	layout layout
 	slots  slots
-	stored store
+	stored keys
 	count  int
 
 	forgotten int      // the numbers that the slots no longer hold
@@ -72,15 +65,14 @@ type Table struct {
 // New returns an empty table for keys of the given types.
 func New(keyTypes []*types.Type) *Table {
 	l := newLayout(keyTypes)
-	stored := store{[]keys{newStored(l)}, 32}
-	return &Table{layout: l, slots: newSlots(32), stored: stored}
+	return &Table{layout: l, slots: newSlots(32), stored: newStored(l)}
 }
 
 // Len returns how many numbers have been given.
 func (t *Table) Len() int { return t.count }
 
 // Size returns the bytes that grow with Len.
-func (t *Table) Size() int { return slotSize*len(t.slots) + t.stored.chunks[0].size() }
+func (t *Table) Size() int { return slotSize*len(t.slots) + t.stored.size() }
 
 // Insert returns the number of each row's key, and the rows that brought a new one. Both are valid
 // until the next call.
@@ -152,7 +144,7 @@ func (t *Table) insertRun(from, to int) {
 		t.count++
 		held := t.count - t.forgotten
 		if s[at] = (slot{hash, uint32(held)}); k.stride != 1 {
-			t.stored.chunks[0].keep(k, row)
+			t.stored.keep(k, row)
 		}
 		if held > max(len(s)/8, len(s)/2-sparseSlots) {
 			s = s.doubled()

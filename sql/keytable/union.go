@@ -1,6 +1,7 @@
 package keytable
 
 import (
+	"math"
 	"math/bits"
 	"sync"
 
@@ -15,6 +16,12 @@ const (
 	partitionRows  = 1 << 13
 	mostPartitions = 1 << 9
 )
+
+// None stands for no row.
+const None = math.MaxUint32
+
+// Spread calls do for the tasks 0 to tasks-1, on as many goroutines as it likes.
+type Spread func(tasks int, do func(task int)) error
 
 // UnionBytesPerRow is about what Unite needs for each row that may repeat.
 const UnionBytesPerRow = 20

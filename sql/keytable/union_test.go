@@ -12,12 +12,6 @@ import (
 func TestRecentKeysUniteInOrderOfFirstAppearance(t *testing.T) {
 	const blocks, rows = 40, 5000
 	keyTypes := []*types.Type{types.UInt64, types.String, types.Int32}
-	serial := func(tasks int, do func(int)) error {
-		for task := range tasks {
-			do(task)
-		}
-		return nil
-	}
 	for _, distinct := range []int{3, 20_000, 1 << 30} {
 		r, table, want := rand.New(rand.NewPCG(5, 6)), NewRecent(keyTypes), map[int]uint32{}
 		var pieces []column.Block
@@ -39,11 +33,11 @@ func TestRecentKeysUniteInOrderOfFirstAppearance(t *testing.T) {
 		if table.Len() > 5*len(want) {
 			t.Errorf("%d keys have %d numbers", len(want), table.Len())
 		}
-		union, err := Unite(keyTypes, pieces, true, serial)
+		union, err := Unite(keyTypes, pieces, true, serially)
 		if err != nil || union.Keys != len(want) {
 			t.Fatalf("found %d keys of %d: %v", union.Keys, len(want), err)
 		}
-		numbers, _ := union.Number(serial)
+		numbers, _ := union.Number(serially)
 		for row, number := range local {
 			if numbers[number] != wanted[row] {
 				t.Fatalf("of %d keys, row %d has number %d, want %d", len(want), row, numbers[number], wanted[row])

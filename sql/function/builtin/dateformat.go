@@ -82,7 +82,7 @@ func printTimes(from *types.Type, arg int, items []patternItem) function.Eval {
 		}
 		x := timesOf(in[arg], from)
 		if slots != nil && from.Kind != types.KindDateTime64 { // whose years may lack four digits
-			return fillTemplate(x, template, slots, rows), nil
+			return printByTemplate(x, template, slots, rows), nil
 		}
 		return column.BuildStrings(x.arena, rows, func(dst []byte, row int) []byte {
 			m := x.moment(row)
@@ -118,7 +118,7 @@ func templateOf(items []patternItem) (template []byte, slots []digitPair) {
 	return template, slots
 }
 
-func fillTemplate(x *times, template []byte, slots []digitPair, rows int) column.Column {
+func printByTemplate(x *times, template []byte, slots []digitPair, rows int) column.Column {
 	data := column.Make[byte](x.arena, rows*len(template))
 	var pairs [centuryField + 1]uint32
 	for row := range rows {

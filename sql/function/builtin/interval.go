@@ -1,10 +1,10 @@
 package builtin
 
 import (
-"time"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"searchd/engine/column"
-"searchd/engine/convert"
+	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/blob"
