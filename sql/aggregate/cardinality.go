@@ -107,7 +107,7 @@ func (c *cardinality) addRanks(ranks []uint8) {
 	}
 }
 
-func (c *cardinality) merge(other *cardinality) {
+func (c *cardinality) Merge(other *cardinality) {
 	if other.size() > c.size() {
 		*c, *other = *other, *c
 	}
@@ -134,7 +134,7 @@ const (
 	storedRanks = 1
 )
 
-func (c *cardinality) appendTo(stored []byte) []byte {
+func (c *cardinality) AppendTo(stored []byte) []byte {
 	if c.ranks != nil {
 		return append(append(stored, storedRanks), c.ranks[:]...)
 	}
@@ -145,7 +145,7 @@ func (c *cardinality) appendTo(stored []byte) []byte {
 	return stored
 }
 
-func (c *cardinality) absorb(stored []byte) bool {
+func (c *cardinality) Absorb(stored []byte) bool {
 	switch {
 	case len(stored) == 1+registers && stored[0] == storedRanks && slices.Max(stored) <= maxRank:
 		c.addRanks(stored[1:])

@@ -14,11 +14,13 @@ import (
 	"searchd/internal/blob"
 )
 
-// mostBins is also how many distinct values a histogram keeps exactly.
-const mostBins = 8192
+const (
+	mostBins = 8192 // is how many distinct values a histogram keeps exactly
+	wideBins = 2048 // are enough for an estimate, and stay in cache
+)
 
 // histogram counts floats in bins. A bin holds those that agree but for their last bits, and as few
-// bits are ignored as leave at most mostBins. So the bins do not depend on the order of the values,
+// bits are ignored as leave few enough bins. So the bins do not depend on the order of the values,
 // and grow only as wide as their spread demands.
 type histogram struct {
 	slots   []bin
@@ -71,7 +73,7 @@ func (h *histogram) seek(value uint64) *bin {
 }
 
 func (h *histogram) add(b bin) {
-	if 2*h.count >= len(h.slots) && h.count < mostBins {
+	if 2*h.count >= len(h.slots) && h.count < h.limit() {
 		h.rebuild(max(4, 2*len(h.slots)), h.ignored)
 	}
 	own := h.seek(b.least)
@@ -80,9 +82,16 @@ func (h *histogram) add(b bin) {
 		return
 	}
 	*own = b
-	if h.count++; h.count > mostBins {
-		h.rebuild(len(h.slots), h.bitsToIgnore())
+	if h.count++; h.count > h.limit() {
+		h.rebuild(2*wideBins, h.bitsToIgnore())
 	}
+}
+
+func (h *histogram) limit() int {
+	if h.ignored == 0 {
+		return mostBins
+	}
+	return wideBins
 }
 
 // bitsToIgnore returns a number of them, and no fewer would join two bins.
@@ -101,7 +110,7 @@ func (h *histogram) rebuild(slots int, ignored uint8) {
 	old := binLists.Get().(*[]bin)
 	defer binLists.Put(old)
 	*old = h.used((*old)[:0])
-	if clear(h.slots); slots > len(h.slots) {
+	if clear(h.slots); slots != len(h.slots) {
 		h.slots = make([]bin, slots)
 	}
 	h.count, h.ignored = 0, ignored
@@ -112,7 +121,7 @@ var binLists = sync.Pool{New: func() any { return new([]bin) }}
 
 func (h *histogram) addAll(bins []bin, ignored uint8) {
 	if ignored > h.ignored {
-		h.rebuild(len(h.slots), ignored)
+		h.rebuild(min(len(h.slots), 2*wideBins), ignored)
 	}
 	for _, b := range bins {
 		if b.weight != 0 {
@@ -121,7 +130,7 @@ func (h *histogram) addAll(bins []bin, ignored uint8) {
 	}
 }
 
-func (h *histogram) merge(other *histogram) {
+func (h *histogram) Merge(other *histogram) {
 	if other.count > h.count {
 		*h, *other = *other, *h
 	}
@@ -153,11 +162,11 @@ func (h *histogram) sorted(room []bin) []bin {
 	return each(column.SortedRows([]column.Column{leasts}, []column.SortKey{{}}, len(bins)), func(i uint32) bin { return bins[i] })
 }
 
-func (h *histogram) appendTo(stored []byte) []byte {
+func (h *histogram) AppendTo(stored []byte) []byte {
 	return append(append(stored, h.ignored), blob.Cast[byte](h.sorted(nil))...)
 }
 
-func (h *histogram) absorb(stored []byte) bool {
+func (h *histogram) Absorb(stored []byte) bool {
 	if len(stored)%binBytes != 1 || stored[0] >= 64 {
 		return false
 	}

@@ -85,7 +85,7 @@ func (m quantileMethod) declare() []*Function {
 	}
 	exactness := "It is exact: all values are kept."
 	if m.estimates() {
-		exactness = fmt.Sprintf("It is exact up to %d distinct values, and then estimated from as many bins.", mostBins)
+		exactness = fmt.Sprintf("It is exact up to %d distinct values, and then estimated from %d bins.", mostBins, wideBins)
 	}
 	return []*Function{
 		{

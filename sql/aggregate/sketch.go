@@ -11,12 +11,12 @@ import (
 // sketch is a summary of bounded size, of a group's values. Its zero value has seen none.
 type sketch[S any] interface {
 	*S
-	// merge takes in another, which it may use up.
-	merge(other *S)
+	// Merge takes in another, which it may use up.
+	Merge(other *S)
 	size() int
-	appendTo(stored []byte) []byte
-	// absorb takes in what appendTo made, and reports whether that is sound.
-	absorb(stored []byte) bool
+	AppendTo(stored []byte) []byte
+	// Absorb takes in what AppendTo made, and reports whether that is sound.
+	Absorb(stored []byte) bool
 }
 
 // sketches holds a sketch for each group.
@@ -55,7 +55,7 @@ func (s *sketches[S, P]) merged(m Merge) ([]S, error) {
 			own := states.(*sketches[S, P]).all
 			for group, final := range m.Numbers[i][:len(own)] {
 				if int(final)%shares == share {
-					P(&merged[final]).merge(&own[group])
+					P(&merged[final]).Merge(&own[group])
 				}
 			}
 		}
@@ -77,7 +77,7 @@ func (s *sketches[S, P]) summarize(m Merge) (Batch, error) {
 	stored, groups := column.StringsOf(), []uint32{}
 	for group := range all {
 		if own := P(&all[group]); own.size() > 0 {
-			stored.Data, groups = own.appendTo(stored.Data), append(groups, uint32(group))
+			stored.Data, groups = own.AppendTo(stored.Data), append(groups, uint32(group))
 			stored.EndRow()
 		}
 	}
@@ -90,7 +90,7 @@ func (s *sketches[S, P]) absorb(b Batch) {
 	for row, group := range b.Groups {
 		own := P(&s.all[group])
 		s.bytes -= own.size()
-		s.damaged = !own.absorb(stored.At(row)) || s.damaged
+		s.damaged = !own.Absorb(stored.At(row)) || s.damaged
 		s.bytes += own.size()
 	}
 }
