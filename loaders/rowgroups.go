@@ -1,6 +1,8 @@
 package loaders
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/loaders/pages"
 )
 
@@ -156,22 +159,31 @@ func (g *RowGroup) plain(place int) (_ pages.Plain, ok bool) {
 	return pages.PlainOf(g.footer.meta.Schema.Column(source.ColIndex), exactType(source.Field.Type, t))
 }
 
-// Read pushes the rows, reading them from src.
-func (g *RowGroup) Read(src io.ReaderAt, push func(column.Block) error) error {
+// Read pushes the rows, reading them from src. It shares the columns among those threads that the file's other groups leave.
+func (g *RowGroup) Read(ctx context.Context, src io.ReaderAt, threads int, push func(column.Block) error) error {
 	readers, err := decoding("Parquet", func() ([]chunkReader, error) { return g.open(src) })
 	if err != nil {
 		return err
 	}
+	workers := max(1, cores(threads)/g.footer.meta.NumRowGroups())
 	rows := 1024 // until their size is known
 	for done := int64(0); done < g.Rows; {
-		block := column.Block{Columns: make([]column.Column, len(readers)), Rows: int(min(int64(rows), g.Rows-done))}
-		for i, read := range readers {
-			if block.Columns[i], err = decoding("Parquet", func() (column.Column, error) {
-				c, err := read(block.Rows)
+		block := column.Block{Columns: make([]column.Column, len(readers))}
+		if block.Rows, err = decoding("Parquet", func() (int, error) { return toEndOfPage(readers, int(min(int64(rows), g.Rows-done))) }); err != nil {
+			return err
+		}
+		err := parallel.For(ctx, workers, len(readers), func(_, i int) (err error) {
+			block.Columns[i], err = decoding("Parquet", func() (column.Column, error) {
+				c, err := readers[i].read(block.Rows)
 				return c, mustGoOn(err)
-			}); err != nil {
+			})
+			if err != nil {
 				return fmt.Errorf("column %s: %w", g.table[g.wanted[i]].Name, err)
 			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 		done, rows = done+int64(block.Rows), max(1, min(blockBytes/(block.FlatSize()/block.Rows+1), scanRows))
 		if err := push(block); err != nil {
@@ -181,7 +193,25 @@ func (g *RowGroup) Read(src io.ReaderAt, push func(column.Block) error) error {
 	return nil
 }
 
-type chunkReader func(rows int) (column.Column, error)
+type chunkReader struct {
+	read  func(rows int) (column.Column, error)
+	flat  *pages.FlatReader // if that is what reads
+	bytes int64             // of a flat chunk
+}
+
+// toEndOfPage shortens a block to what is left of the largest column's page, which then need not be joined to the next.
+func toEndOfPage(readers []chunkReader, rows int) (int, error) {
+	const fewest = 256
+	if len(readers) == 0 {
+		return rows, nil
+	}
+	largest := slices.MaxFunc(readers, func(a, b chunkReader) int { return cmp.Compare(a.bytes, b.bytes) })
+	if largest.flat == nil {
+		return rows, nil
+	}
+	left, err := largest.flat.LeftInPage()
+	return min(rows, max(left, fewest)), mustGoOn(err)
+}
 
 func (g *RowGroup) open(src io.ReaderAt) ([]chunkReader, error) {
 	meta, err := g.footer.meta.Subset([]int{g.number})
@@ -201,29 +231,30 @@ func (g *RowGroup) open(src io.ReaderAt) ([]chunkReader, error) {
 	return readers, nil
 }
 
-func (g *RowGroup) openColumn(alone *file.Reader, place int) (chunkReader, error) {
+func (g *RowGroup) openColumn(alone *file.Reader, place int) (r chunkReader, err error) {
 	source, t := g.sources[place], g.table[place].Type
 	if source == nil {
-		return func(rows int) (column.Column, error) { return column.Defaults(t, rows), nil }, nil
+		return chunkReader{read: func(rows int) (column.Column, error) { return column.Defaults(t, rows), nil }}, nil
 	}
 	if plain, ok := g.plain(place); ok {
 		chunk, err := g.chunk(source.ColIndex)
 		if err != nil {
-			return nil, err
+			return r, err
 		}
 		if pages.IsFlat(chunk.Encodings()) {
 			chunkPages, err := alone.RowGroup(0).GetColumnPageReader(source.ColIndex)
 			if err != nil {
-				return nil, err
+				return r, err
 			}
-			reader, err := pages.NewFlatReader(chunkPages, g.footer.meta.Schema.Column(source.ColIndex), plain, t)
-			return reader.Read, err
+			flat, err := pages.NewFlatReader(chunkPages, g.footer.meta.Schema.Column(source.ColIndex), plain, t)
+			return chunkReader{flat.Read, flat, chunk.TotalUncompressedSize()}, err
 		}
 	}
-	return g.openAnyColumn(alone, source, t)
+	r.read, err = g.openAnyColumn(alone, source, t)
+	return r, err
 }
 
-func (g *RowGroup) openAnyColumn(alone *file.Reader, source *pqarrow.SchemaField, t *types.Type) (chunkReader, error) {
+func (g *RowGroup) openAnyColumn(alone *file.Reader, source *pqarrow.SchemaField, t *types.Type) (func(int) (column.Column, error), error) {
 	if _, err := typeOfArrow(source.Field.Type, false, 0); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"testing"
@@ -29,7 +30,7 @@ func scanRowGroups(content []byte) (rows int, _ error) {
 	groups, err := footer.Groups(table, wanted)
 	for i := 0; i < len(groups) && err == nil; i++ {
 		groups[i].Extremes(0)
-		err = groups[i].Read(src, func(b column.Block) error {
+		err = groups[i].Read(context.Background(), src, 1, func(b column.Block) error {
 			rows += b.Rows
 			return nil
 		})

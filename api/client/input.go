@@ -10,7 +10,7 @@ import (
 type Input struct {
 	Name string
 	Size int64
-	// Open returns the content, which one goroutine at a time reads, and what releases it.
+	// Open returns the content, and what releases it.
 	Open func() (content io.ReaderAt, release func(), err error)
 }
 

@@ -49,16 +49,23 @@ func NewFlatReader(pages file.PageReader, c *schema.Column, plain Plain, to *typ
 	return &FlatReader{pages: pages, optional: c.MaxDefinitionLevel() > 0, plain: plain, to: to, cast: cast}, err
 }
 
+// LeftInPage returns how many rows can be read without joining two pages. There must be some.
+func (r *FlatReader) LeftInPage() (rows int, err error) {
+	for r.entries == 0 && err == nil {
+		err = r.nextPage()
+	}
+	return r.entries, err
+}
+
 // Read returns the next rows, which must be there.
 func (r *FlatReader) Read(rows int) (column.Column, error) {
 	var pieces []column.Column
 	for rows > 0 {
-		for r.entries == 0 {
-			if err := r.nextPage(); err != nil {
-				return nil, err
-			}
+		n, err := r.LeftInPage()
+		if err != nil {
+			return nil, err
 		}
-		n := min(rows, r.entries)
+		n = min(n, rows)
 		piece, err := r.readFromPage(n)
 		if err != nil {
 			return nil, err

@@ -146,6 +146,7 @@ func (t *Table) Read(ctx context.Context, request external.Request) iter.Seq2[ex
 
 // open returns a file with the table's names for its fields, and the ids that it has.
 func (t *Table) open(ctx context.Context, f *liveFile) (p scan.Parquet, has map[int]bool, err error) {
+	p.Threads = 1 // a table's files are many
 	if p.Object, err = t.object(f.Path, f.Size); err != nil {
 		return p, nil, err
 	}

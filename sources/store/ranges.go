@@ -25,10 +25,11 @@ type Range = struct{ Offset, Length int64 }
 
 // Ranges reads an object of which some parts are known to be needed, each once and from start to end. It asks for
 // them ahead of time in a few large requests, and lets go of what has been read. Other reads go to the store.
-// It serves one goroutine at a time.
 type Ranges struct {
-	ctx      context.Context
-	object   Object
+	ctx    context.Context
+	object Object
+
+	mutex    sync.Mutex
 	segments []*segment // ascending
 	failure  error
 }
@@ -71,6 +72,8 @@ func (r *Ranges) Keep() {
 
 // Prefetch asks for the first of the needed bytes.
 func (r *Ranges) Prefetch() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	var asked int64
 	for _, s := range r.segments[:min(len(r.segments), maxPrefetches)] {
 		if asked += s.Length; asked <= prefetchBytes {
@@ -103,6 +106,8 @@ func (r *Ranges) readDirectly(p []byte, offset int64) error {
 
 // ReadAt implements io.ReaderAt.
 func (r *Ranges) ReadAt(p []byte, offset int64) (n int, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	wanted := int(max(0, min(int64(len(p)), r.object.Size-offset)))
 	for n < wanted && r.failure == nil {
 		var count int
@@ -140,6 +145,8 @@ func (r *Ranges) readSome(p []byte, offset int64) (int, error) {
 
 // Blame replaces a format's complaint with the failure to read that caused it, if there was one.
 func (r *Ranges) Blame(err error) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if err != nil && r.failure != nil {
 		return r.failure
 	}
