@@ -104,7 +104,7 @@ func write(db *DB, rows []row, doomed func(row) bool) (Written, error) {
 // partRows reads all rows of a part, and checks that they are whole and in order.
 func partRows(t *TableView, p PartView) (rows []row) {
 	read := func(i int) column.Column { return must(p.Read(t.Schema.Columns[i].Ref(), 0, p.Rows())) }
-	ids, values, texts := column.Values[uint64](read(0)), column.Values[int64](read(1)), read(2).(*column.Strings)
+	ids, values, texts := column.Values[uint64](read(0)), column.Values[int64](read(1)), column.Flatten(read(2)).(*column.Strings)
 	for i := range ids {
 		if rows = append(rows, row{ids[i], values[i]}); string(texts.At(i)) != rows[i].text() || i > 0 && values[i-1] > values[i] {
 			panic(fmt.Sprintf("row %d of part %s is torn or out of order", i, p.Name()))

@@ -84,7 +84,9 @@ func byWorth(conditions []*condition) []*condition {
 	}
 	conditions = slices.Clone(conditions)
 	for from, to := 0, 0; from < len(conditions); from = to + 1 {
-		for to = from; to < len(conditions) && !conditions[to].pinned; to++ {
+		to = from
+		for to < len(conditions) && !conditions[to].pinned {
+			to++
 		}
 		slices.SortStableFunc(conditions[from:to], func(a, b *condition) int { return cmp.Compare(b.worth(), a.worth()) })
 	}
