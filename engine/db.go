@@ -21,6 +21,7 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/vfs"
 	"searchd/internal/errcode"
+	"searchd/internal/memory"
 )
 
 // DefaultDatabase always exists.
@@ -41,6 +42,8 @@ type Options struct {
 	Compiler   Compiler // needed only for sorting keys that are not bare column names
 	Logger     *slog.Logger
 	IndexKinds []IndexKind // beside the built-in ones
+	// Memory is charged for building indexes. It may be nil.
+	Memory *memory.Pool
 	// NoBackground leaves merges and index builds to Optimize and Materialize.
 	NoBackground bool
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -50,6 +51,8 @@ type IndexFile struct {
 	Check func(values column.Column) (row int, err error)
 	// Wanted, if set, reports whether a part is worth the file.
 	Wanted func(rows int, inMemory bool) bool
+	// BuildBytes, if set, returns about the most memory that Build holds.
+	BuildBytes func(p PartView) int
 	// Build writes the file, for all rows of p, deleted or not. sources are the parts that p was
 	// merged from, if they are still at hand.
 	Build func(ctx context.Context, w io.Writer, p PartView, sources []Source) error
@@ -192,6 +195,13 @@ func (db *DB) buildWithPart(ctx context.Context, schema *Schema, p *PartView, so
 }
 
 func (db *DB) buildIndex(ctx context.Context, p *PartView, f *IndexFile, sources []Source) error {
+	if f.BuildBytes != nil {
+		bytes := int64(f.BuildBytes(*p))
+		defer db.options.Memory.Give(bytes)
+		if err := db.options.Memory.Take(bytes); err != nil {
+			return fmt.Errorf("cannot build %s for %d rows: %w", cmp.Or(f.Index, "the vector codes"), p.Rows(), err)
+		}
+	}
 	var store vfs.Store
 	name := "in memory"
 	if !p.InMemory() {

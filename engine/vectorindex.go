@@ -86,7 +86,8 @@ func (v *VectorColumn) codes(codec quant.Codec, index string) IndexFile {
 	trained := codec.Method != quant.Cascade
 	return IndexFile{
 		ID: fmt.Sprintf("codes/%d/%d/%s", v.ref.ID, v.Dims, codec), Index: index, Background: trained,
-		Wanted: func(rows int, inMemory bool) bool { return rows >= minCodedRows || !inMemory },
+		Wanted:     func(rows int, inMemory bool) bool { return rows >= minCodedRows || !inMemory },
+		BuildBytes: func(p PartView) int { return codec.BuildBytes(p.Rows(), v.Dims) },
 		Build: func(ctx context.Context, w io.Writer, p PartView, _ []Source) error {
 			if vectors, ok := p.Vectors(v.ref, v.Dims); ok {
 				return codec.Build(ctx, w, vectors, Threads(ctx))
@@ -105,7 +106,8 @@ func (v *VectorColumn) codes(codec quant.Codec, index string) IndexFile {
 func (v *VectorColumn) graph(g VectorGraph) IndexFile {
 	return IndexFile{
 		ID: g.file, Index: g.Name, Needs: []string{v.graphCodes}, Background: true,
-		Wanted: func(rows int, _ bool) bool { return rows >= minGraphRows },
+		Wanted:     func(rows int, _ bool) bool { return rows >= minGraphRows },
+		BuildBytes: func(p PartView) int { return g.Options.BuildBytes(p.Rows()) },
 		Build: func(ctx context.Context, w io.Writer, p PartView, sources []Source) error {
 			codes, err := openAs[*quant.CascadeCodes](p, v.graphCodes)
 			if codes == nil {

@@ -38,6 +38,15 @@ func Build(ctx context.Context, dst io.Writer, codes *quant.CascadeCodes, o Opti
 	return b.write(dst)
 }
 
+// growingPitch is the links that a row has room for during a build.
+func (o Options) growingPitch() int { return o.Degree + o.Degree/2 }
+
+// BuildBytes returns about the most memory that Build holds.
+func (o Options) BuildBytes(rows int) int {
+	const otherWords = 4 // a row's count of links, and its place in a few lists
+	return 4 * rows * (o.growingPitch() + otherWords)
+}
+
 // holdBack moves up to most of the queries, which are ascending, to the end of the rows. It returns how many.
 func holdBack(rows, queries []uint32, most int) (held int) {
 	for i := len(rows) - 1; i >= 0 && held < most; i-- {
@@ -91,7 +100,7 @@ type builder struct {
 
 func newBuilder(codes *quant.CascadeCodes, o Options, threads int) *builder {
 	b := &builder{Graph: &Graph{options: o, codes: codes}}
-	b.growing.pitch = o.Degree + o.Degree/2
+	b.growing.pitch = o.growingPitch()
 	b.growing.links, b.counts = make([]uint32, b.rows()*b.growing.pitch), make([]uint16, b.rows())
 	for row := range uint32(b.rows()) {
 		b.setLinks(row, nil)

@@ -12,10 +12,12 @@ import (
 // encodeRows is the rows that one task encodes: whole tiles of every kind.
 const encodeRows = 256
 
+// waveRows is the rows whose records are held before they are written.
+const waveRows = 32 * encodeRows
+
 // encodeAll calls an encoder for each run of rows, in parallel, and writes to dst, in order, the pitch
 // bytes of record that it makes of each row. Records start out as zeros.
 func encodeAll(ctx context.Context, dst io.Writer, rows, pitch, threads int, newEncoder func() func(records []byte, from, to int) error) error {
-	const waveRows = 32 * encodeRows
 	encoders := make([]func([]byte, int, int) error, threads)
 	wave := make([]byte, min(rows, waveRows)*pitch)
 	for start := 0; start < rows; start += waveRows {

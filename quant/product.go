@@ -69,10 +69,14 @@ func buildProduct(ctx context.Context, w *section.Writer, codec Codec, v Vectors
 	})
 }
 
-func (c *productCodes) train(ctx context.Context, threads int) error {
+func (c Codec) trainingRows() int {
 	const rowsPerCentroid, maxRows = 40, 1 << 16
+	return min(rowsPerCentroid<<c.Bits, maxRows)
+}
+
+func (c *productCodes) train(ctx context.Context, threads int) error {
 	v := c.vectors
-	rows := SampleRows(v.Rows, min(rowsPerCentroid*c.centroids(), maxRows))
+	rows := SampleRows(v.Rows, c.trainingRows())
 	sample, units := make([]float32, len(rows)*v.Dims), v.unitReader()
 	for i, row := range rows {
 		if _, err := units.read(sample[i*v.Dims:][:v.Dims], int(row)); err != nil {

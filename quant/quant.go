@@ -76,6 +76,20 @@ func (c Codec) CodeBytes(dims int) int {
 	return newCascadeLayout(c.Bits, dims).codeBytes
 }
 
+// BuildBytes returns about the most memory that Build holds: the codes that it cannot write as it goes, and the rows' factors.
+func (c Codec) BuildBytes(rows, dims int) int {
+	const rowFactorBytes = 32
+	held := rows*rowFactorBytes + min(rows, waveRows)*(c.CodeBytes(dims)+factorBytes)
+	switch c.Method {
+	case Cascade:
+		layout := newCascadeLayout(c.Bits, dims)
+		held += layout.depth * layout.planeBytes(rows)
+	case Product:
+		held += rows*c.CodeBytes(dims) + min(rows, c.trainingRows())*dims*4
+	}
+	return held
+}
+
 // Build writes the codes of v, which has at least one row.
 func (c Codec) Build(ctx context.Context, dst io.Writer, v Vectors, threads int) error {
 	w := format.NewWriter(dst, c.header(v)...)

@@ -19,6 +19,7 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/vfs"
 	"searchd/internal/errcode"
+	"searchd/internal/memory"
 	"searchd/internal/parallel"
 	"searchd/loaders"
 	"searchd/sql/ast"
@@ -47,6 +48,7 @@ type Options struct {
 type Engine struct {
 	db       *engine.DB
 	tempDir  string
+	memory   *memory.Pool
 	sources  external.Sources
 	activity activity
 
@@ -63,7 +65,7 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	e := &Engine{db: db, tempDir: o.TempDir, sources: o.Sources, stopUpkeep: stop}
+	e := &Engine{db: db, tempDir: o.TempDir, memory: o.Storage.Memory, sources: o.Sources, stopUpkeep: stop}
 	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	e.activity.logger, e.activity.running = logger, map[*Process]struct{}{}
 	if e.sweepHidden(""); !o.Storage.NoBackground {
@@ -160,8 +162,8 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ S
 			errcode.TimeoutExceeded.Errorf("the statement ran longer than max_execution_time, %v", limit))
 		defer cancel()
 	}
-	r.ctx, r.execution = ctx, executor.New(ctx, &r.settings)
-	r.execution.TempDir = s.engine.tempDir
+	r.ctx, r.execution = ctx, s.engine.newExecution(ctx, &r.settings)
+	defer r.execution.Close()
 	request.Progress.follow(r.execution, started)
 	if r.snapshot = request.Snapshot; r.snapshot == nil {
 		r.snapshot = r.db.Snapshot()
@@ -172,6 +174,12 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ S
 	err = r.secrets.hide(parallel.Guard(func() error { return r.execute(ctx) }))
 	r.summary.Stats, r.summary.Elapsed = r.execution.Stats(), time.Since(started)
 	return r.summary, err
+}
+
+func (e *Engine) newExecution(ctx context.Context, s *settings.Settings) *executor.Execution {
+	execution := executor.New(ctx, s)
+	execution.TempDir, execution.Pool = e.tempDir, e.memory
+	return execution
 }
 
 // SettingsFor returns the settings that a request runs under: the session's, then the request's, then the statement's own.

@@ -10,7 +10,6 @@ import (
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
-	"searchd/sql/executor"
 	"searchd/sql/plan"
 )
 
@@ -71,7 +70,8 @@ type feed struct {
 func (f *feed) run(source engine.Name, block column.Block) error {
 	r := *f.r // the INSERT's own execution is in the middle of a query
 	r.settings.SessionTimezone = nil
-	r.execution = executor.New(r.ctx, &r.settings)
+	r.execution = r.session.engine.newExecution(r.ctx, &r.settings)
+	defer r.execution.Close()
 	q, err := r.bind(func(env *binder.Env) (*plan.Query, error) {
 		env.Database, env.Params, env.Temporary, env.Attached = f.table.Schema.View.Database, nil, nil, nil
 		env.Inserted = &binder.Inserted{Table: source, Block: block}

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	defaultRunBytes = 48 << 20
+	// DefaultRunBytes is how much a build holds before it spills.
+	DefaultRunBytes = 48 << 20
 	batchRows       = 8192
 )
 
@@ -41,7 +42,7 @@ func Build(ctx context.Context, w io.Writer, rows int, o Options, read ReadRows)
 	if err := checkRows(rows); err != nil {
 		return err
 	}
-	o.RunBytes = cmp.Or(o.RunBytes, defaultRunBytes)
+	o.RunBytes = cmp.Or(o.RunBytes, DefaultRunBytes)
 	if o.Spill == nil {
 		o.Spill = spillToMemory
 	}

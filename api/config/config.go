@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"go.yaml.in/yaml/v3"
 
 	"searchd/api"
@@ -22,6 +23,7 @@ type Config struct {
 	Listen      string           `yaml:"listen" env:"SEARCHD_LISTEN" placeholder:"HOST:PORT" help:"The address to serve on (default 127.0.0.1:8123)."`
 	Demo        bool             `yaml:"demo" env:"SEARCHD_DEMO" help:"Add the collection demo, and print requests to try."`
 	MaxBodySize int64            `yaml:"max_body_size" env:"SEARCHD_MAX_BODY_SIZE" placeholder:"BYTES" help:"The largest upload, once decompressed (default 64 GiB)."`
+	MaxMemory   int64            `yaml:"max_memory" env:"SEARCHD_MAX_MEMORY" placeholder:"BYTES" help:"The most that queries and index builds hold together (default 3/4 of the machine's or container's memory)."`
 	TLSCert     string           `yaml:"tls_cert" name:"tls-cert" env:"SEARCHD_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
 	TLSKey      string           `yaml:"tls_key" name:"tls-key" env:"SEARCHD_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
 	LogLevel    string           `yaml:"log_level" env:"SEARCHD_LOG_LEVEL" placeholder:"LEVEL" help:"debug, info, warn or error (default info)."`
@@ -42,6 +44,7 @@ func (c Config) Complete(path string) (Config, error) {
 		Listen:      cmp.Or(c.Listen, file.Listen, "127.0.0.1:8123"),
 		Demo:        c.Demo || file.Demo,
 		MaxBodySize: cmp.Or(c.MaxBodySize, file.MaxBodySize, api.DefaultMaxBodySize),
+		MaxMemory:   cmp.Or(c.MaxMemory, file.MaxMemory),
 		TLSCert:     cmp.Or(c.TLSCert, file.TLSCert),
 		TLSKey:      cmp.Or(c.TLSKey, file.TLSKey),
 		LogLevel:    cmp.Or(c.LogLevel, file.LogLevel, "info"),
@@ -50,8 +53,15 @@ func (c Config) Complete(path string) (Config, error) {
 		AllowHosts:  append(c.AllowHosts, file.AllowHosts...),
 		Users:       file.Users,
 	}
-	if c.MaxBodySize < 0 {
-		return c, errors.New("the largest body size cannot be negative")
+	if c.MaxBodySize < 0 || c.MaxMemory < 0 {
+		return c, errors.New("a limit in bytes cannot be negative")
+	}
+	if c.MaxMemory == 0 {
+		available, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
+		if err != nil {
+			return c, fmt.Errorf("cannot tell how much memory there is, so give --max-memory: %w", err)
+		}
+		c.MaxMemory = int64(available / 4 * 3)
 	}
 	return c, nil
 }

@@ -9,13 +9,16 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"searchd/api"
 	"searchd/api/access"
 	"searchd/api/config"
 	"searchd/api/tour"
+	"searchd/engine"
 	"searchd/engine/vfs"
 	"searchd/internal/egress"
+	"searchd/internal/memory"
 	"searchd/sources"
 	"searchd/sql"
 )
@@ -23,6 +26,9 @@ import (
 // heapFloor is allocated and never touched, so it takes no memory. Data is mapped and the heap tiny, and without
 // it the collector, which paces itself by the heap, would run every hundred searches.
 const heapFloor = 64 << 20
+
+// heapSlack is room, beyond what is counted against the memory limit, before the collector must work harder.
+const heapSlack = heapFloor + 256<<20
 
 type serveCommand struct {
 	Flags  config.Config `embed:""`
@@ -68,7 +74,9 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	db, err := sql.Open(folder, sql.Options{Logger: logger, Sources: sources.OnServer(c.Data, dialer).All()})
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(c.MaxMemory + heapSlack))
+	storage := engine.Options{Memory: memory.NewPool(c.MaxMemory)}
+	db, err := sql.Open(folder, sql.Options{Logger: logger, Storage: storage, Sources: sources.OnServer(c.Data, dialer).All()})
 	if err != nil {
 		return err
 	}

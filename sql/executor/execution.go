@@ -20,6 +20,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/errcode"
+	"searchd/internal/memory"
 	"searchd/internal/parallel"
 	"searchd/sql/plan"
 	"searchd/sql/profile"
@@ -58,6 +59,8 @@ type Execution struct {
 type statement struct {
 	// TempDir takes rows that do not fit in memory. Empty means the system's.
 	TempDir string
+	// Pool is the server's memory, from which the statement takes its own until Close. It may be nil.
+	Pool *memory.Pool
 
 	started            time.Time
 	read               profile.Flow
@@ -224,7 +227,7 @@ func (e *Execution) spread(rows, tasks int, do func(task int) error) error {
 func (e *Execution) blockRows() int { return min(e.settings.MaxBlockSize, maxBlockRows) }
 
 func (e *Execution) blockBytes() int {
-	if limit := e.settings.MaxMemoryUsage; limit > 0 {
+	if limit := e.memoryLimit(); limit > 0 {
 		return int(min(limit/8+1, maxBlockBytes))
 	}
 	return maxBlockBytes

@@ -52,7 +52,7 @@ func (e *Execution) keySlices(n *plan.KeySlices, next consumer) error {
 	e.progress.expectedRows.Add(int64(slicer.Rows()))
 	serial := *e.settings
 	serial.MaxThreads = 1
-	limit := e.settings.MaxMemoryUsage
+	limit := e.memoryLimit()
 	crowded := limit > 0 && limit < int64(e.threads())*skewedSlice*sliceBlocks*maxBlockBytes
 	lastAlone := make(chan struct{})
 	close(lastAlone)

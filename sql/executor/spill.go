@@ -20,7 +20,7 @@ func (e *Execution) spillThreshold(setting int64, input plan.Node) int64 {
 		return 0
 	}
 	// A step needs as much again to finish, and a second step may hold rows beside it.
-	threshold := e.settings.MaxMemoryUsage / 4
+	threshold := e.memoryLimit() / 4
 	if setting > 0 && (threshold == 0 || setting < threshold) {
 		threshold = max(setting, int64(e.blockBytes()))
 	}

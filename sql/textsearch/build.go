@@ -17,14 +17,18 @@ import (
 	"searchd/textindex/tokenize"
 )
 
+// runBytesPerRow is a generous guess at a row's postings, until there are enough to spill.
+const runBytesPerRow = 1 << 10
+
 // minIndexedRows is the size below which a part in memory is tokenized as fast as its index is opened.
 const minIndexedRows = 16
 
 func (ix *index) describeFile(tempDir string) engine.IndexFile {
 	return engine.IndexFile{
 		ID: ix.file, Index: ix.name, Detail: ix,
-		Wanted: func(rows int, inMemory bool) bool { return rows >= minIndexedRows || !inMemory },
-		Open:   func(data blob.Reader, p engine.PartView) (any, error) { return textindex.Open(data, p.Rows()) },
+		Wanted:     func(rows int, inMemory bool) bool { return rows >= minIndexedRows || !inMemory },
+		BuildBytes: func(p engine.PartView) int { return min(p.Rows()*runBytesPerRow, textindex.DefaultRunBytes) },
+		Open:       func(data blob.Reader, p engine.PartView) (any, error) { return textindex.Open(data, p.Rows()) },
 		Build: func(ctx context.Context, w io.Writer, p engine.PartView, sources []engine.Source) error {
 			if inputs := ix.mergeInputs(ctx, sources); inputs != nil {
 				return textindex.Merge(ctx, w, p.Rows(), inputs)
