@@ -33,7 +33,15 @@ class Connection:
 
     def __init__(self, port: int) -> None:
         self._port = port
-        self._socket = socket.create_connection(("127.0.0.1", port))
+        self._open()
+
+    def reopen(self) -> None:
+        """Connects anew, for after a wait that may have outlasted the server's patience."""
+        self.close()
+        self._open()
+
+    def _open(self) -> None:
+        self._socket = socket.create_connection(("127.0.0.1", self._port))
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._buffer = b""
 

@@ -75,6 +75,7 @@ class Searchd(Database):
         loader = subprocess.run(command, capture_output=True, text=True, check=False)
         if loader.returncode:
             raise HTTPError(f"searchd load failed: {loader.stderr[-500:]}")
+        self.connection.reopen()
 
     def searches(self, statements: list[str]) -> Searches[Response]:
         return Searches([self._prepare(sql) for sql in statements], _sql_answer)
