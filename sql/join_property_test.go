@@ -51,7 +51,8 @@ func (w workload) joinQuery() (plain, commas string) {
 		if i == 1 && w.IntN(5) == 0 { // these depend on the order of the left side
 			kind = w.pick("INNER ANY", "RIGHT ANY", "RIGHT SEMI", "RIGHT ANTI")
 		}
-		source := w.pick(table(), table(), table(), "(SELECT k, min(id) AS id, max(n) AS n, max(s) AS s, max(w) AS w, min(g) AS g, min(tag) AS tag FROM big GROUP BY k)")
+		source := w.pick(table(), table(), table(), table(), "(SELECT * FROM mid UNION ALL SELECT * FROM big)",
+			"(SELECT k, min(id) AS id, max(n) AS n, max(s) AS s, max(w) AS w, min(g) AS g, min(tag) AS tag FROM big GROUP BY k)")
 		if onlyInner {
 			kind, commas, moved = "INNER", commas+", "+source+" "+own, append(moved, on)
 		}

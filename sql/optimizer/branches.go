@@ -22,11 +22,7 @@ func topOfEachBranch(q *plan.Query, n plan.Node) plan.Node {
 		return n
 	}
 	for i, branch := range union.Branches {
-		renamed, own := &plan.Project{}, &plan.Project{Input: branch}
-		for k, c := range branch.Outputs() {
-			renamed.Assignments = append(renamed.Assignments, plan.Assignment{Column: union.Columns[k], Expr: &plan.Ref{Column: c}})
-		}
-		rename := inlining(renamed)
+		rename, own := intoBranch(union, branch), &plan.Project{Input: branch}
 		for _, a := range project.Assignments {
 			own.Assignments = append(own.Assignments, plan.Assignment{Column: q.NewColumn(a.Name, a.Type), Expr: rename.Apply(a.Expr)})
 		}

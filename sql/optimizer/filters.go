@@ -135,11 +135,7 @@ func (p *filterPusher) intoUnion(union *plan.Union, conjuncts []plan.Expr) []pla
 	moved, held := split(conjuncts, func(e plan.Expr) bool { return !exceeds(e, &budget) })
 	for i, branch := range union.Branches {
 		outputs := branch.Outputs()
-		renamed := &plan.Project{Input: branch}
-		for k, c := range union.Columns {
-			renamed.Assignments = append(renamed.Assignments, plan.Assignment{Column: c, Expr: &plan.Ref{Column: outputs[k]}})
-		}
-		rename, own := inlining(renamed), make([]plan.Expr, len(moved))
+		rename, own := intoBranch(union, branch), make([]plan.Expr, len(moved))
 		for k, e := range moved {
 			own[k] = rename.Apply(e)
 		}
@@ -148,6 +144,15 @@ func (p *filterPusher) intoUnion(union *plan.Union, conjuncts []plan.Expr) []pla
 		}
 	}
 	return held
+}
+
+// intoBranch rewrites expressions over a union's columns to read those of one branch.
+func intoBranch(union *plan.Union, branch plan.Node) *plan.Substitution {
+	renamed := &plan.Project{}
+	for k, c := range branch.Outputs() {
+		renamed.Assignments = append(renamed.Assignments, plan.Assignment{Column: union.Columns[k], Expr: &plan.Ref{Column: c}})
+	}
+	return inlining(renamed)
 }
 
 func passing(input plan.Node, columns []plan.Column) *plan.Project {

@@ -48,6 +48,10 @@ func traceKey(n plan.Node, key plan.Expr, visit func(*plan.Scan, plan.Expr)) {
 		if plan.ReadsOnly(key, n.Keys) {
 			traceKey(n.Input, key, visit)
 		}
+	case *plan.Union:
+		for _, branch := range n.Branches {
+			traceKey(branch, intoBranch(n, branch).Apply(key), visit)
+		}
 	case *plan.Join:
 		sides := n.Inputs()
 		for i, side := range sides {
