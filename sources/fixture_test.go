@@ -65,13 +65,13 @@ func (s server) expect(statement, want string) {
 	}
 }
 
-func (s server) refuse(statement string, code errcode.Code, words string) error {
+func (s server) refuse(statement string, code errcode.Code, words string) (message string) {
 	s.Helper()
 	_, err := s.try(statement)
 	if !errors.Is(err, code) || !strings.Contains(err.Error(), words) {
 		s.Fatalf("%s: got %s (%v), want %s (%s)", statement, errcode.Of(err), err, code, words)
 	}
-	return err
+	return err.Error()
 }
 
 func (s server) save(name, content string) {

@@ -181,7 +181,7 @@ func TestSecretsAreNeverShown(t *testing.T) {
 		shown := s.run("SHOW CREATE t") + s.run("SHOW CREATE v") + s.run("SELECT * FROM system.tables") +
 			s.run("EXPLAIN SELECT * FROM v, t") + s.run("EXPLAIN AST SELECT * FROM "+call)
 		refusing.Store(true)
-		if shown += s.refuse("SELECT * FROM t", errcode.AccessDenied, "403").Error(); strings.Contains(shown, "hunter") {
+		if shown += s.refuse("SELECT * FROM t", errcode.AccessDenied, "403"); strings.Contains(shown, "hunter") {
 			t.Errorf("%s shows its secret: %s", call, shown)
 		}
 	}
