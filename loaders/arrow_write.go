@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"cmp"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -19,8 +20,8 @@ import (
 	"searchd/internal/errcode"
 )
 
-// recordWriter is a library's writer of Arrow's record batches.
-type recordWriter interface {
+// RecordWriter is a library's writer of Arrow's record batches.
+type RecordWriter interface {
 	Write(arrow.RecordBatch) error
 	Close() error
 }
@@ -28,29 +29,40 @@ type recordWriter interface {
 // records encodes each block as a record batch.
 type records struct {
 	header []types.Field
-	open   func(*output, *arrow.Schema) (recordWriter, error)
+	open   func(*output, *arrow.Schema) (RecordWriter, error)
 	schema *arrow.Schema
-	writer recordWriter
+	writer RecordWriter
 }
 
-func writeRecords(open func(*output, *arrow.Schema) (recordWriter, error)) func([]types.Field, WriteOptions) encoder {
+func writeRecords(open func(*output, *arrow.Schema) (RecordWriter, error)) func([]types.Field, WriteOptions) encoder {
 	return func(header []types.Field, _ WriteOptions) encoder { return &records{header: header, open: open} }
 }
 
-func openArrowFile(out *output, s *arrow.Schema) (recordWriter, error) {
+func openArrowFile(out *output, s *arrow.Schema) (RecordWriter, error) {
 	return ipc.NewFileWriter(out, ipc.WithSchema(s))
 }
 
-func openArrowStream(out *output, s *arrow.Schema) (recordWriter, error) {
+func openArrowStream(out *output, s *arrow.Schema) (RecordWriter, error) {
 	return ipc.NewWriter(out, ipc.WithSchema(s)), nil
 }
 
-func (r *records) begin(out *output) {
-	fields := make([]arrow.Field, len(r.header))
-	for i, field := range r.header {
+// NewRecordWriter returns a writer that hands its blocks to a library, which was opened with their ArrowSchema.
+func NewRecordWriter(to RecordWriter, header []types.Field) Writer {
+	open := func(*output, *arrow.Schema) (RecordWriter, error) { return to, nil }
+	return &writer{encoder: &records{header: header, open: open}, out: output{dst: io.Discard}}
+}
+
+// ArrowSchema returns the schema under which some columns are written.
+func ArrowSchema(header []types.Field) *arrow.Schema {
+	fields := make([]arrow.Field, len(header))
+	for i, field := range header {
 		fields[i] = arrowField(field.Name, field.Type, toArrow(field.Type, column.New(field.Type)))
 	}
-	r.schema = arrow.NewSchema(fields, nil)
+	return arrow.NewSchema(fields, nil)
+}
+
+func (r *records) begin(out *output) {
+	r.schema = ArrowSchema(r.header)
 	r.writer, out.err = r.open(out, r.schema)
 }
 

@@ -20,7 +20,7 @@ type rowGroups struct {
 	threads int
 }
 
-func openParquetFile(out *output, s *arrow.Schema) (recordWriter, error) {
+func openParquetFile(out *output, s *arrow.Schema) (RecordWriter, error) {
 	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1),
 		parquet.WithDictionaryPageSizeLimit(256<<10))
 	schema, err := pqarrow.ToParquet(s, properties, pqarrow.DefaultWriterProps())

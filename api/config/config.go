@@ -19,18 +19,19 @@ import (
 
 // Config is how a server is set up. The tags declare both the file's keys and the flags of serve.
 type Config struct {
-	Data        string           `yaml:"data" env:"SEARCHD_DATA" placeholder:"DIR" help:"The data folder (default ./data)."`
-	Listen      string           `yaml:"listen" env:"SEARCHD_LISTEN" placeholder:"HOST:PORT" help:"The address to serve on (default 127.0.0.1:8123)."`
-	Demo        bool             `yaml:"demo" env:"SEARCHD_DEMO" help:"Add the collection demo, and print requests to try."`
-	MaxBodySize int64            `yaml:"max_body_size" env:"SEARCHD_MAX_BODY_SIZE" placeholder:"BYTES" help:"The largest upload, once decompressed (default 64 GiB)."`
-	MaxMemory   int64            `yaml:"max_memory" env:"SEARCHD_MAX_MEMORY" placeholder:"BYTES" help:"The most that queries and index builds hold together (default 3/4 of the machine's or container's memory)."`
-	TLSCert     string           `yaml:"tls_cert" name:"tls-cert" env:"SEARCHD_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
-	TLSKey      string           `yaml:"tls_key" name:"tls-key" env:"SEARCHD_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
-	LogLevel    string           `yaml:"log_level" env:"SEARCHD_LOG_LEVEL" placeholder:"LEVEL" help:"debug, info, warn or error (default info)."`
-	LogFormat   string           `yaml:"log_format" env:"SEARCHD_LOG_FORMAT" placeholder:"FORMAT" help:"text or json (default text)."`
-	AllowHosts  []string         `yaml:"allow_hosts" name:"allow-host" env:"SEARCHD_ALLOW_HOSTS" placeholder:"HOST[:PORT]|CIDR" help:"Let queries reach these loopback, private or link-local addresses."`
-	Password    string           `yaml:"password" kong:"-"` // no flag, which other users of the machine could see
-	Users       []access.Account `yaml:"users" kong:"-"`
+	Data         string           `yaml:"data" env:"SEARCHD_DATA" placeholder:"DIR" help:"The data folder (default ./data)."`
+	Listen       string           `yaml:"listen" env:"SEARCHD_LISTEN" placeholder:"HOST:PORT" help:"The address to serve on (default 127.0.0.1:8123)."`
+	FlightListen string           `yaml:"flight_listen" env:"SEARCHD_FLIGHT_LISTEN" placeholder:"HOST:PORT" help:"Also serve Arrow Flight, on this address."`
+	Demo         bool             `yaml:"demo" env:"SEARCHD_DEMO" help:"Add the collection demo, and print requests to try."`
+	MaxBodySize  int64            `yaml:"max_body_size" env:"SEARCHD_MAX_BODY_SIZE" placeholder:"BYTES" help:"The largest upload, once decompressed (default 64 GiB)."`
+	MaxMemory    int64            `yaml:"max_memory" env:"SEARCHD_MAX_MEMORY" placeholder:"BYTES" help:"The most that queries and index builds hold together (default 3/4 of the machine's or container's memory)."`
+	TLSCert      string           `yaml:"tls_cert" name:"tls-cert" env:"SEARCHD_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
+	TLSKey       string           `yaml:"tls_key" name:"tls-key" env:"SEARCHD_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
+	LogLevel     string           `yaml:"log_level" env:"SEARCHD_LOG_LEVEL" placeholder:"LEVEL" help:"debug, info, warn or error (default info)."`
+	LogFormat    string           `yaml:"log_format" env:"SEARCHD_LOG_FORMAT" placeholder:"FORMAT" help:"text or json (default text)."`
+	AllowHosts   []string         `yaml:"allow_hosts" name:"allow-host" env:"SEARCHD_ALLOW_HOSTS" placeholder:"HOST[:PORT]|CIDR" help:"Let queries reach these loopback, private or link-local addresses."`
+	Password     string           `yaml:"password" kong:"-"` // no flag, which other users of the machine could see
+	Users        []access.Account `yaml:"users" kong:"-"`
 }
 
 // Complete fills in what c leaves out: from the file at path if there is one, and then from the defaults.
@@ -40,18 +41,19 @@ func (c Config) Complete(path string) (Config, error) {
 		return c, fmt.Errorf("cannot read the configuration %s: %w", path, err)
 	}
 	c = Config{
-		Data:        cmp.Or(c.Data, file.Data, "./data"),
-		Listen:      cmp.Or(c.Listen, file.Listen, "127.0.0.1:8123"),
-		Demo:        c.Demo || file.Demo,
-		MaxBodySize: cmp.Or(c.MaxBodySize, file.MaxBodySize, api.DefaultMaxBodySize),
-		MaxMemory:   cmp.Or(c.MaxMemory, file.MaxMemory),
-		TLSCert:     cmp.Or(c.TLSCert, file.TLSCert),
-		TLSKey:      cmp.Or(c.TLSKey, file.TLSKey),
-		LogLevel:    cmp.Or(c.LogLevel, file.LogLevel, "info"),
-		LogFormat:   cmp.Or(c.LogFormat, file.LogFormat, "text"),
-		Password:    cmp.Or(c.Password, file.Password),
-		AllowHosts:  append(c.AllowHosts, file.AllowHosts...),
-		Users:       file.Users,
+		Data:         cmp.Or(c.Data, file.Data, "./data"),
+		Listen:       cmp.Or(c.Listen, file.Listen, "127.0.0.1:8123"),
+		FlightListen: cmp.Or(c.FlightListen, file.FlightListen),
+		Demo:         c.Demo || file.Demo,
+		MaxBodySize:  cmp.Or(c.MaxBodySize, file.MaxBodySize, api.DefaultMaxBodySize),
+		MaxMemory:    cmp.Or(c.MaxMemory, file.MaxMemory),
+		TLSCert:      cmp.Or(c.TLSCert, file.TLSCert),
+		TLSKey:       cmp.Or(c.TLSKey, file.TLSKey),
+		LogLevel:     cmp.Or(c.LogLevel, file.LogLevel, "info"),
+		LogFormat:    cmp.Or(c.LogFormat, file.LogFormat, "text"),
+		Password:     cmp.Or(c.Password, file.Password),
+		AllowHosts:   append(c.AllowHosts, file.AllowHosts...),
+		Users:        file.Users,
 	}
 	if c.MaxBodySize < 0 || c.MaxMemory < 0 {
 		return c, errors.New("a limit in bytes cannot be negative")

@@ -11,9 +11,12 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"golang.org/x/sync/errgroup"
+
 	"searchd/api"
 	"searchd/api/access"
 	"searchd/api/config"
+	"searchd/api/flight"
 	"searchd/api/tour"
 	"searchd/engine"
 	"searchd/engine/vfs"
@@ -58,10 +61,7 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := guard.CheckListen(c.Listen); err != nil {
-		return err
-	}
-	listener, err := net.Listen("tcp", c.Listen)
+	listener, err := listen(guard, c.Listen)
 	if err != nil {
 		return err
 	}
@@ -87,8 +87,29 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 			return fmt.Errorf("cannot set up the demo: %w", err)
 		}
 	}
+	servers, ctx := errgroup.WithContext(ctx)
+	if c.FlightListen != "" {
+		listener, err := listen(guard, c.FlightListen)
+		if err != nil {
+			return err
+		}
+		advice = fmt.Sprintf("Serving Arrow Flight on %s\n%s", listener.Addr(), advice)
+		servers.Go(func() error {
+			return flight.Serve(ctx, listener, db, flight.Options{Guard: guard, TLS: secure, MaxBodySize: c.MaxBodySize})
+		})
+	}
 	fmt.Fprintf(out, "Serving %s on %s\n%s", c.Data, url, advice)
 	logger.Info("started", "version", version(), "url", url, "data", c.Data)
 	defer logger.Info("stopped")
-	return api.New(db, api.Options{Guard: guard, MaxBodySize: c.MaxBodySize, Logger: logger}).Serve(ctx, listener)
+	servers.Go(func() error {
+		return api.New(db, api.Options{Guard: guard, MaxBodySize: c.MaxBodySize, Logger: logger}).Serve(ctx, listener)
+	})
+	return servers.Wait()
+}
+
+func listen(guard *access.Guard, address string) (net.Listener, error) {
+	if err := guard.CheckListen(address); err != nil {
+		return nil, err
+	}
+	return net.Listen("tcp", address)
 }

@@ -1,0 +1,77 @@
+// Package flight serves tables and queries over Arrow Flight.
+package flight
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/status"
+
+	"searchd/api/access"
+	"searchd/internal/errcode"
+	"searchd/loaders/flightdata"
+	"searchd/sql"
+)
+
+const (
+	// drainTime is how long calls may run on after a shutdown begins.
+	drainTime       = 10 * time.Second
+	maxHeaderBytes  = 64 << 10
+	socketBatchSize = 1 << 20 // frames are 16 KiB, and a system call for each would halve the speed
+)
+
+// Options configures a server.
+type Options struct {
+	Guard       *access.Guard
+	TLS         *tls.Config // nil for none
+	MaxBodySize int64       // of an upload; 0 is no limit
+}
+
+// Serve answers calls until ctx ends, and then lets the running ones finish for a while.
+func Serve(ctx context.Context, listener net.Listener, db *sql.Engine, o Options) error {
+	s := &service{db: db, gate: &gate{guard: o.Guard}, maxBodySize: o.MaxBodySize}
+	options := []grpc.ServerOption{
+		grpc.InTapHandle(s.admit), grpc.WaitForHandlers(true), grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.MaxRecvMsgSize(flightdata.MaxMessageBytes), grpc.WriteBufferSize(socketBatchSize), grpc.SharedWriteBuffer(true),
+	}
+	if o.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(o.TLS)))
+	}
+	server := grpc.NewServer(options...)
+	flight.RegisterFlightServiceServer(server, s)
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		server.Stop()
+		return err
+	case <-ctx.Done():
+	}
+	defer time.AfterFunc(drainTime, server.Stop).Stop()
+	server.GracefulStop()
+	return nil
+}
+
+var statuses = map[errcode.Code]codes.Code{
+	errcode.AuthenticationFailed: codes.Unauthenticated, errcode.RequiredPassword: codes.Unauthenticated,
+	errcode.AccessDenied: codes.PermissionDenied, errcode.Readonly: codes.PermissionDenied,
+	errcode.UnknownTable: codes.NotFound, errcode.UnknownDatabase: codes.NotFound,
+	errcode.NotImplemented: codes.Unimplemented, errcode.TimeoutExceeded: codes.DeadlineExceeded,
+	errcode.QueryWasCancelled: codes.Canceled, errcode.Unknown: codes.Internal,
+}
+
+func statusOf(err error) error {
+	if err == nil {
+		return nil
+	}
+	code := errcode.Of(err)
+	return status.Errorf(cmp.Or(statuses[code], codes.InvalidArgument), "%s (%s)", strings.ToValidUTF8(err.Error(), "?"), code.Name)
+}
