@@ -6,6 +6,8 @@ import (
 
 	"searchd/internal/errcode"
 	"searchd/loaders"
+	"searchd/sources/arrowflight"
+	"searchd/sources/remote"
 	"searchd/sources/store"
 	"searchd/sql/binder"
 	"searchd/sql/external"
@@ -34,7 +36,7 @@ func (e Environment) All() external.Sources {
 		}
 		return e.locate(address, a)
 	})
-	return external.Sources{
+	return slices.Concat(remote.Sources(e.dialer), arrowflight.Sources(e.dialer), external.Sources{
 		{Function: "file", Syntax: "path" + fileSyntax, Open: openFiles(onDisk), Example: "SELECT count() FROM file('logs/*.csv.gz')",
 			Doc: "Reads or writes local files. On a server they are those in the folder user_files."},
 		{Function: "url", Engine: "URL", Syntax: "url[, credentials]" + fileSyntax + "[, headers('name' = 'value')]", Open: openFiles(anywhere),
@@ -66,7 +68,7 @@ func (e Environment) All() external.Sources {
 			Example: "CREATE DATABASE lake ENGINE = DataLakeCatalog('https://example.com/api/catalog') SETTINGS warehouse = 'main', catalog_credential = 'id:secret'"},
 		{Engine: "Iceberg", Syntax: catalogSyntax, OpenCatalog: e.openCatalog, Doc: "The earlier name of DataLakeCatalog.",
 			Example: "CREATE DATABASE lake ENGINE = Iceberg('https://example.com/api/catalog')"},
-	}
+	})
 }
 
 // splitCredentials parts the arguments before the format from the rest.

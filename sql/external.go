@@ -73,7 +73,7 @@ func (o outside) open(source *external.Source, call *ast.Call, columns []types.F
 func (o outside) newCall(call *ast.Call) (use external.Call, err error) {
 	o.secrets.note(call)
 	s := &o.settings
-	use = external.Call{Settings: s, Write: WriteOptions(s)}
+	use = external.Call{Settings: s, QueryID: o.ID, Write: WriteOptions(s)}
 	for _, arg := range call.Args {
 		list, ok := arg.(*ast.Call)
 		if !ok {
@@ -157,6 +157,9 @@ func (o outside) insert(ctx context.Context, s *ast.Insert) error {
 	table, schema, err := o.destination(s)
 	if err != nil {
 		return err
+	}
+	if target, ok := table.(external.Forwarding); ok {
+		return o.forward(ctx, target, schema, s)
 	}
 	if len(schema.Columns) == 0 {
 		if s.Select == nil || s.Columns != nil || s.Except != nil {

@@ -35,7 +35,7 @@ func IsPattern(s Store, path string) bool {
 // Find returns the files that a path stands for. In a store that can be listed, * and ? match within a name and **
 // across folders, and the files come sorted. Elsewhere each alternative in braces must exist.
 func Find(ctx context.Context, s Store, pattern string) ([]Object, error) {
-	alternatives, err := expand(pattern)
+	alternatives, err := Expand(pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -94,8 +94,8 @@ func list(ctx context.Context, s Lister, pattern string, alternatives []string) 
 	return found, nil
 }
 
-// expand spells out the braces of a pattern.
-func expand(pattern string) ([]string, error) {
+// Expand spells out the braces of a pattern.
+func Expand(pattern string) ([]string, error) {
 	const maxBytes = 16 << 20
 	paths, done := []string{""}, 0
 	for _, at := range braces.FindAllStringIndex(pattern, -1) {

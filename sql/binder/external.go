@@ -31,7 +31,7 @@ func (s *scope) external(table *External, err error) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
-	node := &plan.External{Name: table.Name, Table: table.Table, Rows: table.Rows}
+	node := &plan.External{Name: table.Name, Table: table.Table, Rows: table.Rows, Settings: s.settings}
 	for place, c := range s.newColumns(table.Columns) {
 		node.Columns = append(node.Columns, plan.StoredColumn{Column: c, Source: engine.ColumnRef{ID: engine.ColumnID(place), Type: c.Type}})
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"searchd/sql/plan"
+	"searchd/sql/shards"
 )
 
 // Options are those of the EXPLAIN statement.
@@ -118,6 +119,9 @@ func (p *printer) describe(n plan.Node) *step {
 	case *plan.External:
 		s.title = fmt.Sprintf("ReadFromExternal (%s)", n.Name)
 		s.list("Output", each(n.Columns, p.stored))
+		if leaf, ok := shards.LeafOf(nil, n); ok {
+			s.detail("Each shard runs: %s", leaf.Explain(n.Columns))
+		}
 	case *plan.Numbers:
 		s.title = "ReadFromSystemNumbers"
 	case *plan.Filter:

@@ -40,6 +40,7 @@ type Call struct {
 	Read     loaders.ReadOptions
 	Write    loaders.WriteOptions
 	Settings *settings.Settings
+	QueryID  string
 }
 
 // Table is outside rows, as one statement sees them.

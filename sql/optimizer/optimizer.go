@@ -30,6 +30,7 @@ var rules = []rule{
 	{"top of each branch", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(topOfEachBranch)},
 	{"sum before shifting", func(s *settings.Settings) bool { return s.SumBeforeShifting }, everywhere(sumBeforeShifting)},
 	{"group by fewer keys", func(s *settings.Settings) bool { return s.GroupByFewerKeys }, everywhere(groupByFewerKeys)},
+	{"work on shards", func(s *settings.Settings) bool { return s.PushToShards }, pushToShards},
 	{"remove unused columns", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, removeUnusedColumns},
 	{"search", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchRanked)},
 	{"use text indexes", func(s *settings.Settings) bool { return s.UseSkipIndexes }, useTextIndexes},

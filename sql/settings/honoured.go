@@ -41,6 +41,8 @@ var semantics = []Declaration{
 }
 
 var optimizer = []Declaration{
+	declare("query_plan_push_to_shards", "1", boolean, func(s *Settings) *bool { return &s.PushToShards },
+		"Has the shards of a remote table filter, aggregate and limit their own rows."),
 	declare("query_plan_enable_optimizations", "1", boolean, func(s *Settings) *bool { return &s.EnableOptimizations },
 		"0 turns every rule of the optimizer off."),
 	declare("explain_query_plan_default", "pretty", oneOf("pretty", "legacy"), func(s *Settings) *string { return &s.ExplainLayout },

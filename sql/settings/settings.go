@@ -60,6 +60,7 @@ type Optimizer struct {
 	SumBeforeShifting         bool
 	GroupByFewerKeys          bool
 	LazyMaterialization       bool
+	PushToShards              bool
 }
 
 // Vector holds the settings of nearest-neighbour search.

@@ -8,6 +8,7 @@ import (
 	"searchd/sql/function"
 	"searchd/sql/function/fulltext"
 	"searchd/sql/plan"
+	"searchd/sql/shards"
 )
 
 // Resolve gives each search of a table's text the meaning that the text's index defines, and bm25 the
@@ -17,6 +18,11 @@ func Resolve(q *plan.Query) error {
 		return nil
 	}
 	searchEachBranch(q, q.Root)
+	if shards.AreRead(q.Root) {
+		if err := searchOnShards(q, q.Root); err != nil {
+			return err
+		}
+	}
 	r := &resolver{ctx: contextOf(q), definitions: map[plan.ID]plan.Expr{}, branches: map[plan.ID][]plan.Expr{}, done: map[*plan.Call]plan.Expr{}}
 	r.expand.Replace, r.rebind.Replace = r.definition, r.rebound
 	r.visit(q.Root)
@@ -157,10 +163,13 @@ func (r *resolver) bind(call *plan.Call) (*function.Bound, error) {
 	}
 	s := &search{Search: prepared, index: ix, table: scan.Table}
 	s.indexed = ix.file != "" && prepared.Analyzer == ix.analyzer && scan.Settings.UseSkipIndexes
-	if bound.Detail = s; prepared.Result == fulltext.Score {
+	if prepared.Result == fulltext.Statistics { // the same for every row, so no index has more to add
+		return bound, s.weigh(r.ctx)
+	}
+	if bound.Detail = s; prepared.Result == fulltext.Score && prepared.Scorer == nil {
 		err = s.weigh(r.ctx)
 	}
-	return bound, err
+	return bound, cmp.Or(prepared.Unfit, err)
 }
 
 // findText returns the scan whose columns an expression reads, and the index of that text or else one

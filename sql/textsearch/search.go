@@ -75,7 +75,7 @@ func (s *search) weigh(ctx context.Context) error {
 			return err
 		}
 	}
-	s.Scorer = query.NewScorer(s.Query, stats)
+	s.Weigh(stats)
 	return nil
 }
 

@@ -21,6 +21,7 @@ const (
 	Match Result = iota
 	Score
 	Snippet
+	Statistics // of the whole table
 )
 
 // Search is a call of one of the functions that look for a constant query in text.
@@ -28,22 +29,24 @@ type Search struct {
 	Result   Result
 	Analyzer *Analyzer
 	Query    query.Query
-	Scorer   *query.Scorer // a Score needs it, from the statistics of a table
+	Scorer   *query.Scorer // a Score needs it, from the statistics of a table, unless the call gives them
+	Unfit    error         // why the statistics that it gives cannot be used
 
-	length       int  // of a Snippet
-	orNull, null bool // the result may be NULL; it always is
+	stats        *query.Stats // that Scorer was made from
+	length       int          // of a Snippet
+	orNull, null bool         // the result may be NULL; it always is
 }
 
 // preparer sets a search's analyzer and query from the arguments. indexed may be nil.
 type preparer func(s *Search, args []function.Arg, indexed *Analyzer) error
 
 type searchFunction struct {
-	name           string
-	aliases        []string
-	optional       int // arguments after the text and the query
-	result         Result
-	prepare        preparer
-	doc, sql, want string
+	name            string
+	aliases         []string
+	extra, optional int // arguments after the text and the query: required ones, then others
+	result          Result
+	prepare         preparer
+	doc, sql, want  string
 }
 
 var splitByNonAlpha = &Analyzer{Tokenizer: new(tokenize.Tokenizer)}
@@ -64,8 +67,9 @@ func Rebind(name string, args []function.Arg, indexed *Analyzer) (*function.Boun
 
 // scalar declares f. If bound is not nil, its one Bind fills that.
 func (f *searchFunction) scalar(indexed *Analyzer, bound *Search) *function.Scalar {
+	weighs := f.result == Score || f.result == Statistics
 	return &function.Scalar{
-		Name: f.name, Aliases: f.aliases, MinArgs: 2, MaxArgs: 2 + f.optional, HandlesNulls: f.result == Score,
+		Name: f.name, Aliases: f.aliases, MinArgs: 2 + f.extra, MaxArgs: 2 + f.extra + f.optional, HandlesNulls: weighs,
 		Doc: f.doc, Example: function.Example{SQL: "SELECT " + f.sql, Want: f.want},
 		Bind: func(args []function.Arg) (*types.Type, function.Eval, error) {
 			check := CheckText
@@ -75,16 +79,16 @@ func (f *searchFunction) scalar(indexed *Analyzer, bound *Search) *function.Scal
 			if err := check(args[0].Type); err != nil {
 				return nil, nil, err
 			}
-			if f.result == Score && args[1].Type.IsNullable() {
+			if weighs && args[1].Type.IsNullable() {
 				return nil, nil, errcode.IllegalTypeOfArgument.Errorf("the query must be a constant string")
 			}
 			s := cmp.Or(bound, new(Search))
 			s.Result = f.result
 			err := f.prepare(s, args, indexed)
-			if err == nil && f.result == Score && args[0].Const != nil { // a constant is a table of one row
+			if err == nil && weighs && f.extra == 0 && args[0].Const != nil { // a constant is a table of one row
 				var stats *query.Stats
 				stats, err = s.Stats(args[0].Const)
-				s.Scorer = query.NewScorer(s.Query, stats)
+				s.Weigh(stats)
 			}
 			return s.resultType(), s.eval, err
 		},
@@ -119,7 +123,7 @@ func (s *Search) resultType() *types.Type {
 	if s.orNull {
 		return types.Nullable(types.UInt8)
 	}
-	return [...]*types.Type{Match: types.UInt8, Score: types.Float64, Snippet: types.String}[s.Result]
+	return [...]*types.Type{Match: types.UInt8, Score: types.Float64, Snippet: types.String, Statistics: types.Array(types.Int64)}[s.Result]
 }
 
 func (s *Search) eval(args []column.Column, rows int) (column.Column, error) {
@@ -129,6 +133,8 @@ func (s *Search) eval(args []column.Column, rows int) (column.Column, error) {
 	case s.Result == Score:
 		scores, err := s.Scores(args[0])
 		return column.VectorOf(scores...), err
+	case s.Result == Statistics:
+		return s.statistics(rows)
 	case s.Result == Snippet:
 		return s.snippets(args[0])
 	}
@@ -162,7 +168,7 @@ func (s *Search) Stats(texts column.Column) (*query.Stats, error) {
 // Scores returns the BM25 score of each text.
 func (s *Search) Scores(texts column.Column) ([]float64, error) {
 	if s.Scorer == nil {
-		return nil, errcode.BadArguments.Errorf("bm25 needs a column of a table, or an indexed expression, to take its statistics from")
+		return nil, cmp.Or(s.Unfit, errNoStatistics)
 	}
 	scores, matcher := make([]float64, texts.Len()), query.NewMatcher(s.Query)
 	return scores, s.Analyzer.EachRow(texts, func(row int, tokens *tokenize.Row) error {

@@ -53,6 +53,14 @@ var searches = []*searchFunction{
 			`$$\sum_{t} \ln\left(1 + \frac{N - n_t + 0.5}{n_t + 0.5}\right) \frac{f_t}{f_t + k_1 \left(1 - b + b \, \frac{\text{length}}{\text{mean length}}\right)}$$`,
 	},
 	{
+		name: "bm25Statistics", result: Statistics, optional: 1, prepare: searchBox, sql: "bm25Statistics('a red hat', 'hat cap')", want: "[1,3,1,0]",
+		doc: "bm25Statistics(column, query[, tokenizer]) is what bm25 knows of the whole table: its rows with text, their tokens, and the rows that hold each term.",
+	},
+	{
+		name: "bm25With", result: Score, extra: 1, optional: 1, prepare: withStatistics, sql: "round(bm25With('a red hat', 'hat', [1, 3, 1]), 4)", want: "0.1308",
+		doc: "bm25With(text, query, statistics[, tokenizer]) is bm25 under given statistics, such as the sum of bm25Statistics over several tables.",
+	},
+	{
 		name: "snippet", result: Snippet, optional: 1, prepare: snippet, sql: "snippet('a <red> hat', 'hat')", want: "a &lt;red&gt; <em>hat</em>",
 		doc: "snippet(text, query[, length]) is the passage of at most length (200) characters that best matches a textMatch query: HTML-escaped, with the matches in <em>.",
 	},
