@@ -9,6 +9,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "recall"))
 
 import sql_pair
 from sql_grammar import Generator, Node
+from sql_large import LargeGenerator
 from sql_pair import Outcome, Pair, Verdict
 
 QUERIES_PER_SEED = 250
@@ -19,38 +20,40 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--queries", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1, help="of the first set of tables")
+    parser.add_argument("--large", action="store_true", help="tables of 100,000 rows, and joins")
     options = parser.parse_args()
     counts = Counter[Verdict]()
     with sql_pair.start() as pair:
         for seed, done in enumerate(range(0, options.queries, QUERIES_PER_SEED), options.seed):
-            counts += _run(pair, seed, min(QUERIES_PER_SEED, options.queries - done))
+            generator = LargeGenerator(seed) if options.large else Generator(seed)
+            counts += _run(pair, generator, seed, min(QUERIES_PER_SEED, options.queries - done))
             print(", ".join(f"{counts[v]} {v.value}" for v in Verdict), flush=True)
     return int(counts[Verdict.WRONG] > 0)
 
 
-def _run(pair: Pair, seed: int, queries: int) -> Counter[Verdict]:
-    generator, counts = Generator(seed), Counter[Verdict]()
+def _run(pair: Pair, generator: Generator, seed: int, queries: int) -> Counter[Verdict]:
+    counts = Counter[Verdict]()
     for statement in generator.tables():
         pair.execute(statement)
     for _ in range(queries):
         query = generator.query()
-        outcome = _compare(pair, query)
+        outcome = _compare(pair, generator, query)
         counts[outcome.verdict] += 1
         if outcome.verdict not in (Verdict.AGREES, Verdict.INVALID):
             if outcome.verdict is Verdict.WRONG:
-                query, outcome = _shrink(pair, query, outcome)
+                query, outcome = _shrink(pair, generator, query, outcome)
             print(f"{outcome.verdict.value}, seed {seed}: {query}\n{outcome}", flush=True)
     return counts
 
 
-def _compare(pair: Pair, query: Node) -> Outcome:
-    return pair.compare(str(query), ordered=query.kind == "ordered")
+def _compare(pair: Pair, generator: Generator, query: Node) -> Outcome:
+    return pair.compare(str(query), query.kind == "ordered", generator.for_clickhouse(str(query)))
 
 
-def _shrink(pair: Pair, query: Node, outcome: Outcome) -> tuple[Node, Outcome]:
+def _shrink(pair: Pair, generator: Generator, query: Node, outcome: Outcome) -> tuple[Node, Outcome]:
     for smaller in query.smaller():
-        if (other := _compare(pair, smaller)).verdict is outcome.verdict:
-            return _shrink(pair, smaller, other)
+        if (other := _compare(pair, generator, smaller)).verdict is outcome.verdict:
+            return _shrink(pair, generator, smaller, other)
     return query, outcome
 
 

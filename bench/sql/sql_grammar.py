@@ -180,6 +180,10 @@ class Generator:
         self._prefixes = ["t.", "u."] if "JOIN u" in text else [""]
         return self._fill("ordered" if "LIMIT" in text else "query", text, 3)
 
+    def for_clickhouse(self, sql: str) -> str:
+        """Returns a query that has the same answer."""
+        return sql
+
     def _column_type(self, kind: str) -> str:
         type_ = self._random.choice(TYPES[kind])
         if kind not in SCALARS or self._random.random() < 0.6:

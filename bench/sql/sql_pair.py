@@ -52,12 +52,13 @@ class Pair:
     ours: server.Searchd
     theirs: Database
 
-    def compare(self, sql: str, ordered: bool) -> Outcome:
+    def compare(self, sql: str, ordered: bool, their_sql: str = "") -> Outcome:
         """Runs a statement on both. Unless ordered, rows may come in any order."""
-        outcome = self._compare(sql, sql, ordered)
+        their_sql = their_sql or sql
+        outcome = self._compare(sql, their_sql, ordered)
         if outcome.verdict is Verdict.WRONG and "varPop(" in sql:
             # ClickHouse's subtracts sums of squares, which leaves noise where the answer is 0.
-            return self._compare(sql, sql.replace("varPop(", "varPopStable("), ordered)
+            return self._compare(sql, their_sql.replace("varPop(", "varPopStable("), ordered)
         return outcome
 
     def _compare(self, sql: str, their_sql: str, ordered: bool) -> Outcome:
