@@ -12,8 +12,6 @@ from sql_grammar import Generator, Node
 from sql_large import LargeGenerator
 from sql_pair import Outcome, Pair, Verdict
 
-QUERIES_PER_SEED = 250
-
 
 def main() -> int:
     """Returns 1 if any answer is wrong."""
@@ -23,10 +21,10 @@ def main() -> int:
     parser.add_argument("--large", action="store_true", help="tables of 100,000 rows, and joins")
     options = parser.parse_args()
     counts = Counter[Verdict]()
+    make, per_seed = (LargeGenerator, 500) if options.large else (Generator, 250)
     with sql_pair.start() as pair:
-        for seed, done in enumerate(range(0, options.queries, QUERIES_PER_SEED), options.seed):
-            generator = LargeGenerator(seed) if options.large else Generator(seed)
-            counts += _run(pair, generator, seed, min(QUERIES_PER_SEED, options.queries - done))
+        for seed, done in enumerate(range(0, options.queries, per_seed), options.seed):
+            counts += _run(pair, make(seed), seed, min(per_seed, options.queries - done))
             print(", ".join(f"{counts[v]} {v.value}" for v in Verdict), flush=True)
     return int(counts[Verdict.WRONG] > 0)
 
@@ -50,7 +48,9 @@ def _compare(pair: Pair, generator: Generator, query: Node) -> Outcome:
     return pair.compare(str(query), query.kind == "ordered", generator.for_clickhouse(str(query)))
 
 
-def _shrink(pair: Pair, generator: Generator, query: Node, outcome: Outcome) -> tuple[Node, Outcome]:
+def _shrink(
+    pair: Pair, generator: Generator, query: Node, outcome: Outcome
+) -> tuple[Node, Outcome]:
     for smaller in query.smaller():
         if (other := _compare(pair, generator, smaller)).verdict is outcome.verdict:
             return _shrink(pair, generator, smaller, other)

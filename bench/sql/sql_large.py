@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from sql_grammar import FRAMES, JOINS, SCALARS, SET_OPERATIONS, VALUES, Generator, Node
 
@@ -43,6 +44,7 @@ SETTINGS = (
     "max_bytes_before_external_group_by = 900000, max_bytes_before_external_sort = 900000",
     "max_block_size = 5000",
 )
+_ODD_RANGE = re.compile(r"\(((?:\w\.)?odd) ")
 _EXISTS = re.compile(r"EXISTS \(SELECT 1 FROM (\w) WHERE ([^)]*)\)")
 _VALUE = re.compile(r"id ([<>]) \(SELECT (\S+) FROM (\w) WHERE ([^)]*)\)")
 
@@ -77,7 +79,7 @@ class LargeGenerator(Generator):
                 " SETTINGS allow_nullable_key = 1, allow_experimental_reverse_key = 1"
             )
             cuts = [0, rows // 2 + pick([0, 1, 77]), rows - rows // 8, rows - pick([1, 900]), rows]
-            for start, end in zip(cuts, cuts[1:], strict=False):
+            for start, end in pairwise(cuts):
                 source = f"numbers({start}, {end - start})"
                 yield f"INSERT INTO {table} SELECT {id_}, {values} FROM {source}"
             gone = pick(["id % 11 = 3", "id BETWEEN 8000 AND 25000", "id < 70 OR id % 4099 = 0"])
@@ -93,7 +95,8 @@ class LargeGenerator(Generator):
         return self._fill("ordered" if "LIMIT" in text else "query", text, 3)
 
     def for_clickhouse(self, sql: str) -> str:
-        """Spells correlated subqueries as joins, since ClickHouse would try every pair of rows."""
+        """Keeps ClickHouse's indexes off NaN, and spells correlated subqueries as joins."""
+        sql = _ODD_RANGE.sub(r"(identity(\1) ", sql)
         sql = _EXISTS.sub(r"(id IN (SELECT t.id FROM t JOIN \1 ON \2))", sql)
         grouped = r"id IN (SELECT t.id FROM t JOIN \3 ON \4 GROUP BY t.id HAVING t.id \1 \2)"
         return _VALUE.sub(grouped, sql)
@@ -126,7 +129,9 @@ class LargeGenerator(Generator):
     def _one_table(self) -> str:
         pick = self._random.choice
         table = pick(["t", "t", "t", "t", "u", "r FINAL"])
-        source = f"{table} {pick(['', 'WHERE <bool>', 'WHERE <range>', 'WHERE <range> AND <bool>'])}"
+        source = (
+            f"{table} {pick(['', 'WHERE <bool>', 'WHERE <range>', 'WHERE <range> AND <bool>'])}"
+        )
         limit = f"LIMIT {pick(['1', '9', '300', '5 OFFSET 9000'])}"
         a, b = self._order_columns()
         order = f"{a} {pick(DIRECTIONS)}, {b} {pick(DIRECTIONS)}"
@@ -151,10 +156,12 @@ class LargeGenerator(Generator):
             f"SELECT <key> AS k, <aggregates> FROM {source} GROUP BY k ORDER BY k {down} {limit}",
             f"SELECT {digest} FROM (SELECT {keys}, sum(id) AS n FROM {source} GROUP BY {keys})",
             f"SELECT {digest} FROM (SELECT DISTINCT {keys}, 1 AS n FROM {source})",
-            f"SELECT {digest} FROM (SELECT {keys}, count() AS n FROM {source} GROUP BY ROLLUP({keys}))",
+            f"SELECT {digest} FROM (SELECT {keys}, count() AS n FROM {source}"
+            f" GROUP BY ROLLUP({keys}))",
             f"SELECT DISTINCT {keys} FROM {source} ORDER BY {by_keys} {limit}",
             f"SELECT id FROM {source} ORDER BY {order}, id LIMIT 2 BY {keys} {limit}",
-            f"SELECT count(), sum(cityHash64(id, toString(x))) FROM (SELECT id, <str> AS x FROM {source})",
+            "SELECT count(), sum(cityHash64(id, toString(x)))"
+            f" FROM (SELECT id, <str> AS x FROM {source})",
             f"SELECT id, <window> OVER (PARTITION BY {pick(list(self._links))}, intDiv(id, 99)"
             f" ORDER BY id {pick(FRAMES)}) FROM {source} ORDER BY id {limit}",
         ])  # fmt: skip
@@ -199,7 +206,9 @@ class LargeGenerator(Generator):
     def _side(self, name: str) -> str:
         table = "r FINAL" if name == "r" else name
         start = self._random.randrange(ROWS[name])
-        kept = self._random.choice([f"id BETWEEN {start} AND {start + 50}", "id % 13 = 1", "id < 0"])
+        kept = self._random.choice(
+            [f"id BETWEEN {start} AND {start + 50}", "id % 13 = 1", "id < 0"]
+        )
         whole = [table] * 3
         return self._random.choice([*whole, f"(SELECT * FROM {table} WHERE {kept}) AS {name}"])
 
