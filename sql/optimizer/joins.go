@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"bytes"
 	"slices"
 
 	"searchd/engine/column"
@@ -136,7 +137,8 @@ func same(a, b plan.Expr) bool {
 		return ok && a.ID == b.ID
 	case *plan.Const:
 		b, ok := b.(*plan.Const)
-		return ok && column.Compare(a.Value, b.Value, column.SortKey{})(0, 0) == 0
+		key := func(c *plan.Const) []byte { return column.Keys([]column.Column{c.Value}, 1).At(0) } // 0 and -0 would compare as equal
+		return ok && bytes.Equal(key(a), key(b))
 	case *plan.Call:
 		b, ok := b.(*plan.Call)
 		if !ok || a.Function.Name != b.Function.Name || a.Function.Set != b.Function.Set {

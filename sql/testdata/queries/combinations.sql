@@ -204,3 +204,5 @@ SELECT 'a_b' LIKE 'a#_b' ESCAPE '#', 'axb' LIKE 'a#_b' ESCAPE '#', 'a\\b' NOT IL
 --> 1	0	0	1
 SELECT NOW > toDateTime('2020-01-01 00:00:00');
 --> 1
+SELECT b.number FROM numbers(4) AS a JOIN numbers(4) AS b ON a.number = b.number WHERE (a.number / 0. > 0 AND b.number = 1) OR (a.number / -0. > 0 AND b.number = 2);
+--> 1
