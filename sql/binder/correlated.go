@@ -13,7 +13,7 @@ import (
 	"searchd/sql/plan"
 )
 
-var errCorrelated = errors.New("a correlated subquery may read the query around it only if it is an EXISTS or a value")
+var errCorrelated = errors.New("a correlated subquery may read the query around it only in EXISTS, in IN or as a value")
 
 func correlated(name string) error {
 	return errcode.NotImplemented.Errorf("%s belongs to an outer query: %w", name, errCorrelated)

@@ -36,7 +36,8 @@ func notCorrelatable(what string) error {
 	return errcode.NotImplemented.Errorf("a correlated subquery is not supported %s", what)
 }
 
-func (s *scope) dependentSubquery(q *ast.Query, as role) (plan.Expr, error) {
+// dependentSubquery returns the value of q, or as a set, whether it holds member.
+func (s *scope) dependentSubquery(q *ast.Query, as role, member plan.Expr) (plan.Expr, error) {
 	if s.selected == nil || s.selected.GroupingSets != nil || s.selected.Totals {
 		return nil, notCorrelatable("here, unless equalities alone tie it to the outer query")
 	}
@@ -57,10 +58,10 @@ func (s *scope) dependentSubquery(q *ast.Query, as role) (plan.Expr, error) {
 		}
 	}
 	right := &plan.Project{Input: result.node}
-	if as == asExists {
-		value = &plan.Ref{Column: right.Yield(s.query, "exists", value)}
-	} else {
+	if as == asScalar {
 		right = extend(result.node)
+	} else {
+		value = &plan.Ref{Column: right.Yield(s.query, "exists", value)}
 	}
 	links := make([]plan.Expr, len(d.values))
 	for i, c := range d.columns {
@@ -68,7 +69,51 @@ func (s *scope) dependentSubquery(q *ast.Query, as role) (plan.Expr, error) {
 			return nil, err
 		}
 	}
+	if as == asSet {
+		equalities, err := s.equalTo(member, right, outputs[:width])
+		if err != nil {
+			return nil, err
+		}
+		links = append(links, equalities...)
+	}
 	return s.joinLater(right, links, value)
+}
+
+// equalTo has right yield some columns, and returns the conditions that they are the fields of member, or member itself.
+func (s *scope) equalTo(member plan.Expr, right *plan.Project, columns []sourceColumn) (links []plan.Expr, err error) {
+	if t := member.ResultType().NotNull(); len(columns) > 1 && (t.Kind != types.KindTuple || len(t.Fields) != len(columns)) {
+		return nil, errcode.NumberOfColumnsDoesntMatch.Errorf("the subquery on the right of IN has %d columns, and the left side is %s", len(columns), t)
+	}
+	equals := "equals"
+	if s.settings.TransformNullIn {
+		equals = "isNotDistinctFrom"
+	}
+	links = make([]plan.Expr, len(columns))
+	for i, c := range columns {
+		field := member
+		if len(columns) > 1 {
+			if field, err = s.apply("tupleElement", member, s.literal(ast.NewUint(uint64(i+1)))); err != nil {
+				return nil, err
+			}
+		}
+		if links[i], err = plan.Apply(equals, field, &plan.Ref{Column: right.Yield(s.query, "", c.expr)}); err != nil {
+			return nil, err
+		}
+	}
+	return links, nil
+}
+
+// inDependent is IN of a correlated subquery.
+func (s *scope) inDependent(left plan.Expr, q *ast.Query, negate bool) (plan.Expr, error) {
+	sig := signature{form: subqueryForm, text: ast.Format(q), frame: &s.top, operands: []plan.Expr{left}}
+	found, err := s.once(sig, func() (plan.Expr, error) { return s.dependentSubquery(q, asSet, left) })
+	if err != nil {
+		return nil, err
+	}
+	if s.settings.TransformNullIn {
+		left = found // which is never NULL
+	}
+	return s.anyOf(left, []plan.Expr{found}, negate)
 }
 
 // onlyRow leaves a row for each value of the domain, and returns what the subquery is in a row of the join.

@@ -1,6 +1,8 @@
 package binder
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"searchd/engine/column"
@@ -22,6 +24,9 @@ func (s *scope) in(c *ast.Call, negate bool) (plan.Expr, error) {
 	}
 	if q := s.setQuery(c.Args[1]); q != nil {
 		set, err := s.subquery(q, asSet)
+		if errors.Is(err, errCorrelated) && cmp.Or(s.home, s) == s {
+			return s.inDependent(left, q, negate)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ func (s *scope) subquery(q *ast.Query, as role) (plan.Expr, error) {
 			if e, err := s.correlatedSubquery(q, as); !errors.Is(err, errcode.NotImplemented) {
 				return e, err
 			}
-			return s.dependentSubquery(q, as)
+			return s.dependentSubquery(q, as, nil)
 		}
 		if err != nil {
 			return nil, err

@@ -50,3 +50,19 @@ SELECT shop, (SELECT count() FROM firsts WHERE id < size) FROM shops ORDER BY sh
 --> 1	1
 --> 2	2
 --> 3	\N
+SELECT shop, size IN (SELECT id FROM sales WHERE sales.shop = shops.shop), size NOT IN (SELECT n FROM sales WHERE sales.shop >= shops.shop) FROM shops ORDER BY shop;
+--> 1	1	0
+--> 2	1	1
+--> 3	\N	\N
+SELECT id FROM sales AS a WHERE (kind, id) IN (SELECT kind, max(id) FROM sales AS b WHERE b.shop = a.shop GROUP BY kind) ORDER BY id;
+--> 2
+--> 4
+--> 5
+SELECT id FROM sales AS a WHERE id NOT IN (SELECT id FROM sales AS b WHERE b.shop = a.shop ORDER BY id LIMIT 2) ORDER BY id;
+--> 5
+SELECT shop FROM sales AS a GROUP BY shop HAVING count() IN (SELECT size FROM shops WHERE shops.shop = a.shop);
+--> 1
+SELECT id FROM sales AS a WHERE n IN (SELECT size FROM shops WHERE shops.shop > a.shop) SETTINGS transform_null_in = 1;
+--> 2
+SELECT shop FROM shops WHERE size IN (SELECT id, n FROM sales WHERE sales.shop = shops.shop);
+--! NUMBER_OF_COLUMNS_DOESNT_MATCH
