@@ -55,6 +55,7 @@ func (e *dictionaryEncoder) finishWith(values int) error {
 
 // dictionaryDecoder reads what a dictionaryEncoder or a repeatEncoder wrote.
 type dictionaryDecoder struct {
+	file   *File // to blame
 	codes  *integerDecoder[uint32]
 	values decoder
 	count  int
@@ -63,7 +64,7 @@ type dictionaryDecoder struct {
 
 func newDictionaryDecoder(o *opener, path string, t *types.Type) *dictionaryDecoder {
 	const keptBytes = 16 << 10
-	d := &dictionaryDecoder{codes: newIntegerDecoder[uint32](o, path+"/codes"), count: o.directory.Numbers[path+"/distinct"]}
+	d := &dictionaryDecoder{file: o.files[0], codes: newIntegerDecoder[uint32](o, path+"/codes"), count: o.directory.Numbers[path+"/distinct"]}
 	d.values = o.decoder(path+"/values", t.Plain())
 	if hasDictionary(t) || d.count <= lastingValues && d.values.(*stringDecoder).text.size <= keptBytes {
 		d.all = sync.OnceValues(func() (column.Flat, error) { return readFlat(d.values, []RowRange{{0, d.count}}, reading{}) })
@@ -89,6 +90,12 @@ func (d *dictionaryDecoder) pick(rows []uint32, how reading) (column.Column, err
 
 // lookUp returns the values of codes, which it may change.
 func (d *dictionaryDecoder) lookUp(codes []uint32, how reading) (column.Column, error) {
+	var least, greatest uint32
+	if len(codes) > 0 {
+		if least, greatest = lanes.Bounds(codes); int(greatest) >= d.count {
+			return nil, d.file.corrupt("a row refers to value %d of a dictionary of %d", greatest, d.count)
+		}
+	}
 	if d.all != nil {
 		values, err := d.all()
 		if err != nil {
@@ -102,7 +109,6 @@ func (d *dictionaryDecoder) lookUp(codes []uint32, how reading) (column.Column, 
 	if len(codes) == 0 {
 		return column.StringsOf(), nil
 	}
-	least, greatest := lanes.Bounds(codes)
 	span := int(greatest-least) + 1
 	if span > farCodes*len(codes) {
 		return pick(d.values, codes, how)
