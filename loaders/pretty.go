@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rivo/uniseg"
-
 	"searchd/engine/column"
 	"searchd/engine/types"
 )
@@ -147,11 +145,11 @@ func (p *pretty) measure() (awkward bool) {
 		for _, cells := range p.rows {
 			awkward = awkward || strings.Contains(cells[i], "\n")
 			for line := range strings.SplitSeq(cells[i], "\n") {
-				width = max(width, min(uniseg.StringWidth(line), maxPadWidth))
+				width = max(width, min(shownWidth(line), maxPadWidth))
 			}
 		}
 		p.titles = append(p.titles, p.cutName(field.Name, width))
-		p.widths = append(p.widths, max(width, uniseg.StringWidth(p.titles[i])))
+		p.widths = append(p.widths, max(width, shownWidth(p.titles[i])))
 		total += p.widths[i]
 	}
 	return awkward || total >= verticalWidth
@@ -163,7 +161,7 @@ func alignsRight(t *types.Type) bool {
 }
 
 func (p *pretty) pad(i int, value, filling string) string {
-	padding := strings.Repeat(filling, max(p.widths[i]-uniseg.StringWidth(value), 0))
+	padding := strings.Repeat(filling, max(p.widths[i]-shownWidth(value), 0))
 	if alignsRight(p.header[i].Type) {
 		return padding + value
 	}

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"searchd/engine/column"
 	"searchd/engine/text"
 	"searchd/engine/types"
@@ -129,11 +127,11 @@ func (v *vertical) record(out *output, title string, cells []string) {
 	nameWidth, names := 0, make([]string, len(v.header))
 	for i, field := range v.header {
 		names[i] = v.cutName(field.Name, 0)
-		nameWidth = max(nameWidth, uniseg.StringWidth(names[i]))
+		nameWidth = max(nameWidth, shownWidth(names[i]))
 	}
 	out.add(title, "\n", strings.Repeat("─", len(title)), "\n")
 	for i, field := range v.header {
-		out.add(names[i], ": ", spaces(nameWidth-uniseg.StringWidth(names[i])), cells[i], v.tip(field.Type, cells[i]), "\n")
+		out.add(names[i], ": ", spaces(nameWidth-shownWidth(names[i])), cells[i], v.tip(field.Type, cells[i]), "\n")
 	}
 	out.flush(flushBytes)
 }

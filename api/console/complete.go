@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/reeflective/readline"
+
+	"searchd/loaders"
 )
 
 var keywords = strings.Fields(`ADD ALL ALTER AND ANTI ANY APPEND ARRAY AS ASC ASOF BETWEEN BY CASE CAST CODEC COLUMN COMMENT CREATE CROSS
@@ -52,7 +54,7 @@ func (n *names) load(ctx context.Context) error {
 		return err
 	}
 	for line := range strings.Lines(listed) {
-		name, kind, _ := strings.Cut(strings.Map(visible, strings.TrimSpace(line)), "\t")
+		name, kind, _ := strings.Cut(strings.Map(loaders.Visible, strings.TrimSpace(line)), "\t")
 		n.known = append(n.known, readline.Completion{Value: name, Tag: kind})
 	}
 	for _, keyword := range keywords {
@@ -70,7 +72,7 @@ func (n *names) complete(ctx context.Context, text string) readline.Completions 
 	}
 	if n.known == nil {
 		if err := n.load(ctx); err != nil {
-			return readline.CompleteMessage("%s", strings.Map(visible, err.Error()))
+			return readline.CompleteMessage("%s", strings.Map(loaders.Visible, err.Error()))
 		}
 	}
 	var matching, suited []readline.Completion

@@ -54,7 +54,7 @@ func Run(ctx context.Context, server Server, o Options, script string) error {
 		}
 	}
 	if err != nil {
-		return errors.New(strings.Map(visible, err.Error())) // it may quote stored text
+		return errors.New(strings.Map(loaders.Visible, err.Error())) // it may quote stored text
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/reeflective/readline/inputrc"
 	"golang.org/x/term"
 
+	"searchd/loaders"
 	"searchd/sql/parser"
 )
 
@@ -69,7 +70,7 @@ func (c *Console) interact(ctx context.Context) error {
 		case strings.TrimSpace(line) != "":
 			running, stop := signal.NotifyContext(ctx, os.Interrupt)
 			if err := c.runScript(running, strings.TrimSuffix(strings.TrimSpace(line), ";"), nil); err != nil {
-				fmt.Fprintln(os.Stderr, clearLine+c.style(red, "Error: ")+strings.Map(visible, err.Error()))
+				fmt.Fprintln(os.Stderr, clearLine+c.style(red, "Error: ")+strings.Map(loaders.Visible, err.Error()))
 			}
 			stop()
 			names.forget()
@@ -131,7 +132,7 @@ func (c *Console) newEditor(ctx context.Context, names *names) *readline.Shell {
 	}})
 	editor.Prompt.Primary(func() string { return c.style(bold, "searchd> ") })
 	editor.AcceptMultiline = c.isComplete
-	editor.PasteTransformer = func(text string) string { return strings.Map(visible, text) }
+	editor.PasteTransformer = func(text string) string { return strings.Map(loaders.Visible, text) }
 	editor.Completer = func(line []rune, cursor int) readline.Completions { return names.complete(ctx, string(line[:cursor])) }
 	editor.SyntaxHighlighter = func(line []rune) string {
 		// Without the probe the editor needs free rows below the text. Stepping down and up scrolls them in.

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"searchd/loaders"
 )
 
 const (
@@ -24,19 +26,6 @@ const (
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
-
-// visible turns a character that would command a terminal into one that it shows.
-func visible(r rune) rune {
-	switch {
-	case r == '\n' || r == '\t':
-		return r
-	case r < ' ':
-		return '␀' + r
-	case unicode.IsControl(r), r >= '\u202a' && r <= '\u202e', r >= '\u2066' && r <= '\u2069': // the latter reorder a line
-		return unicode.ReplacementChar
-	}
-	return r
-}
 
 // underlineGroups marks the thousands, millions and so on of the digits that a number begins with.
 func underlineGroups(number string) string {
@@ -66,13 +55,13 @@ func (c *Console) show(a *answer) error {
 	if format := a.format(); c.styled && (strings.HasPrefix(format, "Pretty") && !strings.Contains(format, "JSON") || format == "Vertical") {
 		var table strings.Builder // these formats show few rows
 		err := a.copyTo(&table)
-		fmt.Print(longNumber.ReplaceAllStringFunc(strings.Map(visible, table.String()), func(cell string) string {
+		fmt.Print(longNumber.ReplaceAllStringFunc(strings.Map(loaders.Visible, table.String()), func(cell string) string {
 			number := strings.TrimLeft(cell, " -")
 			return cell[:len(cell)-len(number)] + underlineGroups(number)
 		}))
 		return err
 	}
-	w := transform.NewWriter(os.Stdout, runes.Map(visible))
+	w := transform.NewWriter(os.Stdout, runes.Map(loaders.Visible))
 	defer w.Close()
 	return a.copyTo(w)
 }
@@ -89,7 +78,7 @@ func (*Console) confirm(question string) bool {
 		return false
 	}
 	defer term.Restore(int(tty.Fd()), state) //nolint:errcheck // fails only if the terminal is gone
-	fmt.Fprint(tty, strings.Map(visible, question), " [y/N] ")
+	fmt.Fprint(tty, strings.Map(loaders.Visible, question), " [y/N] ")
 	defer fmt.Fprint(tty, "\r\n")
 	var key [1]byte
 	_, err = tty.Read(key[:])
