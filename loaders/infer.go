@@ -111,6 +111,10 @@ const (
 	sawArray
 	sawString
 	sawObject
+	sawSpoiledNumber
+	sawAmbiguousDate
+
+	sawNumber = sawInteger | sawNegative | sawFloat
 )
 
 // guess collects the values of one column of text.
@@ -130,6 +134,9 @@ type Inference struct {
 	NotNullable, NoDates, NoDateTimes bool
 	// Hints gives the types of some columns.
 	Hints []types.Field
+
+	// handmade keeps a few unreadable values from turning a column into text. Reading them then names the fault.
+	handmade bool
 }
 
 func (rules Inference) hinted(fields []types.Field) []types.Field {
@@ -160,8 +167,12 @@ func (g *guess) result(rules Inference) *types.Type {
 		t = types.Int64
 	case g.only(sawInteger | sawLarge):
 		t = types.UInt64
-	case g.only(sawInteger | sawNegative | sawFloat):
+	case g.only(sawNumber):
 		t = types.Float64
+	case rules.handmade && g.saw&sawNumber != 0 && g.only(sawNumber|sawSpoiledNumber):
+		t = types.Float64
+	case rules.handmade && g.saw&sawAmbiguousDate != 0 && g.only(sawDate|sawSeconds|sawFraction|sawAmbiguousDate):
+		t = nanoseconds
 	case g.only(sawDate) && !rules.NoDates:
 		t = types.Date
 	case rules.NoDateTimes:
@@ -253,6 +264,9 @@ var nanoseconds = &types.Type{Kind: types.KindDateTime64, Scale: 9}
 // stringEvidence tells dates and times from other strings.
 func stringEvidence(b []byte) evidence {
 	const shortest, longest = len("1/1/2000"), 50
+	if isSpoiledNumber(b) {
+		return sawSpoiledNumber
+	}
 	if len(b) < shortest || len(b) > longest || wordEvidence(b) != 0 {
 		return sawString
 	}
@@ -264,10 +278,13 @@ func stringEvidence(b []byte) evidence {
 	} else if len(b) > len("September 30, 2000") || bytes.ContainsRune(b[1:], 'T') {
 		return sawString // a Date would drop the rest
 	}
-	if text.NewParser(t, text.Raw)(column.New(t), b) != nil {
-		return sawString
+	switch parse := text.NewParser(t, text.Raw); {
+	case parse(column.New(t), b) == nil:
+		return kind
+	case parse(column.New(t), yearFirst(b, dayFirst)) == nil:
+		return sawAmbiguousDate
 	}
-	return kind
+	return sawString
 }
 
 // guesses is the columns seen so far in a sample.

@@ -27,6 +27,9 @@ type layout struct {
 
 // findLayout looks at the start of the text without moving past it. The columns are nil when inferring.
 func findLayout(in *window, d dialect, columns []types.Field) (*layout, error) {
+	if d.handmade && d.style == text.Escaped && d.custom == nil {
+		d = sheetDialect(in, d, columns)
+	}
 	best := sampleLayout(in, d, layoutRows, columns)
 	if d.style == text.CSV && d.delimiter == ',' && !best.fits(columns) {
 		for _, d.delimiter = range []byte{';', '\t', '|'} {
@@ -43,6 +46,27 @@ func findLayout(in *window, d dialect, columns []types.Field) (*layout, error) {
 		return nil, errcode.IncorrectData.Errorf("the line after the names must have a type for each of the %d columns", len(best.names))
 	}
 	return best, nil
+}
+
+// sheetDialect returns the dialect of a handmade file that is called TabSeparated.
+func sheetDialect(in *window, d dialect, columns []types.Field) dialect {
+	plain := d
+	plain.style, plain.quoting = text.Raw, quotesAlways
+	l := sampleLayout(in, plain, layoutRows, columns)
+	if l.width() <= 1 {
+		csv := d
+		csv.style, csv.delimiter = text.CSV, ','
+		if other, err := findLayout(in, csv, columns); err == nil && len(other.names) > 1 && !other.broken && (columns != nil || other.standsOut(other.start-1)) {
+			return other.dialect
+		}
+	}
+	if l.names != nil && isQuotedThroughout(l.rows[l.start-1]) {
+		return plain
+	}
+	if d.quoting = quotesIfNeeded; slices.ContainsFunc(slices.Concat(l.rows...), hasStrayBackslash) {
+		d.style = text.Raw
+	}
+	return d
 }
 
 func sampleLayout(in *window, d dialect, rows int, columns []types.Field) *layout {
@@ -68,7 +92,7 @@ func (l *layout) fits(columns []types.Field) bool {
 	}
 	first := slices.IndexFunc(l.rows, func(row []cell) bool { return filled(row) > 0 })
 	return first >= 0 && len(l.rows[first]) == len(columns) &&
-		l.cellParser(columns[0].Type, 0)(column.New(columns[0].Type), l.rows[first][0]) == nil
+		l.cellParser(columns[0].Type, habits{})(column.New(columns[0].Type), l.rows[first][0]) == nil
 }
 
 // width returns the most common number of cells, the larger one in a tie.
@@ -137,7 +161,7 @@ func (l *layout) findHeader(columns []types.Field) {
 			return
 		}
 		if columns == nil && !l.isTitle(i, width) {
-			if l.headerRows != noHeader || l.standsOut(i) {
+			if l.headerRows != noHeader || l.standsOut(i) || l.handmade && l.looksLikeNames(i) {
 				l.takeHeader(i, nil)
 			}
 			return
@@ -222,9 +246,9 @@ func (l *layout) infer(rules Inference) ([]types.Field, error) {
 		return nil, nothingToInfer()
 	}
 	fields, seen := make([]types.Field, width), map[string]bool{}
-	for i, g := range l.guess(l.rows[l.start:], width) {
+	for i, g := range l.guess(l.plainRows(width), width) {
 		fields[i] = types.Field{Name: unnamed(i), Type: g.result(rules)}
-		if l.names != nil && l.names[i] != "" {
+		if l.names != nil && (l.names[i] != "" || i == 0 && l.countsRows()) {
 			fields[i].Name = l.names[i]
 		}
 		if seen[fields[i].Name] {
@@ -238,6 +262,21 @@ func (l *layout) infer(rules Inference) ([]types.Field, error) {
 		}
 	}
 	return rules.hinted(fields), nil
+}
+
+// plainRows returns the sample's data, if it is handmade with its numbers and dates spelled as a program would.
+func (l *layout) plainRows(width int) [][]cell {
+	rows := l.rows[l.start:]
+	if !l.handmade {
+		return rows
+	}
+	habits, plain := l.habits(width, func(int) bool { return true }), make([][]cell, len(rows))
+	for i, row := range rows {
+		for position, c := range row[:min(width, len(row))] {
+			plain[i] = append(plain[i], cell{habits[position].plain(bytes.TrimSpace(c.text)), c.quoted})
+		}
+	}
+	return plain
 }
 
 func (l *layout) guess(rows [][]cell, width int) []guess {
@@ -264,7 +303,7 @@ func (g *guess) cell(c cell, decimalCommas bool) {
 		if !g.isWhole(text.WithCommas(b)) {
 			g.saw |= sawString
 		}
-	case (decimalCommas || c.quoted) && markOf(b) != 0:
+	case (decimalCommas || c.quoted) && markOf(b) != 0 && isLocalNumber(b):
 		g.saw |= sawFloat
 	default:
 		g.saw |= stringEvidence(b)
@@ -274,19 +313,4 @@ func (g *guess) cell(c cell, decimalCommas bool) {
 func (g *guess) isWhole(b []byte) bool {
 	n, err := g.value(b, 0)
 	return err == nil && n == len(b)
-}
-
-// decimalMark returns the mark that the sample's numbers in one position plainly use, or 0.
-func (l *layout) decimalMark(position int) (mark byte) {
-	for _, row := range l.rows[l.start:] {
-		if position >= len(row) {
-			continue
-		}
-		if m := markOf(trimCell(row[position].text)); m != 0 && mark != 0 && m != mark {
-			return 0
-		} else if m != 0 {
-			mark = m
-		}
-	}
-	return mark
 }

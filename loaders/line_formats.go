@@ -151,7 +151,7 @@ func readTSKV(in *input, o ReadOptions) (_ Reader, err error) {
 	}
 	positions, parsers := newNameIndex(r.header).exact, make([]cellParser, len(r.header))
 	for i, field := range r.header {
-		parsers[i] = dialect{style: text.Escaped}.cellParser(field.Type, '.')
+		parsers[i] = dialect{style: text.Escaped}.cellParser(field.Type, habits{decimalMark: '.'})
 	}
 	parsing := func(r *rowReader) *rowReader {
 		next := 0 // names mostly come in the order of the columns

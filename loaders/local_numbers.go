@@ -12,14 +12,30 @@ import (
 
 // Numbers as spreadsheets write them, with a decimal point or comma and perhaps groups of thousands.
 var (
-	withPoint = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}([,'’ \x{A0}\x{202F}]\d{3})+)(\.\d+)?([eE][-+]?\d+)?$`)
-	withComma = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}([.'’ \x{A0}\x{202F}]\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+	withPoint = regexp.MustCompile(`^[-+−]?(\d+|[1-9]\d{0,2}([,'’ \x{A0}\x{202F}]\d{3})+)(\.\d+)?([eE][-+]?\d+)?$`)
+	withComma = regexp.MustCompile(`^[-+−]?(\d+|[1-9]\d{0,2}([.'’ \x{A0}\x{202F}]\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+	// spoiledNumber is what people leave in a column of numbers: a placeholder, an error, or a sign that is not read.
+	spoiledNumber = regexp.MustCompile(`^((?i:n/?a|none|[-–—?])|#[A-Z/0]+[!?]?|\([\d.,]+\)|[\d.,]+(-| ?[%\p{Sc}])|-?\p{Sc} ?-?[\d.,]+|[０-９．，－]+)$`)
 )
+
+const longestNumber = 40
+
+// isLocalNumber reports whether b is a number in one of those spellings, and no address such as 192.168.100.200.
+func isLocalNumber(b []byte) bool {
+	if len(b) == 0 || len(b) > longestNumber || b[len(b)-1]-'0' > 9 {
+		return false
+	}
+	return withPoint.Match(b) || withComma.Match(b) && (bytes.Count(b, []byte{'.'}) != 3 || bytes.ContainsRune(b, ','))
+}
+
+func isSpoiledNumber(b []byte) bool {
+	isWord := len(b) > len("none") && (b[0]|' ')-'a' < 26 // spares most text the patterns
+	return !isWord && len(b) <= longestNumber && (spoiledNumber.Match(b) || wordEvidence(b) == 0 && isLocalNumber(b))
+}
 
 // markOf returns the decimal mark of a number that can be read in only one way, and otherwise 0.
 func markOf(b []byte) byte {
-	const longest = 40
-	if len(b) > longest || !bytes.ContainsAny(b, ".,") {
+	if len(b) > longestNumber || !bytes.ContainsAny(b, ".,") {
 		return 0
 	}
 	switch point, comma := withPoint.Match(b), withComma.Match(b); {
@@ -58,6 +74,8 @@ func plainNumber(field []byte, mark rune) []byte {
 		switch {
 		case r == mark:
 			return '.'
+		case r == '−':
+			return '-'
 		case '0' <= r && r <= '9' || r == '-' || r == '+' || r == 'e' || r == 'E':
 			return r
 		}

@@ -48,7 +48,7 @@ func vectorsBeforeIDs(t *testing.T) []byte {
 	return out.Bytes()
 }
 
-func inPieces(t *testing.T, file []byte) []byte {
+func inPieces(t testing.TB, file []byte) []byte {
 	stream, length, err := ParquetInPieces(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 	if err != nil {
 		t.Fatal(err)
@@ -111,4 +111,16 @@ func TestFaultyPiecesAreErrors(t *testing.T) {
 			t.Errorf("got %.100s, want an error with %q", got, want)
 		}
 	}
+}
+
+func FuzzPieces(f *testing.F) {
+	for _, name := range []string{"scalars.parquet", "null_element.parquet"} {
+		f.Add(inPieces(f, []byte(fixture(f, name)))[len(piecesMagic):])
+	}
+	o := ReadOptions{TempDir: f.TempDir(), MaxBytes: 1 << 20}
+	f.Fuzz(func(t *testing.T, pieces []byte) {
+		if got := show(NewReader("Parquet", bytes.NewBuffer(append([]byte(piecesMagic), pieces...)), o)); strings.Contains(got, "internal error") {
+			t.Error(got)
+		}
+	})
 }

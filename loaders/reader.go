@@ -61,6 +61,9 @@ type ReadOptions struct {
 	Tolerance Tolerance
 	// Inference adjusts the types that are inferred from text.
 	Inference Inference
+	// Handmade reads text as people and spreadsheets save it, where ClickHouse would read it otherwise: TabSeparated
+	// may have quoted cells, and a column of numbers or dates is inferred as such despite its spelling.
+	Handmade bool
 	// Threads limits the cores that parse text. Zero means all.
 	Threads int
 	// TempDir holds a copy of an input that needs random access and offers none. Empty means the system's.
@@ -102,6 +105,7 @@ func NewReader(format string, src io.Reader, o ReadOptions) (Reader, error) {
 	if !f.CanRead() {
 		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for input", f.Name)
 	}
+	o.Inference.handmade = o.Handmade
 	o.verbatim, o.Custom = f.verbatim, cmp.Or(o.Custom, usualDelimiters)
 	return open(src, o, f.read)
 }

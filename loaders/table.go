@@ -39,6 +39,8 @@ type dialect struct {
 	null       NullText
 	skipLines  int64
 	anyWidth   bool
+	handmade   bool
+	quoting    quoting         // of TabSeparated
 	custom     *customSplitter // if set, in place of the delimiter
 }
 
@@ -50,6 +52,8 @@ func (d dialect) split(cells []cell, b []byte, final bool) (_ []cell, n int, err
 		cells, n, err = d.custom.split(cells, b, final)
 	case d.style == text.CSV:
 		cells, n, err = splitCSV(cells, b, final, d.delimiter)
+	case d.quoting != quotesAreText:
+		cells, n, err = splitSheetTSV(cells, b, final, d.style == text.Escaped, d.quoting)
 	default:
 		cells, n, err = splitTSV(cells, b, final, d.style == text.Escaped)
 	}
@@ -65,6 +69,7 @@ type tableReader struct {
 	parsers     []cellParser
 	skipUnknown bool
 	hasHeader   bool
+	countsRows  bool // in its first column, which is no data
 
 	cells  []cell // of the row that seekRow found
 	length int    // of its text
@@ -77,6 +82,7 @@ func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
 	if err := in.skipLines(d.skipLines); err != nil {
 		return nil, err
 	}
+	d.handmade = o.Handmade
 	l, err := findLayout(in, d, o.Columns)
 	if err != nil {
 		return nil, err
@@ -105,9 +111,13 @@ func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
 		}
 	}
 	r.parsers = make([]cellParser, len(r.targets))
+	r.countsRows = l.countsRows()
+	habits := l.habits(len(r.targets), func(position int) bool {
+		return r.targets[position] >= 0 && r.header[r.targets[position]].Type.NotNull().IsNumber()
+	})
 	for position, i := range r.targets {
 		if i >= 0 {
-			r.parsers[position] = r.cellParser(r.header[i].Type, l.decimalMark(position))
+			r.parsers[position] = r.cellParser(r.header[i].Type, habits[position])
 		}
 	}
 	if r.threads, r.rowStart = o.Threads, afterLineBreak; d.custom == nil {
@@ -158,7 +168,7 @@ func (r *tableReader) parseRow([]byte, bool) (int, error) {
 			if err := r.parsers[position](r.columns[i], c); err != nil {
 				return 0, inColumn(r.header[i].Name, err)
 			}
-		} else if !r.skipUnknown && len(c.text) > 0 {
+		} else if !r.skipUnknown && len(c.text) > 0 && (position > 0 || !r.countsRows) {
 			return 0, errcode.IncorrectData.Errorf("cell %d holds %s, but has no name in the header", position+1, text.Excerpt(c.text))
 		}
 	}
@@ -185,13 +195,14 @@ func (r *tableReader) wrongWidth() error {
 	return err
 }
 
-func (d dialect) cellParser(t *types.Type, decimalMark byte) cellParser {
+func (d dialect) cellParser(t *types.Type, h habits) cellParser {
 	style, isString, isDate := text.Raw, t.NotNull().IsString(), t.NotNull().Kind == types.KindDate
 	if d.style == text.Escaped {
 		style = text.Escaped
 	}
 	var shortcut text.Shortcut
-	if decimalMark != ',' && (d.style != text.Escaped || !t.Contains(types.KindString)) {
+	isTime := d.handmade && (t.NotNull().Kind == types.KindDateTime || t.NotNull().Kind == types.KindDateTime64)
+	if h.decimalMark != ',' && (d.style != text.Escaped || !t.Contains(types.KindString)) {
 		shortcut = text.NewShortcut(t, text.Raw)
 	}
 	parse := text.NewParser(t, style)
@@ -199,9 +210,14 @@ func (d dialect) cellParser(t *types.Type, decimalMark byte) cellParser {
 		parse = text.NewParser(t, text.JSON)
 	}
 	if t.NotNull().IsNumber() {
-		parse = withLocalNumbers(parse, t.NotNull(), decimalMark)
+		parse = withLocalNumbers(parse, t.NotNull(), h.decimalMark)
+	} else if t.NotNull().IsTemporal() {
+		parse = withDayOrder(parse, h.order)
 	}
 	return func(dst column.Flat, c cell) error {
+		if isTime && len(c.text) >= len("10000") && c.text[4] != '-' && serialDay.Match(trimCell(c.text)) {
+			return errcode.CannotParseDateTime.Errorf("%s may count seconds from 1970, or days from 1900 as spreadsheets do: write it as YYYY-MM-DD hh:mm:ss", c.text)
+		}
 		if shortcut != nil {
 			if n := shortcut(dst, c.text); n > 0 && n == len(c.text) {
 				return nil

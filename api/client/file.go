@@ -12,6 +12,7 @@ import (
 	"searchd/api/collection"
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/errcode"
 	"searchd/loaders"
 )
 
@@ -52,7 +53,7 @@ func (f *file) read(use func(loaders.Reader) error) error {
 		return err
 	}
 	defer release()
-	reader, err := loaders.NewReader(f.format.Name, io.NewSectionReader(source, 0, f.Size), loaders.ReadOptions{})
+	reader, err := loaders.NewReader(f.format.Name, io.NewSectionReader(source, 0, f.Size), loaders.ReadOptions{Handmade: true})
 	if err != nil {
 		return err
 	}
@@ -88,6 +89,8 @@ func (f *file) definition(metric string) (d collection.Definition, err error) {
 	})
 	if errors.Is(err, io.EOF) {
 		return d, errors.New("the file has no rows to make a collection from")
+	} else if code := errcode.Of(err); code == errcode.CannotParseNumber || code == errcode.CannotParseDateTime {
+		return d, fmt.Errorf("%w; to keep the column as text, create the collection first", err)
 	} else if err != nil {
 		return d, err
 	}
@@ -125,6 +128,8 @@ func specOf(c types.Field, sample column.Column, metric string) (spec collection
 	switch spec.Type = collection.TypeOf(t); {
 	case t.Kind == types.KindNothing:
 		spec.Type = collection.Keyword
+	case isKey(c) && t.IsFloat(): // pandas and spreadsheets write 1 as 1.0
+		spec.Type = "int64"
 	case spec.Type == "other":
 		return spec, fmt.Errorf("no field can hold %s: create the table in SQL first", c.Type)
 	case spec.Type == collection.Keyword && !spec.Array && !isKey(c) && isProse(sample.(*column.Strings)):

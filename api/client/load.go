@@ -28,6 +28,8 @@ type Load struct {
 	FirstID     string // numbers the rows of the first file from here; by default, from after the largest key
 	// Progress returns a writer that is given each byte of a file as it is sent. It may be nil.
 	Progress func(path string, size int64) io.WriteCloser
+	// Created hears of a collection that was made from the first file, once that is stored. It may be nil.
+	Created func(collection.Info)
 	// Done hears of each file that was stored.
 	Done func(path string, written collection.Written)
 }
@@ -61,6 +63,8 @@ func (c Client) loadFile(ctx context.Context, l Load, f *file) (collection.Writt
 	written, err := c.upload(ctx, l, f, info)
 	if err != nil && created {
 		err = errors.Join(err, c.dropIfEmpty(ctx, l.Collection))
+	} else if created && l.Created != nil {
+		l.Created(info)
 	}
 	return written, err
 }

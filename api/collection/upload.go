@@ -77,7 +77,7 @@ func (in *intake) open(u Upload) (err error) {
 	if err := in.setReplace(u.Replace); err != nil {
 		return err
 	}
-	options := loaders.ReadOptions{Columns: in.wanted, MaxBytes: u.MaxSize}
+	options := loaders.ReadOptions{Columns: in.wanted, MaxBytes: u.MaxSize, Handmade: true}
 	if u.Format.Name != Envelope {
 		in.source, err = loaders.NewReader(u.Format.Name, u.Data, options)
 		return err

@@ -6,12 +6,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"searchd/api/client"
 	"searchd/api/collection"
+	"searchd/loaders"
 )
 
 type loadCommand struct {
@@ -25,6 +27,13 @@ type loadCommand struct {
 
 func (l *loadCommand) Run(ctx context.Context, out io.Writer) error {
 	load := client.Load{Collection: l.Collection, Metric: l.Metric, VectorField: l.VectorField, FirstID: l.FirstID}
+	load.Created = func(info collection.Info) {
+		fields := make([]string, len(info.Fields))
+		for i, field := range info.Fields {
+			fields[i] = fmt.Sprintf("%s (%s)", strings.Map(loaders.Visible, field.Name), field.Type)
+		}
+		fmt.Fprintf(out, "Created %s with %s\n", l.Collection, strings.Join(fields, ", "))
+	}
 	load.Done = func(path string, written collection.Written) {
 		fmt.Fprintf(out, "%s: %d rows", path, written.Upserted)
 		if written.FirstID != nil {

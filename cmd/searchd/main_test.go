@@ -162,6 +162,10 @@ func TestLoad(t *testing.T) {
 	load(true, "1 rows", "made", write(t, "d.csv", "n,v\n4,\"[1,2]\"\n"))
 	apitest.Equal(t, s.SQL("SELECT * FROM made"), "4\t[1,2]\t8")
 
+	load(true, "Created sheet with id (int64), title (keyword)\n", "sheet", write(t, "f.tsv", "\tid\ttitle\r0\t7.0\t\"a \"\"hat\"\"\"\r"))
+	apitest.Equal(t, s.SQL("SELECT * FROM sheet"), "7\ta \"hat\"")
+	load(false, `"n/a" as Float64; to keep the column as text`, "spoiled", write(t, "g.csv", "id,x\n1,2\n2,n/a\n"))
+
 	bad := write(t, "e.jsonl", `{"id": 1, "embedding": [0.5, 1]}`+"\n"+`{"id": 2, "embedding": [0.5]}`)
 	load(false, "row 2, column embedding", "failed", bad)
 	load(false, "missing.csv", "failed", keyed, "missing.csv")
