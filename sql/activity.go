@@ -9,11 +9,15 @@ import (
 	"time"
 
 	"searchd/internal/errcode"
+	"searchd/sql/ast"
 	"searchd/sql/executor"
 	"searchd/sql/system"
 )
 
 const (
+	// DefaultMaxQueries is how many processes may run at a time unless Options says otherwise.
+	DefaultMaxQueries = 1000
+
 	queryLogRows = 10_000
 	// loggedBytes is the most that the log keeps of a text, so that ending a statement costs one small copy.
 	loggedBytes = 2048
@@ -22,6 +26,7 @@ const (
 // activity holds the processes that are running, and the last ones that have ended.
 type activity struct {
 	logger *slog.Logger
+	limit  int // of running processes
 
 	mu      sync.Mutex
 	running map[*Process]struct{}
@@ -43,13 +48,36 @@ type Process struct {
 type processKey struct{}
 
 // Begin lists a process until its End is called, and returns the context that KILL QUERY cancels.
-func (e *Engine) Begin(ctx context.Context, id, user, database, text string) (context.Context, *Process) {
-	p := &Process{activity: &e.activity, state: system.Process{ID: id, User: user, Database: database, Text: text, Started: time.Now()}}
+// It fails at once if too many are running.
+func (e *Engine) Begin(ctx context.Context, id, user, database, text string) (context.Context, *Process, error) {
+	return e.activity.begin(ctx, system.Process{ID: id, User: user, Database: database, Text: text}, false)
+}
+
+func (a *activity) begin(ctx context.Context, state system.Process, isUrgent bool) (context.Context, *Process, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.running) >= a.limit && !isUrgent {
+		return nil, nil, errcode.TooManySimultaneousQueries.Errorf("the server is at its limit of %d queries at a time: try again shortly", a.limit)
+	}
+	state.Started = time.Now()
+	p := &Process{activity: a, state: state}
 	ctx, p.cancel = context.WithCancelCause(ctx)
-	e.activity.mu.Lock()
-	defer e.activity.mu.Unlock()
-	e.activity.running[p] = struct{}{}
-	return context.WithValue(ctx, processKey{}, p), p
+	a.running[p] = struct{}{}
+	return context.WithValue(ctx, processKey{}, p), p, nil
+}
+
+// relievesLoad reports whether a statement is one that an operator needs most when the server is full.
+func relievesLoad(statement ast.Statement) bool {
+	switch s := statement.(type) {
+	case *ast.Kill:
+		return true
+	case *ast.Query:
+		if len(s.Selects) == 1 {
+			table, ok := s.Selects[0].From.(*ast.Table)
+			return ok && table.TableName == ast.TableName{Database: "system", Name: "processes"}
+		}
+	}
+	return false
 }
 
 // End moves the process to system.query_log.

@@ -42,6 +42,8 @@ type Options struct {
 	TempDir string           // for input that must be read out of order; the system's by default
 	Sources external.Sources // of outside data
 	Storage engine.Options   // its Compiler and Logger are filled in
+
+	MaxQueries int // running at a time; DefaultMaxQueries if zero
 }
 
 // Engine is an open data folder.
@@ -68,6 +70,7 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 	e := &Engine{db: db, tempDir: o.TempDir, memory: o.Storage.Memory, sources: o.Sources, stopUpkeep: stop}
 	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	e.activity.logger, e.activity.running = logger, map[*Process]struct{}{}
+	e.activity.limit = cmp.Or(o.MaxQueries, DefaultMaxQueries)
 	if e.sweepHidden(""); !o.Storage.NoBackground {
 		e.upkeep.Go(func() { e.keepUp(ctx, logger) })
 	}
@@ -148,7 +151,10 @@ type Summary struct {
 func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ Summary, err error) {
 	if request.ID != "" {
 		var process *Process
-		ctx, process = s.engine.Begin(ctx, request.ID, s.User, s.Database, request.Text)
+		state := system.Process{ID: request.ID, User: s.User, Database: s.Database, Text: request.Text}
+		if ctx, process, err = s.engine.activity.begin(ctx, state, relievesLoad(request.Statement)); err != nil {
+			return Summary{}, err
+		}
 		defer func() { process.End(err) }()
 	}
 	started := time.Now()

@@ -8,6 +8,7 @@ import (
 
 	"searchd/engine"
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
@@ -120,7 +121,9 @@ func (e *Engine) keepUp(ctx context.Context, logger *slog.Logger) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
-			folded = e.upkeepRound(ctx, logger, folded)
+			if err := parallel.Guard(func() error { folded = e.upkeepRound(ctx, logger, folded); return nil }); err != nil {
+				logger.Error("cannot expire or fold rows", "error", err)
+			}
 		}
 	}
 }

@@ -25,6 +25,7 @@ type Config struct {
 	Demo         bool             `yaml:"demo" env:"SEARCHD_DEMO" help:"Add the collection demo, and print requests to try."`
 	MaxBodySize  int64            `yaml:"max_body_size" env:"SEARCHD_MAX_BODY_SIZE" placeholder:"BYTES" help:"The largest upload, once decompressed (default 64 GiB)."`
 	MaxMemory    int64            `yaml:"max_memory" env:"SEARCHD_MAX_MEMORY" placeholder:"BYTES" help:"The most that queries and index builds hold together (default 3/4 of the machine's or container's memory)."`
+	MaxQueries   int              `yaml:"max_queries" env:"SEARCHD_MAX_QUERIES" placeholder:"N" help:"The most SQL statements and REST calls at a time (default 1000)."`
 	TLSCert      string           `yaml:"tls_cert" name:"tls-cert" env:"SEARCHD_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
 	TLSKey       string           `yaml:"tls_key" name:"tls-key" env:"SEARCHD_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
 	LogLevel     string           `yaml:"log_level" env:"SEARCHD_LOG_LEVEL" placeholder:"LEVEL" help:"debug, info, warn or error (default info)."`
@@ -47,6 +48,7 @@ func (c Config) Complete(path string) (Config, error) {
 		Demo:         c.Demo || file.Demo,
 		MaxBodySize:  cmp.Or(c.MaxBodySize, file.MaxBodySize, api.DefaultMaxBodySize),
 		MaxMemory:    cmp.Or(c.MaxMemory, file.MaxMemory),
+		MaxQueries:   cmp.Or(c.MaxQueries, file.MaxQueries),
 		TLSCert:      cmp.Or(c.TLSCert, file.TLSCert),
 		TLSKey:       cmp.Or(c.TLSKey, file.TLSKey),
 		LogLevel:     cmp.Or(c.LogLevel, file.LogLevel, "info"),
@@ -55,8 +57,8 @@ func (c Config) Complete(path string) (Config, error) {
 		AllowHosts:   append(c.AllowHosts, file.AllowHosts...),
 		Users:        file.Users,
 	}
-	if c.MaxBodySize < 0 || c.MaxMemory < 0 {
-		return c, errors.New("a limit in bytes cannot be negative")
+	if c.MaxBodySize < 0 || c.MaxMemory < 0 || c.MaxQueries < 0 {
+		return c, errors.New("a limit cannot be negative")
 	}
 	if c.MaxMemory == 0 {
 		available, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()

@@ -38,6 +38,9 @@ func SendError(w http.ResponseWriter, r *http.Request, status int, body []byte) 
 	connection := http.NewResponseController(w)
 	canDrain := r.ContentLength != 0 && connection.EnableFullDuplex() == nil
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
 	if canDrain {
 		w.Header().Set("Connection", "close")
 	}

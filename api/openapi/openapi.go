@@ -23,6 +23,7 @@ import (
 	"searchd/api/httpbody"
 	"searchd/api/jsonscan"
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/sql"
 )
 
@@ -104,10 +105,13 @@ func (h *Handler) dispatch(route route) func(huma.Context) {
 
 // asProcess lists a request in system.processes while it is handled, by its method and path.
 func (h *Handler) asProcess(c *call, handle func(*call) error) (err error) {
-	ctx, process := h.db.Begin(c.r.Context(), uuid.NewString(), c.user.Name, "default", c.r.Method+" "+c.r.URL.EscapedPath())
+	ctx, process, err := h.db.Begin(c.r.Context(), uuid.NewString(), c.user.Name, "default", c.r.Method+" "+c.r.URL.EscapedPath())
+	if err != nil {
+		return err
+	}
 	defer func() { process.End(err) }()
 	c.r = c.r.WithContext(ctx)
-	return handle(c)
+	return parallel.Guard(func() error { return handle(c) })
 }
 
 func (r *route) admit(c *call) error {

@@ -67,7 +67,7 @@ func statusOf(err error) int {
 		return http.StatusRequestTimeout
 	case errcode.NotImplemented:
 		return http.StatusNotImplemented
-	case errcode.MemoryLimitExceeded, errcode.TooManyParts, errcode.Aborted:
+	case errcode.MemoryLimitExceeded, errcode.TooManyParts, errcode.TooManySimultaneousQueries, errcode.Aborted:
 		return http.StatusServiceUnavailable
 	case errcode.NotEnoughSpace:
 		return http.StatusInsufficientStorage

@@ -9,6 +9,7 @@ import (
 
 	"searchd/api/httpbody"
 	"searchd/internal/errcode"
+	"searchd/internal/memory"
 	"searchd/sql"
 )
 
@@ -45,6 +46,9 @@ func statusOf(err error) int {
 	if errors.Is(err, httpbody.ErrTooLarge) {
 		return http.StatusRequestEntityTooLarge
 	}
+	if errors.Is(err, memory.ErrFull) {
+		return http.StatusServiceUnavailable
+	}
 	code := errcode.Of(err)
 	switch code {
 	case errcode.SyntaxError, errcode.BadArguments, errcode.IncorrectData, errcode.TypeMismatch, errcode.TooDeepAST,
@@ -59,6 +63,8 @@ func statusOf(err error) int {
 		return http.StatusForbidden
 	case errcode.TimeoutExceeded:
 		return http.StatusRequestTimeout
+	case errcode.TooManySimultaneousQueries, errcode.TooManyParts:
+		return http.StatusServiceUnavailable
 	case errcode.NotImplemented:
 		return http.StatusNotImplemented
 	}

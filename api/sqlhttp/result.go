@@ -9,6 +9,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/parallel"
 	"searchd/loaders"
 	"searchd/sql"
 	"searchd/sql/settings"
@@ -80,8 +81,7 @@ func (r *result) tick(report func()) {
 	r.ticker = time.AfterFunc(interval, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if !r.stopped {
-			report()
+		if !r.stopped && parallel.Guard(func() error { report(); return nil }) == nil {
 			r.ticker.Reset(interval)
 		}
 	})

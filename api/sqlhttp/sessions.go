@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/sql"
 )
 
@@ -54,7 +55,9 @@ func (s *sessions) release(key sessionKey, keep time.Duration) {
 	s.mu.Lock()
 	kept := s.open[key]
 	if keep > 0 {
-		kept.expiry = time.AfterFunc(keep, func() { s.expire(key, kept) })
+		kept.expiry = time.AfterFunc(keep, func() {
+			_ = parallel.Guard(func() error { s.expire(key, kept); return nil }) // the next start sweeps up its tables
+		})
 	}
 	s.mu.Unlock()
 	if keep <= 0 {

@@ -13,6 +13,7 @@ import (
 	"searchd/api/access"
 	"searchd/api/httpbody"
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/sql"
 	"searchd/sql/ast"
 )
@@ -33,7 +34,7 @@ func New(db *sql.Engine, maxBodySize int64) *Handler {
 func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, query url.Values, user access.User) {
 	out := &response{w: w, r: r, status: http.StatusOK, held: httpbody.GetBuffer()}
 	defer out.release()
-	switch err := h.serve(out, query, user); {
+	switch err := parallel.Guard(func() error { return h.serve(out, query, user) }); {
 	case err == nil:
 		out.finish()
 	case out.stream != nil:

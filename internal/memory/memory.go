@@ -2,10 +2,14 @@
 package memory
 
 import (
+	"errors"
 	"sync/atomic"
 
 	"searchd/internal/errcode"
 )
+
+// ErrFull is the cause of a failure that may pass once other work has ended.
+var ErrFull = errors.New("out of memory")
 
 // Pool is safe for concurrent use. A nil Pool has no limit.
 type Pool struct {
@@ -30,7 +34,7 @@ func (p *Pool) Take(bytes int64) error {
 		return nil
 	}
 	if held := p.held.Add(bytes); held > p.limit && bytes > 0 {
-		return errcode.MemoryLimitExceeded.Errorf("the server would hold %d bytes of memory, and its limit is %d", held, p.limit)
+		return errcode.MemoryLimitExceeded.Errorf("%w: the server would hold %d bytes of memory, and its limit is %d", ErrFull, held, p.limit)
 	}
 	return nil
 }
