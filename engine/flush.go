@@ -157,7 +157,7 @@ func (db *DB) beginFlush(minBytes int) (*flush, error) {
 	if s.closed {
 		return nil, errClosed
 	}
-	if f.bytes < int64(minBytes) || f.bytes == 0 && len(db.journal.logs) == 1 {
+	if f.bytes < int64(minBytes) || f.bytes == 0 && len(db.journal.logs) <= 1 {
 		return nil, db.repair()
 	}
 	if err := db.startLog(); err != nil {

@@ -43,9 +43,12 @@ func (j *journal) releaseDoubtful() {
 func (db *DB) startLog() (err error) {
 	j, id := &db.journal, db.lastID.Add(1)
 	_ = j.closeLog() // all that counts in it was synced
+	if j.log, err = wal.Create(db.store, logName(id), db.current.Load().commit+1); err != nil {
+		_ = db.store.Remove(logName(id)) // or a full disk would gain a file with each try; one that stays does no harm
+		return err
+	}
 	j.logs = append(j.logs, id)
-	j.log, err = wal.Create(db.store, logName(id), db.current.Load().commit+1)
-	return err
+	return nil
 }
 
 func (db *DB) repair() (err error) {

@@ -3,8 +3,9 @@
 //	header  magic | format version uint32 | first commit uint64 | CRC32C of those
 //	record  length uint32 | CRC32C of the payload | CRC32C of those and the record's offset | payload
 //
-// Every record is synced before the next is written. So a bad record at the end is a write that was
-// never acknowledged, and one with a good record after it is damage.
+// The header and every record are synced, and then followed by a seal, which is an empty record. So a bad
+// record at the end is a write that was never acknowledged, and one with a seal or a record after it is damage.
+// A seal is not synced itself, so a power cut may spoil it, and it is skipped unread after a good record.
 package wal
 
 import (
@@ -18,9 +19,10 @@ import (
 
 const (
 	magic         = "sdWL"
-	formatVersion = 1
+	formatVersion = 2
 	headerBytes   = 20
 	prefixBytes   = 12
+	sealBytes     = prefixBytes
 )
 
 var (
@@ -60,18 +62,26 @@ func (w *Writer) Append(pieces ...[]byte) error {
 	if len(payload) > math.MaxUint32 {
 		return errcode.LimitExceeded.Errorf("a log record of %d bytes is over the limit of 4 GiB", len(payload))
 	}
-	le.PutUint32(w.buffer, uint32(len(payload)))
-	le.PutUint32(w.buffer[4:], crc32.Checksum(payload, castagnoli))
-	le.PutUint32(w.buffer[8:], prefixSum(w.buffer, w.size))
-	return w.write(w.buffer)
+	return w.write(fillPrefix(w.buffer, w.size))
+}
+
+func fillPrefix(record []byte, offset int) []byte {
+	le.PutUint32(record, uint32(len(record)-prefixBytes))
+	le.PutUint32(record[4:], crc32.Checksum(record[prefixBytes:], castagnoli))
+	le.PutUint32(record[8:], prefixSum(record, offset))
+	return record
 }
 
 func (w *Writer) write(p []byte) error {
 	if _, err := w.file.Write(p); err != nil {
 		return err
 	}
-	w.size += len(p)
-	return w.file.Sync()
+	if err := w.file.Sync(); err != nil {
+		return err
+	}
+	_, err := w.file.Write(fillPrefix(make([]byte, sealBytes), w.size+len(p)))
+	w.size += len(p) + sealBytes
+	return err
 }
 
 // Close closes the file.
@@ -94,7 +104,7 @@ func Parse(name string, data []byte) (*Log, error) {
 	if len(data) < headerBytes {
 		return nil, nil
 	}
-	if version := le.Uint32(data[4:]); string(data[:4]) == magic && version > formatVersion {
+	if version := le.Uint32(data[4:]); string(data[:4]) == magic && version != formatVersion && len(data) > headerBytes {
 		return nil, errcode.UnknownFormatVersion.Errorf("file %s has format version %d, and this searchd reads version %d", name, version, formatVersion)
 	}
 	if string(data[:4]) != magic || crc32.Checksum(data[:16], castagnoli) != le.Uint32(data[16:]) {
@@ -103,10 +113,10 @@ func Parse(name string, data []byte) (*Log, error) {
 		}
 		return nil, errcode.ChecksumDoesntMatch.Errorf("file %s is damaged: its header does not match its checksum", name)
 	}
-	log, offset := &Log{FirstCommit: le.Uint64(data[8:])}, headerBytes
+	log, offset := &Log{FirstCommit: le.Uint64(data[8:])}, headerBytes+sealBytes
 	for record := recordAt(data, offset); record != nil; record = recordAt(data, offset) {
 		log.Records = append(log.Records, record)
-		offset += prefixBytes + len(record)
+		offset += prefixBytes + len(record) + sealBytes
 	}
 	for later := offset + 1; later < len(data); later++ {
 		if recordAt(data, later) != nil {
@@ -118,7 +128,7 @@ func Parse(name string, data []byte) (*Log, error) {
 
 // recordAt returns nil unless a whole record starts at offset.
 func recordAt(data []byte, offset int) []byte {
-	rest := data[offset:]
+	rest := data[min(offset, len(data)):]
 	if len(rest) < prefixBytes {
 		return nil
 	}

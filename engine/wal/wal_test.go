@@ -18,7 +18,7 @@ func sampleLog(t testing.TB) []byte {
 	for _, record := range records {
 		err = errors.Join(err, w.Append(record[:2], record[2:]))
 	}
-	data, readErr := fs.Crash(nil).ReadLog("log")
+	data, readErr := fs.ReadLog("log")
 	if err := errors.Join(err, readErr, w.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func TestACutLogKeepsItsWholeRecords(t *testing.T) {
 	for size := range len(data) + 1 {
 		whole, end := 0, headerBytes
 		for _, record := range records {
-			if end += prefixBytes + len(record); end <= size {
+			if end += sealBytes + prefixBytes + len(record); end <= size {
 				whole++
 			}
 		}
@@ -42,15 +42,24 @@ func TestACutLogKeepsItsWholeRecords(t *testing.T) {
 	}
 }
 
-func TestDamageBeforeTheLastRecordIsReported(t *testing.T) {
+func TestDamageIsReportedUnlessItIsToASeal(t *testing.T) {
 	data := sampleLog(t)
-	for at := range len(data) - prefixBytes - len(records[2]) {
+	seals := []int{headerBytes}
+	for i, record := range records {
+		seals = append(seals, seals[i]+sealBytes+prefixBytes+len(record))
+	}
+	for at := range data {
 		data[at] ^= 2
 		want := errcode.ChecksumDoesntMatch
 		if 4 <= at && at < 8 {
 			want = errcode.UnknownFormatVersion
 		}
-		if _, err := Parse("log", data); !errors.Is(err, want) {
+		log, err := Parse("log", data)
+		if slices.ContainsFunc(seals, func(seal int) bool { return seal <= at && at < seal+sealBytes }) {
+			if err != nil || !slices.EqualFunc(log.Records, records, bytes.Equal) {
+				t.Errorf("byte %d, of a seal: %v, %v", at, log, err)
+			}
+		} else if !errors.Is(err, want) {
 			t.Errorf("byte %d: %v", at, err)
 		}
 		data[at] ^= 2
