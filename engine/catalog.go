@@ -88,8 +88,9 @@ func (db *DB) CreateTable(name Name, schema *Schema, mode CreateMode) error {
 	return db.changeCatalog(func(d *draft) error { return d.addTable(t, mode) })
 }
 
-func (db *DB) newTable(name Name, declared *Schema) (*TableView, error) {
-	schema := declared.Clone()
+// withoutIDs returns a copy of the declaration as that of a new table.
+func (s *Schema) withoutIDs() *Schema {
+	schema := s.Clone()
 	schema.Version, schema.LastID = 1, 0
 	for i := range schema.Columns {
 		schema.Columns[i].ID = 0
@@ -97,6 +98,11 @@ func (db *DB) newTable(name Name, declared *Schema) (*TableView, error) {
 	for i := range schema.Indexes {
 		schema.Indexes[i].ID = 0
 	}
+	return schema
+}
+
+func (db *DB) newTable(name Name, declared *Schema) (*TableView, error) {
+	schema := declared.withoutIDs()
 	if err := checkText(name); err != nil {
 		return nil, err
 	}
@@ -129,6 +135,19 @@ func (db *DB) DropTable(name Name, ifExists bool) error {
 			return errUnchanged
 		}
 		return err
+	})
+}
+
+// DropTables deletes those of some tables that exist, in one commit.
+func (db *DB) DropTables(names []Name) error {
+	return db.changeCatalog(func(d *draft) error {
+		for _, name := range names {
+			delete(d.tables, name)
+		}
+		if len(d.tables) == len(d.base.tables) {
+			return errUnchanged
+		}
+		return nil
 	})
 }
 

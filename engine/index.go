@@ -194,6 +194,10 @@ func (db *DB) buildWithPart(ctx context.Context, schema *Schema, p *PartView, so
 	return nil
 }
 
+func (db *DB) newIndexName(partName string) string {
+	return partName + "." + fileName(db.lastID.Add(1)) + ".index"
+}
+
 func (db *DB) buildIndex(ctx context.Context, p *PartView, f *IndexFile, sources []Source) error {
 	if f.BuildBytes != nil {
 		bytes := int64(f.BuildBytes(*p))
@@ -205,7 +209,7 @@ func (db *DB) buildIndex(ctx context.Context, p *PartView, f *IndexFile, sources
 	var store vfs.Store
 	name := "in memory"
 	if !p.InMemory() {
-		store, name = db.store, p.Name()+"."+fileName(db.lastID.Add(1))+".index"
+		store, name = db.store, db.newIndexName(p.Name())
 	}
 	out := part.NewFileWriter(store, name)
 	defer out.Abort()

@@ -1,22 +1,15 @@
 package engine
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
-	"fmt"
-	"hash/crc32"
 
+	"searchd/engine/types"
 	"searchd/engine/vfs"
 	"searchd/internal/bitmap"
 	"searchd/internal/errcode"
 )
 
-// The manifest is one line with the format version and a CRC-32 of the rest, which is JSON.
-const (
-	manifestHeader  = "searchd manifest %d %x\n"
-	manifestVersion = 2
-)
+var manifestFormat = jsonFormat{file: vfs.ManifestName, kind: "manifest", version: 2}
 
 // manifest is a state without its parts in memory.
 type manifest struct {
@@ -65,10 +58,7 @@ func (p *PartView) record() partRecord {
 func (db *DB) encodeManifest(s *state, firstLog uint64) ([]byte, error) {
 	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases, Serials: s.serials, Definitions: s.definitions}
 	for _, t := range s.tables {
-		table := tableRecord{ID: t.identity.id, Name: t.Name, Schema: t.Schema, EmptiedAt: t.emptiedAt}
-		for _, c := range t.Schema.Columns {
-			table.Types = append(table.Types, c.Type.String())
-		}
+		table := tableRecord{ID: t.identity.id, Name: t.Name, Schema: t.Schema, Types: t.Schema.typeNames(), EmptiedAt: t.emptiedAt}
 		for _, p := range t.Parts {
 			if !p.InMemory() {
 				record := p.record()
@@ -78,25 +68,30 @@ func (db *DB) encodeManifest(s *state, firstLog uint64) ([]byte, error) {
 		}
 		m.Tables = append(m.Tables, table)
 	}
-	body, err := json.Marshal(m)
-	return append(fmt.Appendf(nil, manifestHeader, manifestVersion, crc32.ChecksumIEEE(body)), body...), err
+	return manifestFormat.encode(m)
 }
 
 func decodeManifest(data []byte) (*manifest, error) {
-	var version, sum uint32
-	body := data[bytes.IndexByte(data, '\n')+1:]
-	_, err := fmt.Sscanf(string(data[:len(data)-len(body)]), manifestHeader, &version, &sum)
-	switch {
-	case version != 0 && version != manifestVersion:
-		return nil, errcode.UnknownFormatVersion.Errorf("file %s has format version %d, and this searchd reads version %d", vfs.ManifestName, version, manifestVersion)
-	case err != nil || crc32.ChecksumIEEE(body) != sum:
-		return nil, errcode.ChecksumDoesntMatch.Errorf("file %s is damaged: it does not match its checksum", vfs.ManifestName)
-	}
 	m := &manifest{}
-	if err := json.Unmarshal(body, m); err != nil {
-		return nil, errcode.CorruptedData.Errorf("file %s is damaged: %w", vfs.ManifestName, err)
+	return m, manifestFormat.decode(data, m)
+}
+
+// typeNames returns what JSON leaves out of a schema.
+func (s *Schema) typeNames() (names []string) {
+	for _, c := range s.Columns {
+		names = append(names, c.Type.String())
 	}
-	return m, nil
+	return names
+}
+
+func (s *Schema) setTypes(names []string) (err error) {
+	if s == nil || len(names) != len(s.Columns) {
+		return errcode.CorruptedData.Errorf("its columns and their types do not agree")
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		s.Columns[i].Type, err = types.Parse(names[i])
+	}
+	return err
 }
 
 // markBytes is the size of one word of a bitmap, stored after its number.

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"searchd/engine/part"
-	"searchd/engine/types"
 	"searchd/engine/vfs"
 	"searchd/engine/wal"
 	"searchd/internal/errcode"
@@ -50,9 +49,7 @@ func (db *DB) recover() error {
 	if err != nil {
 		return err
 	}
-	if err := db.startLog(); err != nil {
-		return err
-	}
+	db.report("cannot write to the data folder", db.repair()) // reads need no room, and each write tries again
 	r.sweep(names)
 	for _, t := range r.tables {
 		if err := db.mergeInMemory(t.identity, func(parts []PartView) []PartView { return parts }); err != nil {
@@ -107,11 +104,9 @@ func (r *recovery) load() error {
 	return r.replayLogs()
 }
 
-func (r *recovery) loadTable(record tableRecord) (err error) {
-	for i, name := range record.Types {
-		if record.Schema.Columns[i].Type, err = types.Parse(name); err != nil {
-			return err
-		}
+func (r *recovery) loadTable(record tableRecord) error {
+	if err := record.Schema.setTypes(record.Types); err != nil {
+		return err
 	}
 	if err := r.compile(record.Schema); err != nil {
 		return err
@@ -126,42 +121,57 @@ func (r *recovery) loadTable(record tableRecord) (err error) {
 	return nil
 }
 
-func (r *recovery) loadPart(t *TableView, record partRecord, image []byte) (err error) {
+func (r *recovery) loadPart(t *TableView, record partRecord, image []byte) error {
+	at := len(t.Parts)
+	if err := r.openPart(t, record, image); err != nil {
+		return err
+	}
+	if record.ID == 0 {
+		r.logged[record.Commit] = at
+	}
+	r.journal.manifestInDoubt = r.journal.manifestInDoubt || len(t.Parts[at].indexes) < len(record.Indexes)
+	return nil
+}
+
+// openPart adds a part to a table that is not published yet. Even after an error the caller must release the table's parts.
+func (db *DB) openPart(t *TableView, record partRecord, image []byte) (err error) {
 	var reader *part.Reader
 	if record.ID == 0 {
-		r.logged[record.Commit] = len(t.Parts)
 		reader, err = part.OpenImage("in the log", image)
 	} else {
-		reader, err = part.Open(r.store, fileName(record.ID))
+		reader, err = part.Open(db.store, fileName(record.ID))
 	}
 	if err != nil {
 		return err
 	}
-	t.Parts = append(t.Parts, r.newPart(record.ID, reader, record.Deferred))
+	t.Parts = append(t.Parts, db.newPart(record.ID, reader, record.Deferred))
 	p := &t.Parts[len(t.Parts)-1]
 	p.setCommit(record.Commit)
 	for i, f := range t.Schema.files {
 		if name, ok := record.Indexes[f.ID]; ok && p.hasIndexes(f.Needs) {
-			file, err := part.OpenFile(r.store, name)
+			file, err := part.OpenFile(db.store, name)
 			if err != nil {
 				return err
 			}
-			r.attachIndex(p, &t.Schema.files[i], file)
+			db.attachIndex(p, &t.Schema.files[i], file)
 		}
 	}
-	r.journal.manifestInDoubt = r.journal.manifestInDoubt || len(p.indexes) < len(record.Indexes)
 	return p.applyMarks(record.Deleted)
+}
+
+func (db *DB) readLog(id uint64) (*wal.Log, error) {
+	data, err := db.store.ReadLog(logName(id))
+	if err != nil {
+		return nil, err
+	}
+	return wal.Parse(logName(id), data)
 }
 
 func (r *recovery) replayLogs() error {
 	var logs []*wal.Log
 	var names []string
 	for _, id := range r.journal.logs {
-		data, err := r.store.ReadLog(logName(id))
-		if err != nil {
-			return err
-		}
-		log, err := wal.Parse(logName(id), data)
+		log, err := r.readLog(id)
 		if err != nil {
 			return err
 		}
@@ -251,7 +261,8 @@ func (r *recovery) replayChange(change tableChange, images []byte, inManifest bo
 
 // sweep deletes the files that an unfinished write, merge or deletion left behind.
 func (r *recovery) sweep(names []string) {
-	if err := r.repair(); err != nil { // the manifest may name index files that no kind asks for now
+	// The manifest may name index files that no kind asks for now, or not have outlived a power cut yet.
+	if r.journal.manifestInDoubt || r.store.SyncNames() != nil {
 		return
 	}
 	used := map[string]bool{}

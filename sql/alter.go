@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"searchd/engine"
@@ -85,9 +86,16 @@ func (r *run) alterSchema(ctx context.Context, name engine.Name, commands []ast.
 		err = r.rewrite(ctx, name, commands)
 	}
 	for i := 0; i < len(commands) && err == nil; i++ {
-		err = r.afterAlter(ctx, name, altered, commands[i])
+		if err = r.afterAlter(ctx, name, altered, commands[i]); err != nil && slices.ContainsFunc(commands, redefines) {
+			err = fmt.Errorf("the definition of table %s was changed, but bringing its rows up to date failed: %w", name, err)
+		}
 	}
 	return err
+}
+
+// redefines reports whether a command changes the schema.
+func redefines(c ast.AlterCommand) bool {
+	return !slices.Contains([]ast.AlterKind{ast.MaterializeIndex, ast.ClearIndex, ast.MaterializeTTL, ast.MaterializeStatistics, ast.MaterializeColumn}, c.Kind)
 }
 
 // afterAlter does the work that a command asks for beyond its change of the schema.

@@ -52,6 +52,8 @@ func (r *run) execute(ctx context.Context) error {
 		return r.describe(s.Source)
 	case *ast.Exists:
 		return r.exists(s)
+	case *ast.Check:
+		return r.check(ctx, s)
 	case *ast.Kill:
 		return r.kill(s)
 	case *ast.Set:

@@ -2,6 +2,8 @@ package sql
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"searchd/engine"
 	"searchd/internal/errcode"
@@ -31,6 +33,8 @@ func (r *run) write(ctx context.Context) error {
 		return r.dropTables(s)
 	case *ast.CreateTable:
 		return r.create(ctx, s)
+	case *ast.Backup:
+		return r.backup(ctx, s)
 	case *ast.System:
 		return r.system(s)
 	case *ast.Rename:
@@ -121,10 +125,10 @@ func (r *run) dropTables(s *ast.DropTable) error {
 		}
 	}
 	defer r.session.engine.sweepHidden(detachedPrefix)
+	if err := r.db.DropTables(slices.Collect(maps.Values(found))); err != nil {
+		return err
+	}
 	for table, name := range found {
-		if err := r.db.DropTable(name, true); err != nil {
-			return err
-		}
 		if name.Database == engine.HiddenDatabase {
 			delete(r.session.temporary, table.Name)
 		}

@@ -102,6 +102,12 @@ var (
 	ExpectedAllOrDistinct                  = Code{558, "EXPECTED_ALL_OR_DISTINCT"}
 	AlterOfColumnIsForbidden               = Code{524, "ALTER_OF_COLUMN_IS_FORBIDDEN"}
 	DataTypeCannotBeUsedInKey              = Code{549, "DATA_TYPE_CANNOT_BE_USED_IN_KEY"}
+	BackupAlreadyExists                    = Code{598, "BACKUP_ALREADY_EXISTS"}
+	BackupNotFound                         = Code{599, "BACKUP_NOT_FOUND"}
+	BackupDamaged                          = Code{601, "BACKUP_DAMAGED"}
+	CannotRestoreDatabase                  = Code{607, "CANNOT_RESTORE_DATABASE"}
+	CannotRestoreTable                     = Code{608, "CANNOT_RESTORE_TABLE"}
+	BackupEngineNotFound                   = Code{627, "BACKUP_ENGINE_NOT_FOUND"}
 	CannotExtractTableStructure            = Code{636, "CANNOT_EXTRACT_TABLE_STRUCTURE"}
 	CannotParseIPv4                        = Code{675, "CANNOT_PARSE_IPV4"}
 	CannotParseIPv6                        = Code{676, "CANNOT_PARSE_IPV6"}

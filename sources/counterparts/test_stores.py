@@ -60,6 +60,18 @@ def store(request):
     return Store(url, call, ACCOUNT_KEY, "azure")
 
 
+def test_backup_and_restore(sql, store):
+    name, place = f"kept_{store.setting}", store("backups/monday")
+    sql(f"CREATE TABLE {name} ORDER BY id AS SELECT *, range(60)::Array(Float32) v FROM ({ROWS})")
+    assert sql(f"BACKUP TABLE {name} TO {place}").endswith("BACKUP_CREATED")
+    sql.refuses(f"BACKUP TABLE {name} TO {place}", "BACKUP_ALREADY_EXISTS")
+    sql.refuses(f"RESTORE ALL FROM {store('backups/never')}", "BACKUP_NOT_FOUND")
+    sql(f"DROP TABLE {name}")
+    assert sql(f"RESTORE TABLE {name} FROM {place}").endswith("RESTORED")
+    assert sql(f"SELECT {TOTALS} FROM {name} WHERE v[60] = 59") == WHOLE
+    assert store.secret not in sql.records()
+
+
 def check_round_trip(sql, call, setting):
     for name in ("a b+é.parquet", "b.csv.gz", "deep/c.jsonl.zst"):
         sql(f"INSERT INTO FUNCTION {call('trip/' + name)} {ROWS}")

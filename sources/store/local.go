@@ -207,8 +207,29 @@ func (l Local) Put(_ context.Context, path string, content *io.SectionReader, re
 			return err
 		}
 		if replace {
-			return in.Rename(temporary, name)
+			err = in.Rename(temporary, name)
+		} else {
+			err = in.Link(temporary, name)
 		}
-		return in.Link(temporary, name)
+		if err != nil {
+			return err
+		}
+		return syncFolders(in, name)
 	})
+}
+
+// syncFolders makes a file's name durable, with those of the folders that lead to it.
+func syncFolders(in folder, name string) error {
+	for dir := filepath.Dir(name); dir != name; name, dir = dir, filepath.Dir(dir) {
+		file, err := in.OpenFile(dir, os.O_RDONLY, 0)
+		if errors.Is(err, fs.ErrPermission) { // so it is not one that Put made
+			return nil
+		} else if err == nil {
+			err = errors.Join(file.Sync(), file.Close())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

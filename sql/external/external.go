@@ -28,6 +28,8 @@ type Source struct {
 	Open func(Call) (Table, error)
 	// OpenCatalog is set in place of Open for a database engine.
 	OpenCatalog func(Call) (Catalog, error)
+	// OpenBackup is set beside Open if BACKUP and RESTORE take the name of the function.
+	OpenBackup func(Call) (engine.BackupStore, error)
 }
 
 // Call is one use of a source, by one statement.

@@ -51,6 +51,10 @@ func (p *parser) statement() ast.Statement {
 		s := &ast.Kill{Where: p.expr(), Test: p.accept("TEST")}
 		p.accept("SYNC", "ASYNC")
 		return s
+	case p.at("BACKUP", "RESTORE"):
+		return p.backup()
+	case p.accept("CHECK"):
+		return p.check()
 	case p.accept("SYSTEM"):
 		return p.system()
 	case p.accept("OPTIMIZE TABLE"):
@@ -73,8 +77,8 @@ func (p *parser) statement() ast.Statement {
 		object, table := p.tableOrDatabase("EXISTS ")
 		return &ast.Exists{Object: object, Table: table}
 	}
-	p.refuse("", "RENAME DATABASE", "RENAME DICTIONARY", "EXCHANGE DICTIONARIES", "ATTACH", "DETACH", "UNDROP", "CHECK", "KILL", "GRANT",
-		"REVOKE", "BACKUP", "RESTORE", "WATCH", "BEGIN", "COMMIT", "ROLLBACK", "ALTER DATABASE", "ALTER USER", "ALTER ROLE")
+	p.refuse("", "RENAME DATABASE", "RENAME DICTIONARY", "EXCHANGE DICTIONARIES", "ATTACH", "DETACH", "UNDROP", "KILL", "GRANT",
+		"REVOKE", "WATCH", "BEGIN", "COMMIT", "ROLLBACK", "ALTER DATABASE", "ALTER USER", "ALTER ROLE")
 	p.expected("a statement, such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, DELETE FROM or SHOW TABLES")
 	return &ast.Query{}
 }

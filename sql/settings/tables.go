@@ -7,6 +7,7 @@ type Tables struct {
 	AsteriskIncludeMaterialized bool
 	AsteriskIncludeAlias        bool
 	DescribeCompactOutput       bool
+	CheckQuerySingleValueResult bool
 	ForceDataSkippingIndices    string // separated by commas
 }
 
@@ -21,6 +22,8 @@ var tables = []Declaration{
 		"Has * include ALIAS columns."),
 	declare("describe_compact_output", "0", boolean, func(s *Settings) *bool { return &s.DescribeCompactOutput },
 		"Has DESCRIBE give only names and types."),
+	declare("check_query_single_value_result", "0", boolean, func(s *Settings) *bool { return &s.CheckQuerySingleValueResult },
+		"Has CHECK TABLE give one 1 or 0, in place of a row for each part."),
 	declare("force_data_skipping_indices", "", oneOf(), func(s *Settings) *string { return &s.ForceDataSkippingIndices },
 		"Fails a query of a table that lacks one of these indexes."),
 }
