@@ -159,6 +159,35 @@ func TestTheServersOwnKeysAreNotUsed(t *testing.T) {
 	newServer(t, "127.0.0.1").refuse("SELECT * FROM s3('"+address+"/bucket/a.csv')", errcode.AccessDenied, "403")
 }
 
+func TestColumnNamesHoldNoSecrets(t *testing.T) {
+	s := newServer(t, "127.0.0.1")
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("location") {
+			_, _ = w.Write([]byte("<LocationConstraint/>"))
+			return
+		}
+		w.Header().Set("ETag", `"1"`)
+		w.Header().Set("Last-Modified", "Mon, 01 Jan 2024 00:00:00 GMT")
+		sendContent(w, r, "7\n")
+	})
+	for _, call := range []string{"s3('" + address + "/bucket/a.csv', 'key', 'hunter2')", "url('" + address + "/a.csv?token=hunter2')"} {
+		subquery := "(SELECT max(c1) FROM " + call + ")"
+		for _, list := range []string{subquery, "0 + " + subquery, "7 * (7 IN " + subquery + ")", "* APPLY (x -> x + " + subquery + ")"} {
+			query := "SELECT " + list + " FROM numbers(1)"
+			s.run("CREATE OR REPLACE VIEW v AS " + query)
+			s.run("CREATE OR REPLACE TABLE t ORDER BY () AS " + query)
+			s.expect("SELECT * FROM v, t", "7 7")
+			for _, statement := range []string{
+				"DESCRIBE v", "DESCRIBE t", "SHOW CREATE v", "SHOW CREATE t", "SELECT * FROM system.columns", "SELECT * FROM v FORMAT JSON",
+			} {
+				if shown := s.run(statement); strings.Contains(shown, "hunter") || !strings.Contains(shown, "[HIDDEN]") {
+					t.Errorf("%s does not hide the secret of %s: %.500s", statement, list, shown)
+				}
+			}
+		}
+	}
+}
+
 func TestSecretsAreNeverShown(t *testing.T) {
 	const secret = "hunter2"
 	s := newServer(t, "127.0.0.1")

@@ -6,6 +6,7 @@ import (
 
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
+	"searchd/sql/parser"
 	"searchd/sql/plan"
 )
 
@@ -61,8 +62,17 @@ func (s *scope) columnName(e ast.Expr) string {
 	case *ast.Ident:
 		return strings.Join(e.Parts, ".")
 	default:
-		return strings.ToValidUTF8(ast.ColumnName(e), "\uFFFD") // a literal may hold any bytes
+		return strings.ToValidUTF8(computedName(e), "\uFFFD") // a literal may hold any bytes
 	}
+}
+
+// computedName names a column after its expression, without the secrets of the sources that a subquery reads.
+func computedName(e ast.Expr) string {
+	name := ast.ColumnName(e)
+	if strings.Contains(name, "SELECT ") {
+		return parser.MaskSecrets(name)
+	}
+	return name
 }
 
 func (s *scope) unqualified(id *ast.Ident) *ast.Ident {

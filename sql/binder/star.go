@@ -193,7 +193,7 @@ func (s *scope) applied(f ast.Expr, column item) (item, error) {
 	if err != nil {
 		return item{}, err
 	}
-	name := ast.ColumnName(renamed(lambda.Body, func(id *ast.Ident) *ast.Ident {
+	name := computedName(renamed(lambda.Body, func(id *ast.Ident) *ast.Ident {
 		if id.Parts[0] != lambda.Params[0] {
 			return id
 		}
