@@ -37,7 +37,7 @@ func flatStrings(source *file.Reader, leaf int) parquetColumn {
 				}
 				continue
 			}
-			piece, err := reader.Read(min(rows, left))
+			piece, err := reader.Read(nil, min(rows, left))
 			if err != nil {
 				return values{}, err
 			}

@@ -160,7 +160,8 @@ func (g *RowGroup) plain(place int) (_ pages.Plain, ok bool) {
 }
 
 // Read pushes the rows, reading them from src. It shares the columns among those threads that the file's other groups leave.
-func (g *RowGroup) Read(ctx context.Context, src io.ReaderAt, threads int, push func(column.Block) error) error {
+// If it lends, a block is valid only until push returns.
+func (g *RowGroup) Read(ctx context.Context, src io.ReaderAt, threads int, lends bool, push func(column.Block) error) error {
 	readers, err := decoding("Parquet", func() ([]chunkReader, error) { return g.open(src) })
 	if err != nil {
 		return err
@@ -172,9 +173,13 @@ func (g *RowGroup) Read(ctx context.Context, src io.ReaderAt, threads int, push 
 		if block.Rows, err = decoding("Parquet", func() (int, error) { return toEndOfPage(readers, int(min(int64(rows), g.Rows-done))) }); err != nil {
 			return err
 		}
+		var arena *column.Arena
+		if lends {
+			arena = column.NewArena()
+		}
 		err := parallel.For(ctx, workers, len(readers), func(_, i int) (err error) {
 			block.Columns[i], err = decoding("Parquet", func() (column.Column, error) {
-				c, err := readers[i].read(block.Rows)
+				c, err := readers[i].read(arena, block.Rows)
 				return c, mustGoOn(err)
 			})
 			if err != nil {
@@ -189,12 +194,15 @@ func (g *RowGroup) Read(ctx context.Context, src io.ReaderAt, threads int, push 
 		if err := push(block); err != nil {
 			return err
 		}
+		if lends {
+			arena.Release()
+		}
 	}
 	return nil
 }
 
 type chunkReader struct {
-	read  func(rows int) (column.Column, error)
+	read  func(a *column.Arena, rows int) (column.Column, error)
 	flat  *pages.FlatReader // if that is what reads
 	bytes int64             // of a flat chunk
 }
@@ -234,7 +242,7 @@ func (g *RowGroup) open(src io.ReaderAt) ([]chunkReader, error) {
 func (g *RowGroup) openColumn(alone *file.Reader, place int) (r chunkReader, err error) {
 	source, t := g.sources[place], g.table[place].Type
 	if source == nil {
-		return chunkReader{read: func(rows int) (column.Column, error) { return column.Defaults(t, rows), nil }}, nil
+		return chunkReader{read: func(_ *column.Arena, rows int) (column.Column, error) { return column.Defaults(t, rows), nil }}, nil
 	}
 	if plain, ok := g.plain(place); ok {
 		chunk, err := g.chunk(source.ColIndex)
@@ -254,7 +262,7 @@ func (g *RowGroup) openColumn(alone *file.Reader, place int) (r chunkReader, err
 	return r, err
 }
 
-func (g *RowGroup) openAnyColumn(alone *file.Reader, source *pqarrow.SchemaField, t *types.Type) (func(int) (column.Column, error), error) {
+func (g *RowGroup) openAnyColumn(alone *file.Reader, source *pqarrow.SchemaField, t *types.Type) (func(*column.Arena, int) (column.Column, error), error) {
 	if _, err := typeOfArrow(source.Field.Type, false, 0); err != nil {
 		return nil, err
 	}
@@ -263,7 +271,7 @@ func (g *RowGroup) openAnyColumn(alone *file.Reader, source *pqarrow.SchemaField
 		return nil, err
 	}
 	read, err := openParquetColumn(reader, slices.IndexFunc(g.footer.fields, func(f pqarrow.SchemaField) bool { return f.Field == source.Field }))
-	return func(rows int) (column.Column, error) {
+	return func(_ *column.Arena, rows int) (column.Column, error) {
 		v, err := read(rows)
 		if err == nil && v.data.Len() != rows {
 			err = errors.New("it has fewer rows than the file states")
@@ -299,7 +307,7 @@ func (g *RowGroup) Extremes(place int) column.Flat {
 		}
 		var stored column.Flat = column.StringsOf(string(stats.EncodeMin()), string(stats.EncodeMax()))
 		if !plain.Type.IsString() {
-			if stored, _, err = plain.Decode(stored.(*column.Strings).Data, 2); err != nil {
+			if stored, _, err = plain.Decode(nil, stored.(*column.Strings).Data, 2); err != nil {
 				return nil, err
 			}
 		}

@@ -30,7 +30,7 @@ func scanRowGroups(content []byte) (rows int, _ error) {
 	groups, err := footer.Groups(table, wanted)
 	for i := 0; i < len(groups) && err == nil; i++ {
 		groups[i].Extremes(0)
-		err = groups[i].Read(context.Background(), src, 1, func(b column.Block) error {
+		err = groups[i].Read(context.Background(), src, 1, false, func(b column.Block) error {
 			rows += b.Rows
 			return nil
 		})

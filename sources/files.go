@@ -165,7 +165,10 @@ func (f *files) Read(ctx context.Context, request external.Request) iter.Seq2[ex
 				return nil, err
 			}
 		}
-		return scan.Parquet{Object: o, Footer: footer, Table: f.columns, Columns: stored, Threads: f.call.Read.Threads, Filter: request.Filter, Finish: finish}.Parts(ctx)
+		return scan.Parquet{
+			Object: o, Footer: footer, Table: f.columns, Columns: stored,
+			Threads: f.call.Read.Threads, Lends: request.Lends, Filter: request.Filter, Finish: finish,
+		}.Parts(ctx)
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 )
 
 // maxSharedEntries is the size of dictionary up to which strings are handed on as indexes into it.
@@ -34,7 +35,6 @@ type FlatReader struct {
 	levels     runs
 	indexes    runs
 	values     []byte
-	scratch    []uint32
 }
 
 // IsFlat reports whether a FlatReader knows a chunk's encodings.
@@ -57,8 +57,8 @@ func (r *FlatReader) LeftInPage() (rows int, err error) {
 	return r.entries, err
 }
 
-// Read returns the next rows, which must be there.
-func (r *FlatReader) Read(rows int) (column.Column, error) {
+// Read returns the next rows, which must be there. They may lie in the arena.
+func (r *FlatReader) Read(a *column.Arena, rows int) (column.Column, error) {
 	var pieces []column.Column
 	for rows > 0 {
 		n, err := r.LeftInPage()
@@ -66,14 +66,14 @@ func (r *FlatReader) Read(rows int) (column.Column, error) {
 			return nil, err
 		}
 		n = min(n, rows)
-		piece, err := r.readFromPage(n)
+		piece, err := r.readFromPage(a, n)
 		if err != nil {
 			return nil, err
 		}
 		pieces, rows, r.entries = append(pieces, piece), rows-n, r.entries-n
 	}
 	if !slices.ContainsFunc(pieces, isSpelledOut) {
-		return r.joinIndexed(pieces), nil
+		return r.joinIndexed(a, pieces), nil
 	}
 	for i, piece := range pieces {
 		pieces[i] = r.withNoNulls(column.Flatten(piece))
@@ -86,12 +86,12 @@ func isSpelledOut(c column.Column) bool {
 	return !indexed
 }
 
-func (r *FlatReader) joinIndexed(pieces []column.Column) column.Column {
+func (r *FlatReader) joinIndexed(a *column.Arena, pieces []column.Column) column.Column {
 	indexes := pieces[0].(*column.Indexed).Indexes
 	for _, piece := range pieces[1:] {
 		indexes = append(indexes, piece.(*column.Indexed).Indexes...)
 	}
-	return column.Pick(r.withNoNulls(r.dictionary), indexes)
+	return column.PickIn(a, r.withNoNulls(r.dictionary), indexes)
 }
 
 var zeros = make([]uint8, 1<<16)
@@ -107,15 +107,15 @@ func (r *FlatReader) withNoNulls(c column.Flat) column.Flat {
 	return &column.Nullable{Nulls: zeros[:c.Len():c.Len()], Values: c}
 }
 
-func (r *FlatReader) readFromPage(rows int) (column.Column, error) {
-	present, err := r.presentRows(rows)
+func (r *FlatReader) readFromPage(a *column.Arena, rows int) (column.Column, error) {
+	present, err := r.presentRows(a, rows)
 	if err != nil {
 		return nil, err
 	}
 	if present == nil {
-		return r.readValues(rows)
+		return r.readValues(a, rows)
 	}
-	values, err := r.readValues(len(present))
+	values, err := r.readValues(a, len(present))
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (r *FlatReader) readFromPage(rows int) (column.Column, error) {
 }
 
 // presentRows returns those of the next rows that are not null, or nil if that is all of them.
-func (r *FlatReader) presentRows(rows int) ([]uint32, error) {
+func (r *FlatReader) presentRows(a *column.Arena, rows int) ([]uint32, error) {
 	if !r.optional {
 		return nil, nil
 	}
@@ -132,7 +132,7 @@ func (r *FlatReader) presentRows(rows int) ([]uint32, error) {
 		r.levels.skip(rows)
 		return nil, err
 	}
-	levels, count := make([]uint32, rows), 0
+	levels, count := column.Make[uint32](a, rows), 0
 	err = r.levels.read(levels)
 	for row, level := range levels {
 		levels[count] = uint32(row)
@@ -144,29 +144,33 @@ func (r *FlatReader) presentRows(rows int) ([]uint32, error) {
 	return levels[:count], err
 }
 
-func (r *FlatReader) readValues(count int) (_ column.Column, err error) {
+func (r *FlatReader) readValues(a *column.Arena, count int) (_ column.Column, err error) {
 	if !r.indexed {
 		var values column.Flat
-		if values, r.values, err = r.plain.Decode(r.values, count); err != nil {
+		if values, r.values, err = r.plain.Decode(a, r.values, count); err != nil {
 			return nil, err
 		}
 		return r.cast(values)
 	}
-	share := r.to.NotNull().IsString() && r.dictionary.Len() <= maxSharedEntries && count > 0
-	indexes := slices.Grow(r.scratch[:0], count)[:count]
-	if r.scratch = indexes; share {
-		r.scratch = nil
+	if count == 0 {
+		return r.dictionary.Take([]uint32{}), nil
 	}
+	share, ofIndexes := r.to.NotNull().IsString() && r.dictionary.Len() <= maxSharedEntries, a
+	if !share {
+		ofIndexes = column.NewArena()
+		defer ofIndexes.Release()
+	}
+	indexes := column.Make[uint32](ofIndexes, count)
 	if err := r.indexes.read(indexes); err != nil {
 		return nil, err
 	}
-	if count > 0 && int(slices.Max(indexes)) >= r.dictionary.Len() {
+	if _, greatest := lanes.Bounds(indexes); int(greatest) >= r.dictionary.Len() {
 		return nil, errPastDictionary
 	}
 	if share {
-		return column.Pick(r.dictionary, indexes), nil
+		return column.PickIn(a, r.dictionary, indexes), nil
 	}
-	return r.dictionary.Take(indexes), nil
+	return column.TakeIn(a, r.dictionary, indexes), nil
 }
 
 func (r *FlatReader) nextPage() (err error) {
@@ -210,7 +214,7 @@ func (r *FlatReader) readDictionary(entries int) error {
 	if r.dictionary != nil {
 		return errors.New("a column has two dictionaries")
 	}
-	stored, _, err := r.plain.Decode(r.values, entries)
+	stored, _, err := r.plain.Decode(nil, r.values, entries)
 	if err != nil {
 		return err
 	}

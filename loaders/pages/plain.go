@@ -14,8 +14,8 @@ import (
 // Plain decodes values in the PLAIN encoding, which is also that of dictionaries.
 type Plain struct {
 	Type *types.Type
-	// Decode copies count values from the start of data, and returns the rest.
-	Decode func(data []byte, count int) (column.Flat, []byte, error)
+	// Decode copies count values from the start of data into an arena, and returns the rest.
+	Decode func(a *column.Arena, data []byte, count int) (column.Flat, []byte, error)
 }
 
 // PlainOf returns the decoder of a column whose values are of the type t, if there is one.
@@ -37,20 +37,23 @@ func PlainOf(c *schema.Column, t *types.Type) (_ Plain, ok bool) {
 	case t.IsDecimal() && t.Width() != width:
 		t = types.DecimalOfWidth(width, t.Scale)
 	}
-	return Plain{t, func(data []byte, count int) (column.Flat, []byte, error) {
+	return Plain{t, func(a *column.Arena, data []byte, count int) (column.Flat, []byte, error) {
 		if count*width > len(data) {
 			return nil, nil, errShortPage
 		}
-		return column.New(t).(column.Numbers).View(slices.Clone(data[:count*width])), data[count*width:], nil
+		raw := column.Make[byte](a, count*width)
+		copy(raw, data)
+		return column.ViewIn(a, column.New(t).(column.Numbers), raw), data[count*width:], nil
 	}}, t.Width() == width
 }
 
-func decodeStrings(data []byte, count int) (column.Flat, []byte, error) {
-	const prefix = 4
+func decodeStrings(a *column.Arena, data []byte, count int) (column.Flat, []byte, error) {
+	const prefix, stride = 4, 64
 	if count*prefix > len(data) {
 		return nil, nil, errShortPage
 	}
-	offsets, at := make(column.Offsets, count+1), 0
+	offsets, at := column.Offsets(column.Make[int](a, count+1)), 0
+	offsets[0] = 0
 	for i := range count {
 		if at+prefix > len(data) {
 			return nil, nil, errShortPage
@@ -61,21 +64,28 @@ func decodeStrings(data []byte, count int) (column.Flat, []byte, error) {
 	if at > len(data) {
 		return nil, nil, errShortPage
 	}
-	// The values close up within a copy, which spares clearing the memory first.
-	values := slices.Clone(data[:at])
+	values := column.Make[byte](a, offsets[count]+stride)
 	for i := range count {
-		copy(values[offsets[i]:offsets[i+1]], data[offsets[i]+(i+1)*prefix:])
+		to, end := offsets[i], offsets[i+1]
+		from := to + (i+1)*prefix
+		if end-to > stride || from+stride > len(data) {
+			copy(values[to:end], data[from:])
+			continue
+		}
+		// A copy of a fixed size needs no call. The next values overwrite its excess.
+		head := [stride]byte(data[from:])
+		*(*[stride]byte)(values[to:]) = head
 	}
-	return &column.Strings{Offsets: offsets, Data: values[:offsets[count]]}, data[at:], nil
+	return column.StringsIn(a, offsets, values[:offsets[count]]), data[at:], nil
 }
 
 // bigEndian decodes signed integers of up to eight bytes.
-func bigEndian(width int) func([]byte, int) (column.Flat, []byte, error) {
-	return func(data []byte, count int) (column.Flat, []byte, error) {
+func bigEndian(width int) func(*column.Arena, []byte, int) (column.Flat, []byte, error) {
+	return func(a *column.Arena, data []byte, count int) (column.Flat, []byte, error) {
 		if count*width > len(data) {
 			return nil, nil, errShortPage
 		}
-		values := make([]int64, count)
+		values := column.Make[int64](a, count)
 		for i := range values {
 			word := data[i*width:]
 			if len(word) < 8 {
@@ -83,6 +93,6 @@ func bigEndian(width int) func([]byte, int) (column.Flat, []byte, error) {
 			}
 			values[i] = int64(binary.BigEndian.Uint64(word)) >> (64 - 8*width)
 		}
-		return column.VectorOf(values...), data[count*width:], nil
+		return column.VectorIn(a, values), data[count*width:], nil
 	}
 }

@@ -15,6 +15,9 @@ var (
 	errBitPackedLevels = errcode.NotImplemented.Errorf("levels in the BIT_PACKED encoding are not supported")
 )
 
+// group is the number of values that are packed together.
+const group = 8
+
 // runs decodes Parquet's hybrid of run lengths and bit packing, which holds levels and dictionary indexes.
 type runs struct {
 	data  []byte
@@ -54,16 +57,18 @@ func (r *runs) cutSized(page []byte) ([]byte, error) {
 // read fills dst with the next values.
 func (r *runs) read(dst []uint32) error {
 	for len(dst) > 0 {
-		value, _, err := r.peek()
-		if err != nil {
-			return err
+		for r.left == 0 {
+			if err := r.nextRun(); err != nil {
+				return err
+			}
 		}
 		n := min(r.left, len(dst))
 		switch {
 		case r.packed == nil:
-			for i := range dst[:n] {
-				dst[i] = value
-			}
+			repeat(dst, n, r.value)
+		case r.bit%8 != 0 && n > group: // the kernel starts at a whole byte, as each group does
+			n = 1
+			dst[0] = r.unpack(r.bit)
 		case r.bit%8 == 0 && len(r.data) >= packed.Slack: // what is left of the data follows the run
 			packed.Unpack(dst[:n], r.packed[r.bit/8:len(r.packed)+len(r.data)], int(r.width))
 		default:
@@ -75,6 +80,18 @@ func (r *runs) read(dst []uint32) error {
 		dst = dst[n:]
 	}
 	return nil
+}
+
+// repeat sets the first n of dst, and may spoil those that follow. Most runs are short.
+func repeat(dst []uint32, n int, value uint32) {
+	at := 0
+	for ; at < n && at+group <= len(dst); at += group {
+		g := (*[group]uint32)(dst[at:])
+		g[0], g[1], g[2], g[3], g[4], g[5], g[6], g[7] = value, value, value, value, value, value, value, value
+	}
+	for ; at < n; at++ {
+		dst[at] = value
+	}
 }
 
 // peek returns the next value and how many times in a row it is known to come, at least once.
@@ -120,7 +137,7 @@ func (r *runs) nextRun() error {
 		}
 		r.data = r.data[size:]
 	case r.width == 0:
-		r.left *= 8
+		r.left *= group
 	default: // groups of eight, the last of which some writers cut short
 		size := min(r.left*int(r.width), len(r.data))
 		r.packed, r.data, r.left = r.data[:size], r.data[size:], size*8/int(r.width)

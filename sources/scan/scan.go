@@ -93,6 +93,7 @@ type Parquet struct {
 	Table   []types.Field
 	Columns []int // places in Table
 	Threads int   // that a row group may use; 0 for all
+	Lends   bool  // see external.Request
 	// Filter may also speak of places past the end of Table.
 	Filter engine.Condition
 	// Finish turns a block, which starts at a row of the file, into what the query gets.
@@ -121,7 +122,7 @@ func (p Parquet) Parts(ctx context.Context) (parts []Part, _ error) {
 		src := store.NewRanges(ctx, p.Object, ranges...)
 		parts = append(parts, Part{src.Prefetch, Naming(p.Object, func(push func(column.Block) error) error {
 			row := group.First
-			return src.Blame(group.Read(ctx, src, p.Threads, func(block column.Block) (err error) {
+			return src.Blame(group.Read(ctx, src, p.Threads, p.Lends, func(block column.Block) (err error) {
 				first := row
 				row += int64(block.Rows)
 				if block, err = p.Finish(block, first); err != nil {

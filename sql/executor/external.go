@@ -17,13 +17,15 @@ func (e *Execution) external(n *plan.External, next consumer) error {
 		request.Columns = append(request.Columns, int(c.Source.ID))
 	}
 	ctx, cancel := context.WithCancel(e.ctx)
-	nextPiece, stop := iter.Pull2(n.Table.Read(ctx, request))
+	nextPiece, stop := iter.Pull2(func(yield func(external.Piece, error) bool) { n.Table.Read(ctx, request)(yield) })
 	defer stop()
 	defer cancel()
 	var claimed sync.Map // from the number of a task to its piece
 	return next(stream{
 		large: true,
+		lends: true,
 		claim: func(t *task, _ int) (bool, error) {
+			request.Lends = t.drive.lends // known only now, and read by the first pull
 			piece, err, more := nextPiece()
 			claimed.Store(t.number, piece)
 			t.from, t.to = 0, 0

@@ -67,9 +67,11 @@ type Request struct {
 	// Filter holds for every row that is needed, and the ID of a column in it is its place. It is an offer:
 	// the query tests each row itself.
 	Filter engine.Condition
+	// Lends says that the query is done with a block once push returns, so that its memory may be used again.
+	Lends bool
 }
 
-// Piece pushes blocks of the requested columns, which the receiver may keep, and stops at its first error.
+// Piece pushes blocks of the requested columns, which the receiver may keep unless they are lent, and stops at its first error.
 // A piece may never be run, so it must hold nothing that outlasts the context of Read.
 type Piece func(push func(column.Block) error) error
 
