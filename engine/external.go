@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"maps"
-
 	"searchd/internal/errcode"
 )
 
@@ -22,12 +20,7 @@ func (s *Snapshot) ExternalDatabase(name string) string { return s.state.definit
 
 // defineDatabase forgets the database if definition is empty.
 func (d *draft) defineDatabase(name, definition string) {
-	changed := map[string]string{}
-	maps.Copy(changed, d.definitions)
-	if changed[name] = definition; definition == "" {
-		delete(changed, name)
-	}
-	d.definitions = changed
+	d.definitions = withEntry(d.definitions, name, definition)
 }
 
 // checkHoldsTables makes sure that tables can be made in a database.

@@ -20,6 +20,7 @@ type manifest struct {
 	Tables      []tableRecord
 	Serials     map[string]uint64 `json:",omitempty"`
 	Definitions map[string]string `json:",omitempty"`
+	Functions   map[string]string `json:",omitempty"`
 }
 
 type tableRecord struct {
@@ -56,7 +57,7 @@ func (p *PartView) record() partRecord {
 }
 
 func (db *DB) encodeManifest(s *state, firstLog uint64) ([]byte, error) {
-	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases, Serials: s.serials, Definitions: s.definitions}
+	m := manifest{Commit: s.commit, FirstLog: firstLog, LastID: db.lastID.Load(), Databases: s.databases, Serials: s.serials, Definitions: s.definitions, Functions: s.functions}
 	for _, t := range s.tables {
 		table := tableRecord{ID: t.identity.id, Name: t.Name, Schema: t.Schema, Types: t.Schema.typeNames(), EmptiedAt: t.emptiedAt}
 		for _, p := range t.Parts {

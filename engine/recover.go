@@ -39,7 +39,7 @@ func (db *DB) recover() error {
 		return err
 	}
 	r := &recovery{DB: db, manifest: m, tables: map[uint64]*TableView{}, logged: map[uint64]int{}}
-	r.state = &state{commit: m.Commit, databases: m.Databases, serials: m.Serials, definitions: m.Definitions, tables: map[Name]*TableView{}}
+	r.state = &state{commit: m.Commit, databases: m.Databases, serials: m.Serials, definitions: m.Definitions, functions: m.Functions, tables: map[Name]*TableView{}}
 	r.noteIDs(names)
 	err = r.load()
 	db.publish(r.state) // even if it is incomplete, so that abandon unmaps its files and deletes none

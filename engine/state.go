@@ -19,6 +19,7 @@ type state struct {
 	tables      map[Name]*TableView
 	serials     map[string]uint64 // the next value of each counter
 	definitions map[string]string // of the external databases
+	functions   map[string]string // the definitions of user-defined ones
 	closed      bool
 }
 
@@ -175,7 +176,7 @@ type draft struct {
 // newDraft must be called with the turn.
 func (db *DB) newDraft() *draft {
 	base := db.current.Load()
-	next := &state{commit: base.commit, databases: base.databases, serials: base.serials, definitions: base.definitions, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
+	next := &state{commit: base.commit, databases: base.databases, serials: base.serials, definitions: base.definitions, functions: base.functions, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
 	maps.Copy(next.tables, base.tables)
 	return &draft{state: next, base: base, marked: map[*storedPart]bool{}, firstLog: db.journal.firstLog}
 }

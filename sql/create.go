@@ -49,6 +49,9 @@ func (r *run) createTable(ctx context.Context, name engine.Name, s *ast.CreateTa
 			return err
 		}
 	}
+	if s.Engine != nil && s.Engine.Name == fileLogEngine {
+		return r.createFileLog(name, s, mode)
+	}
 	if s.Engine != nil && r.session.engine.sources.Engine(s.Engine.Name) != nil {
 		return outside{r}.createTable(ctx, name, s, mode)
 	}
@@ -175,6 +178,12 @@ func (r *run) defineView(query *ast.Query, materialized bool) (view engine.View,
 	node := q.Root
 	for len(node.Inputs()) > 0 {
 		node = *node.Inputs()[0]
+	}
+	if leaf, ok := node.(*plan.External); ok {
+		if table, ok := leaf.Table.(*producer); ok && table.log != (engine.Name{}) {
+			view.Source = table.log
+			return view, q.Header, nil
+		}
 	}
 	scan, ok := node.(*plan.Scan)
 	if !ok {

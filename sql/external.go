@@ -28,7 +28,13 @@ func (o outside) Function(call *ast.Call) (*binder.External, error) {
 }
 
 func (o outside) Engine(t *engine.TableView) (*binder.External, error) {
-	table, err := o.openStored(t.Schema)
+	open := func(t *engine.TableView) (external.Table, error) { return o.openStored(t.Schema) }
+	if isDictionary(t) {
+		open = o.dictionaryTable
+	} else if isFileLog(t) {
+		open = o.fileLogTable
+	}
+	table, err := open(t)
 	return o.described(t.Name.String(), table, err)
 }
 
@@ -40,11 +46,21 @@ func (o outside) described(name string, table external.Table, err error) (*binde
 	return &binder.External{Name: name, Table: table, Description: description}, err
 }
 
-func (o outside) openStored(schema *engine.Schema) (external.Table, error) {
+func checkPlainColumns(schema *engine.Schema) error {
 	for _, c := range schema.Columns {
 		if c.Default != "" || c.Kind != engine.Ordinary {
-			return nil, errcode.NotImplemented.Errorf("column %s: the engine %s does not support computed columns and defaults", ast.QuoteIdent(c.Name), schema.Engine.Name)
+			return errcode.NotImplemented.Errorf("column %s: the engine %s does not support computed columns and defaults", ast.QuoteIdent(c.Name), schema.Engine.Name)
 		}
+	}
+	return nil
+}
+
+func (o outside) openStored(schema *engine.Schema) (external.Table, error) {
+	if schema.Engine.Name == dictionaryEngine || schema.Engine.Name == fileLogEngine {
+		return nil, errcode.NotImplemented.Errorf("a table of the engine %s cannot be written to", schema.Engine.Name)
+	}
+	if err := checkPlainColumns(schema); err != nil {
+		return nil, err
 	}
 	call, err := ddl.ExternalEngine(schema)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"searchd/engine"
 	"searchd/engine/column"
@@ -30,6 +32,16 @@ type run struct {
 	out       Output
 	summary   Summary
 	secrets   *secrets
+	shared    *shared
+}
+
+// shared is what the copies of a run, and its workers, have in common.
+type shared struct {
+	dictionaries sync.Map // from each that was read to its contents
+	streaming    atomic.Bool
+
+	sync.Mutex
+	claims []*claim
 }
 
 func (r *run) execute(ctx context.Context) error {
@@ -79,9 +91,12 @@ func (r *run) env() *binder.Env {
 		User:     r.session.User,
 		Tables:   binder.Tables{Temporary: r.session.temporary, Attached: r.Attached, Serials: r.serials(), Outside: outside{r}},
 		System: func(table string) ([]types.Field, column.Block, error) {
-			return system.Read(table, system.Context{Snapshot: r.snapshot, Sources: r.session.engine.sources, Settings: &r.settings, Hypothetical: r.session.hypothetical, Activity: visibleActivity{r.session}, Merges: r.db.Merges})
+			return system.Read(table, system.Context{Snapshot: r.snapshot, Defined: outside{r}, Sources: r.session.engine.sources, Settings: &r.settings, Hypothetical: r.session.hypothetical, Activity: visibleActivity{r.session}, Merges: r.db.Merges})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
+			if err := r.checkStreams(q, false); err != nil {
+				return column.Block{}, err
+			}
 			if err := r.optimize(q); err != nil {
 				return column.Block{}, err
 			}
@@ -121,6 +136,10 @@ func (r *run) planLimited(query *ast.Query, offset, limit int64) (*plan.Query, e
 		return nil, err
 	}
 	binder.LimitResult(q, uint64(offset), uint64(limit))
+	_, isResult := r.Statement.(*ast.Query)
+	if err := r.checkStreams(q, isResult); err != nil {
+		return nil, err
+	}
 	return q, r.optimize(q)
 }
 
@@ -149,6 +168,9 @@ func (r *run) emit(block column.Block) error {
 	r.summary.ResultBytes += int64(block.Size())
 	if limit := r.settings.MaxResultRows; limit > 0 && r.summary.ResultRows > limit {
 		return errcode.TooManyRowsOrBytes.Errorf("the result has more rows than max_result_rows, %d", limit)
+	}
+	if out, ok := r.out.(Flusher); ok && r.shared.streaming.Load() {
+		defer out.Flush()
 	}
 	return r.out.Write(block)
 }

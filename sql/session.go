@@ -8,9 +8,11 @@ package sql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -31,6 +33,7 @@ import (
 	"searchd/sql/settings"
 	"searchd/sql/system"
 	"searchd/sql/textsearch"
+	"searchd/sql/udf"
 )
 
 // Version is the release of ClickHouse whose dialect this is, as version() reports it.
@@ -44,6 +47,9 @@ type Options struct {
 	Storage engine.Options   // its Compiler and Logger are filled in
 
 	MaxQueries int // running at a time; DefaultMaxQueries if zero
+	// Folder is the path of the data folder. FileLog and SSD caches need it for user_files, and drivers for functions.
+	Folder string
+	UDF    udf.Config
 }
 
 // Engine is an open data folder.
@@ -54,6 +60,11 @@ type Engine struct {
 	sources  external.Sources
 	activity activity
 
+	userFiles    string
+	functions    *functions
+	dictionaries sync.Map // from the schema of each that is in use to its *dictionary.Dictionary
+	claimed      sync.Map // the names of the offsets of each FileLog that is being read
+
 	stopUpkeep context.CancelFunc
 	upkeep     sync.WaitGroup
 }
@@ -62,17 +73,26 @@ type Engine struct {
 func Open(fs vfs.FS, o Options) (*Engine, error) {
 	o.Storage.Compiler, o.Storage.Logger = ddl.Compiler{}, o.Logger
 	o.Storage.IndexKinds = append(o.Storage.IndexKinds, textsearch.Kind(o.TempDir))
+	var userFiles, builds string
+	if o.Folder != "" {
+		userFiles, builds = filepath.Join(o.Folder, "user_files"), filepath.Join(o.Folder, "functions")
+	}
+	functions, err := newFunctions(o.UDF, builds)
+	if err != nil {
+		return nil, errors.Join(err, fs.Close())
+	}
 	db, err := engine.Open(fs, o.Storage)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	e := &Engine{db: db, tempDir: o.TempDir, memory: o.Storage.Memory, sources: o.Sources, stopUpkeep: stop}
+	e := &Engine{db: db, tempDir: o.TempDir, memory: o.Storage.Memory, sources: o.Sources, userFiles: userFiles, functions: functions, stopUpkeep: stop}
 	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	e.activity.logger, e.activity.running = logger, map[*Process]struct{}{}
 	e.activity.limit = cmp.Or(o.MaxQueries, DefaultMaxQueries)
 	if e.sweepHidden(""); !o.Storage.NoBackground {
 		e.upkeep.Go(func() { e.keepUp(ctx, logger) })
+		e.upkeep.Go(func() { e.followLogs(ctx, logger) })
 	}
 	return e, nil
 }
@@ -81,6 +101,7 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.stopUpkeep()
 	e.upkeep.Wait()
+	e.functions.close()
 	return e.db.Close()
 }
 
@@ -158,7 +179,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ S
 		defer func() { process.End(err) }()
 	}
 	started := time.Now()
-	r := &run{Request: request, session: s, secrets: &secrets{}, db: s.engine.db, out: out}
+	r := &run{Request: request, session: s, secrets: &secrets{}, shared: &shared{}, db: s.engine.db, out: out}
 	if r.settings, err = s.SettingsFor(request); err != nil {
 		return Summary{}, err
 	}
@@ -177,7 +198,7 @@ func (s *Session) Execute(ctx context.Context, request Request, out Output) (_ S
 	}
 
 	defer r.credit()()
-	err = r.secrets.hide(parallel.Guard(func() error { return r.execute(ctx) }))
+	err = r.secrets.hide(r.settleClaims(parallel.Guard(func() error { return r.execute(ctx) })))
 	r.summary.Stats, r.summary.Elapsed = r.execution.Stats(), time.Since(started)
 	return r.summary, err
 }

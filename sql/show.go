@@ -66,6 +66,9 @@ func (r *run) showCreate(name ast.TableName) error {
 	if err != nil {
 		return err
 	}
+	if s, err := dictionaryStatement(table); err == nil {
+		return r.answerLines("statement", ast.Format(s))
+	}
 	definition, err := ddl.Definition(table)
 	if err != nil {
 		return err

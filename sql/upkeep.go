@@ -32,6 +32,9 @@ func (r *run) optimizeTable(ctx context.Context, table *engine.TableView, s *ast
 }
 
 func (r *run) system(s *ast.System) error {
+	if s.Action == ast.ReloadDictionary || s.Action == ast.ReloadDictionaries {
+		return outside{r}.reloadDictionaries(s.Table)
+	}
 	if s.Action != ast.StopMerges && s.Action != ast.StartMerges {
 		return nil
 	}

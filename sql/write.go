@@ -35,6 +35,14 @@ func (r *run) write(ctx context.Context) error {
 		return r.create(ctx, s)
 	case *ast.Backup:
 		return r.backup(ctx, s)
+	case *ast.CreateFunction:
+		return r.createFunction(s)
+	case *ast.DropFunction:
+		return r.dropFunction(s)
+	case *ast.CreateDictionary:
+		return r.createDictionary(s)
+	case *delivery:
+		return r.deliver(s)
 	case *ast.System:
 		return r.system(s)
 	case *ast.Rename:
@@ -101,6 +109,10 @@ func (r *run) find(name engine.Name, object ast.Object) (*engine.TableView, erro
 	case err != nil || object == "":
 	case object == ast.TemporaryTable && name.Database != engine.HiddenDatabase:
 		err = errcode.UnknownTable.Errorf("temporary table %s does not exist", ast.QuoteIdent(name.Table))
+	case object == ast.Dictionary:
+		if !isDictionary(t) {
+			err = errcode.IncorrectQuery.Errorf("table %s is not a dictionary", name)
+		}
 	case object != ast.TemporaryTable && t.Schema.View.Query == "":
 		err = errcode.IncorrectQuery.Errorf("table %s is not a view", name)
 	}

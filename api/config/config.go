@@ -15,6 +15,7 @@ import (
 
 	"searchd/api"
 	"searchd/api/access"
+	"searchd/sql/udf"
 )
 
 // Config is how a server is set up. The tags declare both the file's keys and the flags of serve.
@@ -33,6 +34,7 @@ type Config struct {
 	AllowHosts   []string         `yaml:"allow_hosts" name:"allow-host" env:"SEARCHD_ALLOW_HOSTS" placeholder:"HOST[:PORT]|CIDR" help:"Let queries reach these loopback, private or link-local addresses."`
 	Password     string           `yaml:"password" kong:"-"` // no flag, which other users of the machine could see
 	Users        []access.Account `yaml:"users" kong:"-"`
+	UDF          udf.Config       `yaml:"udf" kong:"-"`
 }
 
 // Complete fills in what c leaves out: from the file at path if there is one, and then from the defaults.
@@ -56,6 +58,7 @@ func (c Config) Complete(path string) (Config, error) {
 		Password:     cmp.Or(c.Password, file.Password),
 		AllowHosts:   append(c.AllowHosts, file.AllowHosts...),
 		Users:        file.Users,
+		UDF:          file.UDF,
 	}
 	if c.MaxBodySize < 0 || c.MaxMemory < 0 || c.MaxQueries < 0 {
 		return c, errors.New("a limit cannot be negative")

@@ -117,3 +117,12 @@ func (r *result) Write(block column.Block) error {
 	defer r.mu.Unlock()
 	return r.writer.Write(block)
 }
+
+// Flush implements sql.Flusher.
+func (r *result) Flush() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.out.waitForEnd {
+		r.out.flush()
+	}
+}

@@ -76,7 +76,7 @@ func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(c.MaxMemory + heapSlack))
 	storage := engine.Options{Memory: memory.NewPool(c.MaxMemory)}
-	db, err := sql.Open(folder, sql.Options{Logger: logger, Storage: storage, MaxQueries: c.MaxQueries, Sources: sources.OnServer(c.Data, dialer).All()})
+	db, err := sql.Open(folder, sql.Options{Logger: logger, Folder: c.Data, UDF: c.UDF, Storage: storage, MaxQueries: c.MaxQueries, Sources: sources.OnServer(c.Data, dialer).All()})
 	if err != nil {
 		return err
 	}

@@ -49,5 +49,5 @@ func openLocal(path string) (*sql.Engine, error) {
 		return nil, err
 	}
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return sql.Open(folder, sql.Options{Logger: logger, Sources: sources.Local().All()})
+	return sql.Open(folder, sql.Options{Logger: logger, Folder: path, Sources: sources.Local().All()})
 }

@@ -150,6 +150,7 @@ func (t *Table) print(p *printer) {
 	p.table("", t.TableName)
 	p.alias(t.Alias)
 	p.textIf(t.Final, " FINAL")
+	t.Stream.printTo(p)
 }
 
 func (t *TableFunction) print(p *printer) {

@@ -129,8 +129,9 @@ type TableName struct {
 // Table reads a stored table or a WITH query.
 type Table struct {
 	TableName
-	Alias string
-	Final bool
+	Alias  string
+	Final  bool
+	Stream *Stream
 }
 
 // TableFunction reads the result of a call such as numbers(10).

@@ -1,6 +1,6 @@
 package ast
 
-// System is a SYSTEM statement. Any action but the two below asks for what is always so, such as an empty cache.
+// System is a SYSTEM statement. Any action that has no constant asks for what is always so, such as an empty cache.
 type System struct {
 	Action string
 	Table  TableName // empty for all

@@ -12,6 +12,8 @@ import (
 
 // Outside opens the tables whose rows live outside the data folder.
 type Outside interface {
+	Defined
+	Stream(*engine.TableView, *ast.Stream) (*External, error)
 	HasFunction(name string) bool
 	// Function takes a call that ExternalCall has reduced to constants.
 	Function(*ast.Call) (*External, error)

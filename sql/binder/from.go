@@ -73,7 +73,17 @@ func (s *scope) hasTable(name ast.TableName) bool {
 	return err == nil
 }
 
+func (s *scope) isStored(t *ast.Table) bool {
+	with, _ := s.findWithQuery(t.TableName)
+	_, attached := s.env.Attached[t.Name]
+	_, err := s.storedTable(t.TableName)
+	return with == nil && !attached && err == nil
+}
+
 func (s *scope) table(t *ast.Table) (relation, error) {
+	if t.Stream != nil && !s.isStored(t) {
+		return relation{}, errcode.NotImplemented.Errorf("STREAM is not supported on %s, which is not a stored table", t.Name)
+	}
 	if with, owner := s.findWithQuery(t.TableName); with != nil {
 		result, err := owner.withTable(with, s.query)
 		return result.called(qualifier{table: t.Name, alias: t.Alias}), err

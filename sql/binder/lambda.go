@@ -36,7 +36,7 @@ func (s *scope) lambdaArgument(c *ast.Call) *ast.Lambda {
 		return lambda
 	}
 	if id, ok := c.Args[0].(*ast.Ident); ok && len(id.Parts) == 1 {
-		if _, known := builtin.Registry().Lookup(id.Parts[0]); known {
+		if _, known := builtin.Registry().Lookup(id.Parts[0]); known || s.isUserFunction(id.Parts[0]) {
 			if value, err := s.lookup(id.Parts); value == nil && err == nil {
 				return lambdaCalling(id.Parts[0], nil, len(c.Args)-1)
 			}
@@ -59,8 +59,10 @@ func lambdaCalling(function string, params []ast.Expr, n int) *ast.Lambda {
 // namedLambda binds a call of something that is no function.
 func (s *scope) namedLambda(c *ast.Call) (plan.Expr, error) {
 	lambda := s.lambdaOf(ast.NewIdent(c.Name))
-	if lambda == nil || !c.IsPlain() {
+	if !c.IsPlain() {
 		return nil, unknownFunction(c.Name)
+	} else if lambda == nil {
+		return s.definedCall(c)
 	}
 	args, err := s.args(c.Args)
 	if err != nil {

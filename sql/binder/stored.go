@@ -70,6 +70,10 @@ func (s *scope) stored(t *ast.Table) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	if t.Stream != nil {
+		r, err := s.external(s.env.Outside.Stream(table, t.Stream))
+		return r.called(name), err
+	}
 	// In a table with a unique key FINAL asks for nothing, as a commit hides the rows that it replaces.
 	if schema := table.Schema; t.Final && schema.HasRows() && !Folds(schema) && schema.Engine.Name != engine.ReplacingEngine && len(schema.UniqueKey) == 0 {
 		return relation{}, errcode.IllegalFinal.Errorf("the engine of table %s does not support FINAL", t.Name)

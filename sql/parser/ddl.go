@@ -9,7 +9,7 @@ import (
 
 // otherObjects are what ClickHouse can create and drop besides tables, views and databases.
 var otherObjects = []string{
-	"DICTIONARY", "FUNCTION", "USER", "ROLE", "ROW POLICY",
+	"USER", "ROLE", "ROW POLICY",
 	"QUOTA", "SETTINGS PROFILE", "NAMED COLLECTION",
 }
 
@@ -30,7 +30,14 @@ func (p *parser) create() ast.Statement {
 		c.Index = p.indexBody(name)
 		return &ast.Alter{Table: table, Commands: []ast.AlterCommand{c}}
 	}
-	return p.createTable(p.accept("OR REPLACE"))
+	orReplace := p.accept("OR REPLACE")
+	switch {
+	case p.accept("FUNCTION"):
+		return p.createFunction(orReplace)
+	case p.accept("DICTIONARY"):
+		return p.createDictionary(orReplace)
+	}
+	return p.createTable(orReplace)
 }
 
 // object reads the words for a kind of table, if they come next.
@@ -265,6 +272,10 @@ func (p *parser) drop() ast.Statement {
 	switch {
 	case p.accept("DATABASE"):
 		return &ast.DropDatabase{IfExists: p.accept("IF EXISTS"), Name: p.databaseName()}
+	case p.accept("FUNCTION"):
+		return &ast.DropFunction{IfExists: p.accept("IF EXISTS"), Name: p.functionName()}
+	case p.accept("DICTIONARY"):
+		return &ast.DropTable{Object: ast.Dictionary, IfExists: p.accept("IF EXISTS"), Tables: commaList(p, p.localTable)}
 	case p.accept("INDEX"):
 		c := p.indexCommand(ast.DropIndex)
 		p.expect("ON")

@@ -215,6 +215,9 @@ func (p *parser) source() ast.Source {
 	default:
 		table := &ast.Table{TableName: p.tableName(), Final: p.accept("FINAL"), Alias: p.alias(true)}
 		table.Final = table.Final || p.accept("FINAL")
+		if table.Stream = p.stream(); table.Stream != nil && table.Final {
+			p.unsupported("FINAL with STREAM")
+		}
 		source = table
 	}
 	p.refuse("", "SAMPLE", "STREAM")

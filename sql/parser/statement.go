@@ -42,9 +42,9 @@ func (p *parser) statement() ast.Statement {
 		return &ast.Alter{Table: table, Commands: []ast.AlterCommand{p.update()}}
 	case p.at("REPLACE TABLE") && p.accept("REPLACE"):
 		return p.createTable(true)
-	case p.accept("RENAME TABLE"):
+	case p.accept("RENAME TABLE", "RENAME DICTIONARY"):
 		return p.rename(false, "TO")
-	case p.accept("EXCHANGE TABLES"):
+	case p.accept("EXCHANGE TABLES", "EXCHANGE DICTIONARIES"):
 		return p.rename(true, "AND")
 	case p.accept("KILL QUERY"):
 		p.expect("WHERE")
@@ -74,10 +74,10 @@ func (p *parser) statement() ast.Statement {
 		}
 		return &ast.Describe{Source: p.source()}
 	case p.accept("EXISTS"):
-		object, table := p.tableOrDatabase("EXISTS ")
+		object, table := p.tableOrDatabase()
 		return &ast.Exists{Object: object, Table: table}
 	}
-	p.refuse("", "RENAME DATABASE", "RENAME DICTIONARY", "EXCHANGE DICTIONARIES", "ATTACH", "DETACH", "UNDROP", "KILL", "GRANT",
+	p.refuse("", "RENAME DATABASE", "ATTACH", "DETACH", "UNDROP", "KILL", "GRANT",
 		"REVOKE", "WATCH", "BEGIN", "COMMIT", "ROLLBACK", "ALTER DATABASE", "ALTER USER", "ALTER ROLE")
 	p.expected("a statement, such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, DELETE FROM or SHOW TABLES")
 	return &ast.Query{}
@@ -200,7 +200,7 @@ func (p *parser) show() ast.Statement {
 	case p.accept("DATABASES"):
 		return &ast.ShowDatabases{ShowFilter: p.showFilter()}
 	case p.accept("CREATE") || p.at("TABLE", "DATABASE"):
-		_, table := p.tableOrDatabase("SHOW CREATE ")
+		_, table := p.tableOrDatabase()
 		return &ast.ShowCreate{Table: table}
 	}
 	if query := p.showSystem(); query != nil {
@@ -228,13 +228,13 @@ func (p *parser) showFilter() (filter ast.ShowFilter) {
 	return filter
 }
 
-func (p *parser) tableOrDatabase(statement string) (ast.Object, ast.TableName) {
+func (p *parser) tableOrDatabase() (ast.Object, ast.TableName) {
 	if p.accept("DATABASE") {
 		return "", ast.TableName{Database: p.databaseName()}
 	}
-	object, found := p.object()
-	if !found {
-		p.refuse(statement, "DICTIONARY")
+	if p.accept("DICTIONARY") {
+		return ast.Dictionary, p.tableName()
 	}
+	object, _ := p.object()
 	return object, p.tableName()
 }

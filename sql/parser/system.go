@@ -19,6 +19,12 @@ func (p *parser) system() ast.Statement {
 		}
 		return s
 	}
+	if p.accept(ast.ReloadDictionary) {
+		return &ast.System{Action: ast.ReloadDictionary, Table: p.localTable()}
+	}
+	if p.accept(ast.ReloadDictionaries) {
+		return &ast.System{Action: ast.ReloadDictionaries}
+	}
 	if p.accept("FLUSH LOGS") {
 		if p.refuse("", "ON CLUSTER"); p.tok.isName() && !p.at("SETTINGS", "FORMAT") {
 			commaList(p, p.tableName)

@@ -8,6 +8,8 @@ type Tables struct {
 	AsteriskIncludeAlias        bool
 	DescribeCompactOutput       bool
 	CheckQuerySingleValueResult bool
+	StreamingQueries            bool
+	DirectSelect                bool
 	ForceDataSkippingIndices    string // separated by commas
 }
 
@@ -24,6 +26,10 @@ var tables = []Declaration{
 		"Has DESCRIBE give only names and types."),
 	declare("check_query_single_value_result", "0", boolean, func(s *Settings) *bool { return &s.CheckQuerySingleValueResult },
 		"Has CHECK TABLE give one 1 or 0, in place of a row for each part."),
+	declare("enable_streaming_queries", "0", boolean, func(s *Settings) *bool { return &s.StreamingQueries },
+		"Allows SELECT ... FROM table STREAM, which waits for new rows."),
+	declare("stream_like_engine_allow_direct_select", "0", boolean, func(s *Settings) *bool { return &s.DirectSelect },
+		"Lets a SELECT consume the records of a FileLog."),
 	declare("force_data_skipping_indices", "", oneOf(), func(s *Settings) *string { return &s.ForceDataSkippingIndices },
 		"Fails a query of a table that lacks one of these indexes."),
 }

@@ -49,7 +49,7 @@ var functionFields = []field[functionRow]{
 	text("alias_to", entryAliasTo[functionInfo]),
 	text("description", func(f functionRow) string { return f.value.doc }),
 	text("syntax", func(f functionRow) string { return f.value.doc[:strings.Index(f.value.doc, "):")+1] }),
-	text("origin", func(functionRow) string { return "System" }),
+	text("origin", functionOrigin), text("create_query", functionStatement),
 	blank[functionRow]("arguments", types.String), blank[functionRow]("returned_value", types.String), blank[functionRow]("categories", types.String),
 	text("examples", func(f functionRow) string { return f.value.example.SQL }),
 	text("example_result", func(f functionRow) string { return f.value.example.Want }),
@@ -70,7 +70,8 @@ func allFunctions() (all []functionInfo) {
 	return all
 }
 
-func listFunctions(Context) (rows []functionRow, err error) {
+func listFunctions(c Context) (rows []functionRow, err error) {
+	rows = userFunctions(c)
 	for _, f := range allFunctions() {
 		rows = appendEntries(rows, f, f.name, f.aliases)
 	}

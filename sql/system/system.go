@@ -27,6 +27,7 @@ type Context struct {
 	Settings     *settings.Settings
 	Sources      external.Sources
 	Activity     Activity
+	Defined      Defined
 	Hypothetical []HypotheticalIndex
 	Merges       func([]*engine.TableView) []engine.Merge
 }
@@ -52,7 +53,7 @@ func tables() map[string]table {
 		"query_log":             declare(queryLogFields, listQueryLog),
 		"hypothetical_indexes":  declare(hypotheticalFields, listHypothetical),
 		"mutations":             absent("database table mutation_id command create_time:DateTime parts_to_do:Int64 is_done:UInt8 latest_fail_reason"), // one ends with its statement
-		"dictionaries":          absent("database name uuid:UUID status origin type source comment element_count:UInt64 bytes_allocated:UInt64"),
+		"dictionaries":          declare(dictionaryFields, listDictionaries),
 		"projections":           absent("database table name type sorting_key:Array(String) query"),
 		"clusters":              absent("cluster shard_num:UInt32 replica_num:UInt32 host_name host_address port:UInt16 is_local:UInt8"),
 		"replicas":              absent("database table engine is_leader:UInt8 is_readonly:UInt8 replica_name queue_size:UInt32 absolute_delay:UInt64"),
