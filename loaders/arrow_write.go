@@ -77,15 +77,34 @@ func (r *records) block(out *output, block column.Block) {
 	default:
 		arrays := make([]arrow.Array, len(r.header))
 		for i, field := range r.header {
-			fresh := column.Flatten(block.Columns[i])
-			if _, isNumbers := fresh.(column.Numbers); !isNumbers {
-				fresh = column.New(field.Type)
-				fresh.Append(column.Flatten(block.Columns[i]))
-			}
-			arrays[i] = array.MakeFromData(toArrow(field.Type, fresh))
+			arrays[i] = array.MakeFromData(toArrow(field.Type, fromZero(field.Type, column.Flatten(block.Columns[i]))))
 		}
 		out.err = r.writer.Write(array.NewRecordBatch(r.schema, arrays, int64(block.Rows)))
 	}
+}
+
+// fromZero returns a column with offsets that start at 0. The usual ones share their values with c.
+func fromZero(t *types.Type, c column.Flat) column.Flat {
+	shifted := func(offsets column.Offsets) column.Offsets {
+		result := make(column.Offsets, len(offsets))
+		for i, offset := range offsets {
+			result[i] = offset - offsets[0]
+		}
+		return result
+	}
+	switch c := c.(type) {
+	case column.Numbers:
+		return c
+	case *column.Strings:
+		return &column.Strings{Offsets: shifted(c.Offsets), Data: c.Data[c.Offsets[0]:c.Offsets[c.Len()]]}
+	case *column.Array:
+		if _, ok := c.Elems.(column.Numbers); ok {
+			return &column.Array{Offsets: shifted(c.Offsets), Elems: column.Flatten(c.Elems.Slice(c.Offsets[0], c.Offsets[c.Len()]))}
+		}
+	}
+	fresh := column.New(t)
+	fresh.Append(c)
+	return fresh
 }
 
 func (r *records) end(out *output, _ Statistics) {

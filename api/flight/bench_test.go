@@ -4,10 +4,8 @@ import (
 	"testing"
 
 	arrowflight "github.com/apache/arrow-go/v18/arrow/flight"
-	"google.golang.org/grpc"
 
 	"searchd/api/flight"
-	"searchd/loaders/flightdata"
 )
 
 // BenchmarkDoGet streams stored tables over loopback to Arrow's own Go client, which decodes every batch.
@@ -21,7 +19,7 @@ func BenchmarkDoGet(b *testing.B) {
 			s := start(b, flight.Options{})
 			s.expect("CREATE TABLE t ORDER BY id AS SELECT "+table.rows, "")
 			s.expect("OPTIMIZE TABLE t FINAL", "")
-			client := s.client(grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(flightdata.MaxMessageBytes)))
+			client := s.client()
 			for b.Loop() {
 				stream := &counting{stream: must(client.DoGet(b.Context(), &arrowflight.Ticket{Ticket: []byte("SELECT * FROM t")}))}
 				reader := must(arrowflight.NewRecordReader(stream))

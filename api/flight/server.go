@@ -23,9 +23,8 @@ import (
 
 const (
 	// drainTime is how long calls may run on after a shutdown begins.
-	drainTime       = 10 * time.Second
-	maxHeaderBytes  = 64 << 10
-	socketBatchSize = 1 << 20 // frames are 16 KiB, and a system call for each would halve the speed
+	drainTime      = 10 * time.Second
+	maxHeaderBytes = 64 << 10
 )
 
 // Options configures a server.
@@ -40,8 +39,7 @@ func Serve(ctx context.Context, listener net.Listener, db *sql.Engine, o Options
 	s := &service{db: db, gate: &gate{guard: o.Guard}, maxBodySize: o.MaxBodySize}
 	options := []grpc.ServerOption{
 		grpc.InTapHandle(s.admit), grpc.WaitForHandlers(true), grpc.MaxHeaderListSize(maxHeaderBytes),
-		grpc.UnaryInterceptor(guardUnary), grpc.StreamInterceptor(guardStream),
-		grpc.MaxRecvMsgSize(flightdata.MaxMessageBytes), grpc.WriteBufferSize(socketBatchSize), grpc.SharedWriteBuffer(true),
+		grpc.MaxRecvMsgSize(flightdata.MaxMessageBytes), grpc.WriteBufferSize(flightdata.SocketBatchBytes),
 	}
 	if o.TLS != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(o.TLS)))
@@ -66,8 +64,7 @@ var statuses = map[errcode.Code]codes.Code{
 	errcode.AccessDenied: codes.PermissionDenied, errcode.Readonly: codes.PermissionDenied,
 	errcode.UnknownTable: codes.NotFound, errcode.UnknownDatabase: codes.NotFound,
 	errcode.NotImplemented: codes.Unimplemented, errcode.TimeoutExceeded: codes.DeadlineExceeded,
-	errcode.QueryWasCancelled: codes.Canceled, errcode.Unknown: codes.Internal, errcode.LogicalError: codes.Internal,
-	errcode.TooManySimultaneousQueries: codes.Unavailable, errcode.TooManyParts: codes.Unavailable,
+	errcode.QueryWasCancelled: codes.Canceled, errcode.Unknown: codes.Internal,
 }
 
 func statusOf(err error) error {

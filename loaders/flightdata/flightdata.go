@@ -15,14 +15,32 @@ import (
 	"searchd/loaders"
 )
 
-// MaxMessageBytes is the largest record batch that is received.
-const MaxMessageBytes = 1 << 30
+const (
+	// MaxMessageBytes is the largest record batch that is received.
+	MaxMessageBytes = 1 << 30
+	// SocketBatchBytes is how much one system call may move, since gRPC's frames of 16 KiB are too small for one each.
+	SocketBatchBytes = 256 << 10
+)
 
 // NewWriter returns a writer of record batches. The first message carries the descriptor, which may be nil.
 func NewWriter(to flight.DataStreamWriter, descriptor *flight.FlightDescriptor, header []types.Field) loaders.Writer {
 	w := flight.NewRecordWriter(to, ipc.WithSchema(loaders.ArrowSchema(header)))
 	w.SetFlightDescriptor(descriptor)
-	return loaders.NewRecordWriter(w, header)
+	return writer{loaders.NewRecordWriter(w, header)}
+}
+
+// writer keeps batches small enough for gRPC's pool of buffers, and for clients that take at most 4 MiB.
+type writer struct{ loaders.Writer }
+
+func (w writer) Write(block column.Block) error {
+	const batchBytes = 896 << 10
+	if block.Rows < 2 || block.FlatSize() <= batchBytes {
+		return w.Writer.Write(block)
+	}
+	if err := w.Write(block.Slice(0, block.Rows/2)); err != nil {
+		return err
+	}
+	return w.Write(block.Slice(block.Rows/2, block.Rows))
 }
 
 // NewReader reads the messages that receive gives, until io.EOF. They go through the format ArrowStream, and

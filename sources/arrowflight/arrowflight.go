@@ -70,6 +70,7 @@ func (d *dataset) connect(ctx context.Context) (flight.Client, context.Context, 
 		return d.dialer.DialContext(ctx, "tcp", address)
 	}
 	client, err := flight.NewClientWithMiddleware("passthrough:///"+d.address, nil, nil, grpc.WithContextDialer(dial),
+		grpc.WithReadBufferSize(flightdata.SocketBatchBytes), grpc.WithWriteBufferSize(flightdata.SocketBatchBytes),
 		grpc.WithTransportCredentials(d.security), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(flightdata.MaxMessageBytes)))
 	if err != nil {
 		return nil, nil, err

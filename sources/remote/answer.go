@@ -67,7 +67,7 @@ func (a *answer) Read(p []byte) (int, error) {
 	if len(a.tail) > 2*maxErrorBytes {
 		a.tail = append(a.tail[:0], a.tail[len(a.tail)-maxErrorBytes:]...)
 	}
-	if a.tail = append(a.tail, p[max(0, n-maxErrorBytes):n]...); err != nil && err != io.EOF { //nolint:errorlint // as io.Reader says
+	if a.tail = append(a.tail, p[max(0, n-maxErrorBytes):n]...); err != nil && err != io.EOF {
 		a.broken = err
 	}
 	return n, err

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"searchd/internal/errcode"
 	"searchd/internal/parallel"
 	"searchd/sql/external"
@@ -40,24 +38,20 @@ type cluster struct {
 // selectFromAll implements shards.Servers. No row is passed on until every shard has begun to answer.
 func (c *cluster) selectFromAll(ctx context.Context, s shards.Select) iter.Seq2[external.Piece, error] {
 	return func(yield func(external.Piece, error) bool) {
-		ctx, fail := context.WithCancelCause(ctx)
-		answers := make([]*answer, len(c.shards))
-		var group errgroup.Group
+		answers, begun := make([]*answer, len(c.shards)), make(chan error, len(c.shards))
 		for i, replicas := range c.shards {
-			group.Go(func() error {
-				err := parallel.Guard(func() (err error) {
+			go func() {
+				begun <- parallel.Guard(func() (err error) {
 					answers[i], err = c.selectFrom(ctx, replicas, s)
 					return err
 				})
-				if err != nil {
-					fail(err)
-				}
-				return err
-			})
+			}()
 		}
-		if group.Wait() != nil {
-			yield(nil, context.Cause(ctx))
-			return
+		for range c.shards {
+			if err := <-begun; err != nil { // the others end with ctx
+				yield(nil, err)
+				return
+			}
 		}
 		for _, a := range answers {
 			if !yield(a.push, nil) {

@@ -67,6 +67,11 @@ func randomQuery(random *rand.Rand) string {
 		"SELECT x.id, bm25(x.body, "+words()+") AS score FROM (SELECT *"+from+") AS x JOIN numbers(900) AS y ON x.id = y.number ORDER BY score DESC, x.id"+limit,
 		"SELECT g, snippet("+pick("argMax(body, id)", "max(body)")+", 'run dog')"+from+" GROUP BY g ORDER BY g",
 		"SELECT snippet(body, 'run') AS s, textMatch(body, 'dog') FROM (SELECT body"+from+" UNION ALL SELECT body FROM t WHERE id < 9) ORDER BY s",
+		"WITH w AS (SELECT id, n"+from+") SELECT count(), sum(b.id) FROM (SELECT id FROM w WHERE id < 99) AS a FULL JOIN (SELECT id FROM w WHERE n > 5) AS b ON a.id = b.id",
+		"SELECT number, (SELECT max(id) FROM (SELECT id, n"+from+") WHERE n "+pick("=", "<")+" number) FROM numbers(4) ORDER BY number",
+		"SELECT id, sum(n) OVER (ORDER BY id)"+from+" ORDER BY id DESC"+limit,
+		"SELECT id, tag FROM (SELECT *"+from+") ARRAY JOIN tags AS tag ORDER BY id, tag"+limit,
+		"SELECT * FROM rrf((SELECT id"+from+" ORDER BY L2Distance(v, "+vector+"), id LIMIT 9), (SELECT id"+from+" ORDER BY bm25(body, 'dog') DESC, id LIMIT 9)) ORDER BY key",
 		"SELECT snippet(body, 'run') AS s, count()"+from+" GROUP BY body ORDER BY s",
 	) + pick("", "", "", "", " SETTINGS query_plan_push_to_shards = 0", " SETTINGS query_plan_enable_optimizations = 0")
 }

@@ -11,7 +11,9 @@ import pytest
 from pyarrow import flight
 
 PASSWORD = "open-sesame"
-ROWS = pa.table({"id": pa.array([1, 2], pa.uint64()), "body": ["a red hat", None], "v": [[0.5, 1.0], []]})
+ROWS = pa.table(
+    {"id": pa.array([1, 2], pa.uint64()), "body": ["a red hat", None], "v": [[0.5, 1.0], []]}
+)
 
 
 @pytest.fixture(scope="module")
@@ -19,22 +21,49 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     cert, key = folder / "cert.pem", folder / "key.pem"
     subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    openssl = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-out", cert, "-keyout", key, *subject]
+    openssl = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-out",
+        cert,
+        "-keyout",
+        key,
+        *subject,
+    ]
     subprocess.run(openssl, check=True, capture_output=True)
     command = ["searchd", "serve", "--data", folder / "data", "--tls-cert", cert, "--tls-key", key]
-    command += ["--listen", "127.0.0.1:0", "--flight-listen", "127.0.0.1:0", "--allow-host", "127.0.0.1"]
+    command += [
+        "--listen",
+        "127.0.0.1:0",
+        "--flight-listen",
+        "127.0.0.1:0",
+        "--allow-host",
+        "127.0.0.1",
+    ]
     environment = os.environ | {"SEARCHD_PASSWORD": PASSWORD}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             url, address = (process.stdout.readline().split()[-1] for _ in range(2))
 
             def sql(statement):
-                request = urllib.request.Request(url, statement.encode(), {"X-ClickHouse-Key": PASSWORD})
-                with urllib.request.urlopen(request, context=ssl.create_default_context(cafile=cert)) as answer:
+                request = urllib.request.Request(
+                    url, statement.encode(), {"X-ClickHouse-Key": PASSWORD}
+                )
+                with urllib.request.urlopen(
+                    request, context=ssl.create_default_context(cafile=cert)
+                ) as answer:
                     return answer.read().decode().strip()
 
-            with flight.connect(f"grpc+tls://{address}", tls_root_certs=cert.read_bytes()) as client:
-                options = flight.FlightCallOptions(headers=[client.authenticate_basic_token("default", PASSWORD)])
+            with flight.connect(
+                f"grpc+tls://{address}", tls_root_certs=cert.read_bytes()
+            ) as client:
+                options = flight.FlightCallOptions(
+                    headers=[client.authenticate_basic_token("default", PASSWORD)]
+                )
                 yield SimpleNamespace(client=client, options=options, sql=sql, address=address)
         finally:
             process.terminate()
@@ -42,7 +71,9 @@ def server(tmp_path_factory):
 
 
 def put(server, name, table):
-    writer, _ = server.client.do_put(flight.FlightDescriptor.for_path(name), table.schema, server.options)
+    writer, _ = server.client.do_put(
+        flight.FlightDescriptor.for_path(name), table.schema, server.options
+    )
     with writer:
         writer.write_table(table, max_chunksize=1)
 
@@ -52,16 +83,28 @@ def get(server, query):
 
 
 def test_upload_list_and_read(server):
-    server.sql("CREATE TABLE notes (id UInt64, body Nullable(String), v Array(Float32)) ORDER BY id")
+    server.sql(
+        "CREATE TABLE notes (id UInt64, body Nullable(String), v Array(Float32)) ORDER BY id"
+    )
     put(server, "notes", ROWS)
-    [info] = [f for f in server.client.list_flights(options=server.options) if f.descriptor.path == [b"notes"]]
+    [info] = [
+        f
+        for f in server.client.list_flights(options=server.options)
+        if f.descriptor.path == [b"notes"]
+    ]
     table = server.client.do_get(info.endpoints[0].ticket, server.options).read_all()
     assert table.to_pylist() == ROWS.to_pylist()
-    assert table.schema == info.schema == server.client.get_schema(info.descriptor, server.options).schema
+    assert (
+        table.schema
+        == info.schema
+        == server.client.get_schema(info.descriptor, server.options).schema
+    )
 
 
 def test_queries(server):
-    query = flight.FlightDescriptor.for_command("SELECT number, toString(number) AS s FROM numbers(1000000)")
+    query = flight.FlightDescriptor.for_command(
+        "SELECT number, toString(number) AS s FROM numbers(1000000)"
+    )
     [endpoint] = server.client.get_flight_info(query, server.options).endpoints
     table = server.client.do_get(endpoint.ticket, server.options).read_all()
     table.validate(full=True)
@@ -83,18 +126,35 @@ def test_strangers_are_refused(server):
         server.client.authenticate_basic_token("default", "wrong")
     with pytest.raises(flight.FlightUnauthenticatedError):
         server.client.do_get(flight.Ticket("SELECT 1")).read_all()
-    with flight.connect(f"grpc://{server.address}") as plain, pytest.raises(flight.FlightUnavailableError):
+    with (
+        flight.connect(f"grpc://{server.address}") as plain,
+        pytest.raises(flight.FlightUnavailableError),
+    ):
         list(plain.list_flights(options=server.options))
 
 
 def test_no_public_port_without_a_password(tmp_path):
-    command = ["searchd", "serve", "--data", tmp_path, "--listen", "127.0.0.1:0", "--flight-listen", "0.0.0.0:0"]
-    assert "needs a password" in subprocess.run(command, capture_output=True, text=True, check=False, timeout=30).stderr
+    command = [
+        "searchd",
+        "serve",
+        "--data",
+        tmp_path,
+        "--listen",
+        "127.0.0.1:0",
+        "--flight-listen",
+        "0.0.0.0:0",
+    ]
+    assert (
+        "needs a password"
+        in subprocess.run(command, capture_output=True, text=True, check=False, timeout=30).stderr
+    )
 
 
 class TwoEndpoints(flight.FlightServerBase):
     def get_flight_info(self, _context, descriptor):
-        return flight.FlightInfo(ROWS.schema, descriptor, [flight.FlightEndpoint(row, []) for row in "01"])
+        return flight.FlightInfo(
+            ROWS.schema, descriptor, [flight.FlightEndpoint(row, []) for row in "01"]
+        )
 
     def do_get(self, _context, ticket):
         return flight.RecordBatchStream(ROWS.slice(int(ticket.ticket), 1))
