@@ -144,9 +144,6 @@ func nonZero(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 func mix(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
-func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-
-//go:noescape
 func quotients(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
@@ -163,3 +160,201 @@ func multiplyFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 
 //go:noescape
 func divideFloats(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func andBits(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func orBits(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func xorBits(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func shiftLeft(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func shiftRight(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func onesCount(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func hex(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func within8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func bounds8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func compress8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func within16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func bounds16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func compress16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func widen8to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func extend8to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func cut16to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func within32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func bounds32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func compress32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func widen8to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func extend8to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func cut32to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func widen16to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func extend16to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func cut32to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func within64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func bounds64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func compress64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func widen8to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func extend8to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func cut64to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func widen16to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func extend16to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func cut64to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func widen32to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func extend32to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func cut64to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func scale32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func scaleAdd32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func multiply32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func scale64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func scaleAdd64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func multiply64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func unpack32to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func unpack32to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func unpack32to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func unpack64to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func unpack64to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func sumAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func sumGroupsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func nonZeroAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func mixAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func quotientsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func candidatesAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func addFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func subtractFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func multiplyFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func divideFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func andBitsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func orBitsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func xorBitsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func shiftLeftAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func shiftRightAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func onesCountAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+
+//go:noescape
+func hexAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)

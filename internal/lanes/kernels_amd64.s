@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func within8(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·within8(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -11,21 +11,21 @@ TEXT ·within8(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVQ        SI, X0
-	VPBROADCASTB X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTB X1, Z1
-	VPBROADCASTB (DX), Z2
+	VPBROADCASTB (DX), Z0
 	MOVQ         $0x0101010101010101, DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Z3
-	VPXORQ       Z3, Z2, Z3
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+	VMOVQ        SI, X2
+	VPBROADCASTB X2, Z2
+	VMOVQ        DI, X3
+	VPBROADCASTB X3, Z3
+	VXORPS       Z1, Z0, Z1
 
 loop:
-	VPADDB    (CX), Z0, Z5
-	VPCMPUB   $0x02, Z1, Z5, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)
+	VPADDB    (CX), Z2, Z5
+	VPCMPUB   $0x02, Z3, Z5, K1
+	VPBLENDMB Z0, Z1, K1, Z4
+	VMOVUPS   Z4, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000040, BX
@@ -34,7 +34,7 @@ loop:
 	RET
 
 // func bounds8(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·bounds8(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -44,24 +44,20 @@ TEXT ·bounds8(SB), NOSPLIT, $0-48
 	MOVQ         y+40(FP), SI
 	VMOVQ        BX, X0
 	VPBROADCASTB X0, Z0
-	MOVQ         $0xffffffffffffffff, BX
-	VMOVQ        BX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Z2
+	VXORPS       (CX), Z0, Z1
+	VMOVUPS      Z1, Z2
 
 loop:
-	VPXORQ    (CX), Z0, Z3
-	VPMINUB   Z3, Z1, Z1
-	VPMAXUB   Z3, Z2, Z2
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000040, DX
-	JG        loop
-	VPXORQ    Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	VPXORQ    Z0, Z2, Z2
-	VMOVDQU64 Z2, 64(AX)
+	VXORPS  (CX), Z0, Z3
+	VPMINUB Z3, Z1, Z1
+	VPMAXUB Z3, Z2, Z2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000040, DX
+	JG      loop
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VXORPS  Z0, Z2, Z2
+	VMOVUPS Z2, 64(AX)
 	VZEROUPPER
 	RET
 
@@ -76,11 +72,11 @@ TEXT ·compress8(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), SI
 
 loop:
-	VMOVDQU64   (CX), Z0
+	VMOVUPS     (CX), Z0
 	MOVQ        (DX), SI
 	KMOVQ       SI, K1
 	VPCOMPRESSB Z0, K1, Z0
-	VMOVDQU64   Z0, (AX)
+	VMOVUPS     Z0, (AX)
 	POPCNTQ     SI, SI
 	LEAQ        (AX)(SI*1), AX
 	ADDQ        $0x00000040, CX
@@ -91,7 +87,7 @@ loop:
 	RET
 
 // func within16(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·within16(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -99,24 +95,24 @@ TEXT ·within16(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVQ        SI, X0
-	VPBROADCASTW X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTW X1, Z1
-	VPBROADCASTB (DX), Z2
+	VPBROADCASTB (DX), Z0
 	MOVQ         $0x0101010101010101, DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Z3
-	VPXORQ       Z3, Z2, Z3
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+	VMOVQ        SI, X2
+	VPBROADCASTW X2, Z2
+	VMOVQ        DI, X3
+	VPBROADCASTW X3, Z3
+	VXORPS       Z1, Z0, Z1
 
 loop:
-	VPADDW    (CX), Z0, Z5
-	VPCMPUW   $0x02, Z1, Z5, K1
-	VPADDW    64(CX), Z0, Z5
-	VPCMPUW   $0x02, Z1, Z5, K2
+	VPADDW    (CX), Z2, Z5
+	VPCMPUW   $0x02, Z3, Z5, K1
+	VPADDW    64(CX), Z2, Z5
+	VPCMPUW   $0x02, Z3, Z5, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)
+	VPBLENDMB Z0, Z1, K1, Z4
+	VMOVUPS   Z4, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000080, CX
 	SUBQ      $0x00000040, BX
@@ -125,7 +121,7 @@ loop:
 	RET
 
 // func bounds16(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·bounds16(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -135,27 +131,23 @@ TEXT ·bounds16(SB), NOSPLIT, $0-48
 	MOVQ         y+40(FP), SI
 	VMOVQ        BX, X0
 	VPBROADCASTW X0, Z0
-	MOVQ         $0xffffffffffffffff, BX
-	VMOVQ        BX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Z2
+	VXORPS       (CX), Z0, Z1
+	VMOVUPS      Z1, Z2
 
 loop:
-	VPXORQ    (CX), Z0, Z3
-	VPMINUW   Z3, Z1, Z1
-	VPMAXUW   Z3, Z2, Z2
-	VPXORQ    64(CX), Z0, Z3
-	VPMINUW   Z3, Z1, Z1
-	VPMAXUW   Z3, Z2, Z2
-	ADDQ      $0x00000080, CX
-	SUBQ      $0x00000040, DX
-	JG        loop
-	VPXORQ    Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	VPXORQ    Z0, Z2, Z2
-	VMOVDQU64 Z2, 64(AX)
+	VXORPS  (CX), Z0, Z3
+	VPMINUW Z3, Z1, Z1
+	VPMAXUW Z3, Z2, Z2
+	VXORPS  64(CX), Z0, Z3
+	VPMINUW Z3, Z1, Z1
+	VPMAXUW Z3, Z2, Z2
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000040, DX
+	JG      loop
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VXORPS  Z0, Z2, Z2
+	VMOVUPS Z2, 64(AX)
 	VZEROUPPER
 	RET
 
@@ -170,11 +162,11 @@ TEXT ·compress16(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), SI
 
 loop:
-	VMOVDQU64   (CX), Z0
+	VMOVUPS     (CX), Z0
 	MOVLQZX     (DX), SI
 	KMOVQ       SI, K1
 	VPCOMPRESSW Z0, K1, Z0
-	VMOVDQU64   Z0, (AX)
+	VMOVUPS     Z0, (AX)
 	POPCNTQ     SI, SI
 	LEAQ        (AX)(SI*2), AX
 	ADDQ        $0x00000040, CX
@@ -196,7 +188,7 @@ TEXT ·widen8to16(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVZXBW (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000020, DX
@@ -216,7 +208,7 @@ TEXT ·extend8to16(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVSXBW (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000020, DX
@@ -235,17 +227,17 @@ TEXT ·cut16to8(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), BX
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMOVWB   Z0, (AX)
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000020, DX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMOVWB Z0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000020, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
 // func within32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·within32(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -253,30 +245,30 @@ TEXT ·within32(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
-	VPBROADCASTB (DX), Z2
+	VPBROADCASTB (DX), Z0
 	MOVQ         $0x0101010101010101, DX
-	VMOVQ        DX, X3
-	VPBROADCASTQ X3, Z3
-	VPXORQ       Z3, Z2, Z3
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Z2
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Z3
+	VXORPS       Z1, Z0, Z1
 
 loop:
-	VPADDD    (CX), Z0, Z5
-	VPCMPUD   $0x02, Z1, Z5, K1
-	VPADDD    64(CX), Z0, Z5
-	VPCMPUD   $0x02, Z1, Z5, K2
+	VPADDD    (CX), Z2, Z5
+	VPCMPUD   $0x02, Z3, Z5, K1
+	VPADDD    64(CX), Z2, Z5
+	VPCMPUD   $0x02, Z3, Z5, K2
 	KUNPCKWD  K1, K2, K1
-	VPADDD    128(CX), Z0, Z5
-	VPCMPUD   $0x02, Z1, Z5, K2
-	VPADDD    192(CX), Z0, Z5
-	VPCMPUD   $0x02, Z1, Z5, K3
+	VPADDD    128(CX), Z2, Z5
+	VPCMPUD   $0x02, Z3, Z5, K2
+	VPADDD    192(CX), Z2, Z5
+	VPCMPUD   $0x02, Z3, Z5, K3
 	KUNPCKWD  K2, K3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)
+	VPBLENDMB Z0, Z1, K1, Z4
+	VMOVUPS   Z4, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000100, CX
 	SUBQ      $0x00000040, BX
@@ -285,7 +277,7 @@ loop:
 	RET
 
 // func bounds32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bounds32(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -295,33 +287,29 @@ TEXT ·bounds32(SB), NOSPLIT, $0-48
 	MOVQ         y+40(FP), SI
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         $0xffffffffffffffff, BX
-	VMOVQ        BX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Z2
+	VXORPS       (CX), Z0, Z1
+	VMOVUPS      Z1, Z2
 
 loop:
-	VPXORQ    (CX), Z0, Z3
-	VPMINUD   Z3, Z1, Z1
-	VPMAXUD   Z3, Z2, Z2
-	VPXORQ    64(CX), Z0, Z3
-	VPMINUD   Z3, Z1, Z1
-	VPMAXUD   Z3, Z2, Z2
-	VPXORQ    128(CX), Z0, Z3
-	VPMINUD   Z3, Z1, Z1
-	VPMAXUD   Z3, Z2, Z2
-	VPXORQ    192(CX), Z0, Z3
-	VPMINUD   Z3, Z1, Z1
-	VPMAXUD   Z3, Z2, Z2
-	ADDQ      $0x00000100, CX
-	SUBQ      $0x00000040, DX
-	JG        loop
-	VPXORQ    Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	VPXORQ    Z0, Z2, Z2
-	VMOVDQU64 Z2, 64(AX)
+	VXORPS  (CX), Z0, Z3
+	VPMINUD Z3, Z1, Z1
+	VPMAXUD Z3, Z2, Z2
+	VXORPS  64(CX), Z0, Z3
+	VPMINUD Z3, Z1, Z1
+	VPMAXUD Z3, Z2, Z2
+	VXORPS  128(CX), Z0, Z3
+	VPMINUD Z3, Z1, Z1
+	VPMAXUD Z3, Z2, Z2
+	VXORPS  192(CX), Z0, Z3
+	VPMINUD Z3, Z1, Z1
+	VPMAXUD Z3, Z2, Z2
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x00000040, DX
+	JG      loop
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VXORPS  Z0, Z2, Z2
+	VMOVUPS Z2, 64(AX)
 	VZEROUPPER
 	RET
 
@@ -336,11 +324,11 @@ TEXT ·compress32(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), SI
 
 loop:
-	VMOVDQU64   (CX), Z0
+	VMOVUPS     (CX), Z0
 	MOVWQZX     (DX), SI
 	KMOVQ       SI, K1
 	VPCOMPRESSD Z0, K1, Z0
-	VMOVDQU64   Z0, (AX)
+	VMOVUPS     Z0, (AX)
 	POPCNTQ     SI, SI
 	LEAQ        (AX)(SI*4), AX
 	ADDQ        $0x00000040, CX
@@ -362,7 +350,7 @@ TEXT ·widen8to32(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVZXBD (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000010, DX
@@ -382,7 +370,7 @@ TEXT ·extend8to32(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVSXBD (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000010, DX
@@ -401,12 +389,12 @@ TEXT ·cut32to8(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), BX
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMOVDB   Z0, (AX)
-	ADDQ      $0x00000010, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000010, DX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMOVDB Z0, (AX)
+	ADDQ    $0x00000010, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -422,7 +410,7 @@ TEXT ·widen16to32(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVZXWD (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000010, DX
@@ -442,7 +430,7 @@ TEXT ·extend16to32(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVSXWD (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000010, DX
@@ -461,17 +449,17 @@ TEXT ·cut32to16(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), BX
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMOVDW   Z0, (AX)
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000010, DX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMOVDW Z0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
 // func within64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·within64(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -479,42 +467,42 @@ TEXT ·within64(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVQ        SI, X0
-	VPBROADCASTQ X0, Z0
-	VMOVQ        DI, X1
-	VPBROADCASTQ X1, Z1
-	VPBROADCASTB (DX), Z2
+	VPBROADCASTB (DX), Z0
 	MOVQ         $0x0101010101010101, DX
-	VMOVQ        DX, X3
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Z2
+	VMOVQ        DI, X3
 	VPBROADCASTQ X3, Z3
-	VPXORQ       Z3, Z2, Z3
+	VXORPS       Z1, Z0, Z1
 
 loop:
-	VPADDQ    (CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K1
-	VPADDQ    64(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K2
+	VPADDQ    (CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K1
+	VPADDQ    64(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K2
 	KUNPCKBW  K1, K2, K1
-	VPADDQ    128(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K2
-	VPADDQ    192(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K3
+	VPADDQ    128(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K2
+	VPADDQ    192(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K3
 	KUNPCKBW  K2, K3, K2
 	KUNPCKWD  K1, K2, K1
-	VPADDQ    256(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K2
-	VPADDQ    320(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K3
+	VPADDQ    256(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K2
+	VPADDQ    320(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K3
 	KUNPCKBW  K2, K3, K2
-	VPADDQ    384(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K3
-	VPADDQ    448(CX), Z0, Z5
-	VPCMPUQ   $0x02, Z1, Z5, K4
+	VPADDQ    384(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K3
+	VPADDQ    448(CX), Z2, Z5
+	VPCMPUQ   $0x02, Z3, Z5, K4
 	KUNPCKBW  K3, K4, K3
 	KUNPCKWD  K2, K3, K2
 	KUNPCKDQ  K1, K2, K1
-	VPBLENDMB Z2, Z3, K1, Z4
-	VMOVDQU64 Z4, (AX)
+	VPBLENDMB Z0, Z1, K1, Z4
+	VMOVUPS   Z4, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000200, CX
 	SUBQ      $0x00000040, BX
@@ -523,7 +511,7 @@ loop:
 	RET
 
 // func bounds64(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bounds64(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -533,45 +521,41 @@ TEXT ·bounds64(SB), NOSPLIT, $0-48
 	MOVQ         y+40(FP), SI
 	VMOVQ        BX, X0
 	VPBROADCASTQ X0, Z0
-	MOVQ         $0xffffffffffffffff, BX
-	VMOVQ        BX, X1
-	VPBROADCASTQ X1, Z1
-	MOVQ         $0x0000000000000000, BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Z2
+	VXORPS       (CX), Z0, Z1
+	VMOVUPS      Z1, Z2
 
 loop:
-	VPXORQ    (CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    64(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    128(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    192(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    256(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    320(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    384(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	VPXORQ    448(CX), Z0, Z3
-	VPMINUQ   Z3, Z1, Z1
-	VPMAXUQ   Z3, Z2, Z2
-	ADDQ      $0x00000200, CX
-	SUBQ      $0x00000040, DX
-	JG        loop
-	VPXORQ    Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	VPXORQ    Z0, Z2, Z2
-	VMOVDQU64 Z2, 64(AX)
+	VXORPS  (CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  64(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  128(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  192(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  256(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  320(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  384(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	VXORPS  448(CX), Z0, Z3
+	VPMINUQ Z3, Z1, Z1
+	VPMAXUQ Z3, Z2, Z2
+	ADDQ    $0x00000200, CX
+	SUBQ    $0x00000040, DX
+	JG      loop
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VXORPS  Z0, Z2, Z2
+	VMOVUPS Z2, 64(AX)
 	VZEROUPPER
 	RET
 
@@ -586,11 +570,11 @@ TEXT ·compress64(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), SI
 
 loop:
-	VMOVDQU64   (CX), Z0
+	VMOVUPS     (CX), Z0
 	MOVBQZX     (DX), SI
 	KMOVQ       SI, K1
 	VPCOMPRESSQ Z0, K1, Z0
-	VMOVDQU64   Z0, (AX)
+	VMOVUPS     Z0, (AX)
 	POPCNTQ     SI, SI
 	LEAQ        (AX)(SI*8), AX
 	ADDQ        $0x00000040, CX
@@ -612,7 +596,7 @@ TEXT ·widen8to64(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVZXBQ (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000008, CX
 	SUBQ      $0x00000008, DX
@@ -632,7 +616,7 @@ TEXT ·extend8to64(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVSXBQ (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000008, CX
 	SUBQ      $0x00000008, DX
@@ -651,12 +635,12 @@ TEXT ·cut64to8(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), BX
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMOVQB   Z0, (AX)
-	ADDQ      $0x00000008, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000008, DX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMOVQB Z0, (AX)
+	ADDQ    $0x00000008, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -672,7 +656,7 @@ TEXT ·widen16to64(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVZXWQ (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000008, DX
@@ -692,7 +676,7 @@ TEXT ·extend16to64(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVSXWQ (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000008, DX
@@ -711,12 +695,12 @@ TEXT ·cut64to16(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), BX
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMOVQW   Z0, (AX)
-	ADDQ      $0x00000010, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000008, DX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMOVQW Z0, (AX)
+	ADDQ    $0x00000010, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -732,7 +716,7 @@ TEXT ·widen32to64(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVZXDQ (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000008, DX
@@ -752,7 +736,7 @@ TEXT ·extend32to64(SB), NOSPLIT, $0-48
 
 loop:
 	VPMOVSXDQ (CX), Z0
-	VMOVDQU64 Z0, (AX)
+	VMOVUPS   Z0, (AX)
 	ADDQ      $0x00000040, AX
 	ADDQ      $0x00000020, CX
 	SUBQ      $0x00000008, DX
@@ -771,12 +755,12 @@ TEXT ·cut64to32(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), BX
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMOVQD   Z0, (AX)
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000008, DX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMOVQD Z0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -795,15 +779,15 @@ TEXT ·scale32(SB), NOSPLIT, $0-48
 	VPBROADCASTD X1, Z1
 
 loop:
-	VMOVDQU64 (CX), Z2
-	VPMULLD   Z0, Z2, Z2
-	VPADDD    Z1, Z2, Z2
-	VMOVDQU64 Z2, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	SUBQ      $0x00000010, BX
-	JG        loop
+	VMOVUPS (CX), Z2
+	VPMULLD Z0, Z2, Z2
+	VPADDD  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -822,15 +806,15 @@ TEXT ·scaleAdd32(SB), NOSPLIT, $0-48
 	VPBROADCASTD X1, Z1
 
 loop:
-	VMOVDQU64 (CX), Z1
-	VPMULLD   Z0, Z1, Z1
-	VPADDD    (DX), Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	SUBQ      $0x00000010, BX
-	JG        loop
+	VMOVUPS (CX), Z1
+	VPMULLD Z0, Z1, Z1
+	VPADDD  (DX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -849,14 +833,14 @@ TEXT ·multiply32(SB), NOSPLIT, $0-48
 	VPBROADCASTD X0, Z0
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMULLD   (DX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	SUBQ      $0x00000010, BX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMULLD (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -909,15 +893,15 @@ TEXT ·scale64(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X1, Z1
 
 loop:
-	VMOVDQU64 (CX), Z2
-	VPMULLQ   Z0, Z2, Z2
-	VPADDQ    Z1, Z2, Z2
-	VMOVDQU64 Z2, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VMOVUPS (CX), Z2
+	VPMULLQ Z0, Z2, Z2
+	VPADDQ  Z1, Z2, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -936,15 +920,15 @@ TEXT ·scaleAdd64(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X1, Z1
 
 loop:
-	VMOVDQU64 (CX), Z1
-	VPMULLQ   Z0, Z1, Z1
-	VPADDQ    (DX), Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VMOVUPS (CX), Z1
+	VPMULLQ Z0, Z1, Z1
+	VPADDQ  (DX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -963,14 +947,14 @@ TEXT ·multiply64(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X0, Z0
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPMULLQ   (DX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, DX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VPMULLQ (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1009,7 +993,7 @@ loop:
 	RET
 
 // func unpack32to8(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI
 TEXT ·unpack32to8(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -1017,13 +1001,13 @@ TEXT ·unpack32to8(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVDQU64    (DX), Z0
-	VMOVDQU64    64(DX), Z1
-	VMOVDQU64    128(DX), Z2
+	VMOVUPS      128(DX), Z0
 	MOVQ         SI, R8
 	SARQ         $0x08, R8
 	MOVBQZX      SI, SI
 	IMUL3Q       $0x02, SI, SI
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
 	VMOVQ        R8, X3
 	VPBROADCASTD X3, Z3
 	VPMULLD      192(DX), Z3, Z3
@@ -1035,9 +1019,9 @@ TEXT ·unpack32to8(SB), NOSPLIT, $0-48
 	VPBROADCASTD X4, Z4
 
 loop:
-	VPERMB  (CX), Z0, Z5
-	VPSRLVD Z1, Z5, Z5
-	VPANDQ  Z2, Z5, Z5
+	VPERMB  (CX), Z1, Z5
+	VPSRLVD Z2, Z5, Z5
+	VANDPS  Z0, Z5, Z5
 	VPADDD  Z3, Z5, Z5
 	VPMOVDB Z5, (AX)
 	VPADDD  Z4, Z3, Z3
@@ -1049,7 +1033,7 @@ loop:
 	RET
 
 // func unpack32to16(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI
 TEXT ·unpack32to16(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -1057,13 +1041,13 @@ TEXT ·unpack32to16(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVDQU64    (DX), Z0
-	VMOVDQU64    64(DX), Z1
-	VMOVDQU64    128(DX), Z2
+	VMOVUPS      128(DX), Z0
 	MOVQ         SI, R8
 	SARQ         $0x08, R8
 	MOVBQZX      SI, SI
 	IMUL3Q       $0x02, SI, SI
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
 	VMOVQ        R8, X3
 	VPBROADCASTD X3, Z3
 	VPMULLD      192(DX), Z3, Z3
@@ -1075,9 +1059,9 @@ TEXT ·unpack32to16(SB), NOSPLIT, $0-48
 	VPBROADCASTD X4, Z4
 
 loop:
-	VPERMB  (CX), Z0, Z5
-	VPSRLVD Z1, Z5, Z5
-	VPANDQ  Z2, Z5, Z5
+	VPERMB  (CX), Z1, Z5
+	VPSRLVD Z2, Z5, Z5
+	VANDPS  Z0, Z5, Z5
 	VPADDD  Z3, Z5, Z5
 	VPMOVDW Z5, (AX)
 	VPADDD  Z4, Z3, Z3
@@ -1089,7 +1073,7 @@ loop:
 	RET
 
 // func unpack32to32(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI
 TEXT ·unpack32to32(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -1097,13 +1081,13 @@ TEXT ·unpack32to32(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVDQU64    (DX), Z0
-	VMOVDQU64    64(DX), Z1
-	VMOVDQU64    128(DX), Z2
+	VMOVUPS      128(DX), Z0
 	MOVQ         SI, R8
 	SARQ         $0x08, R8
 	MOVBQZX      SI, SI
 	IMUL3Q       $0x02, SI, SI
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
 	VMOVQ        R8, X3
 	VPBROADCASTD X3, Z3
 	VPMULLD      192(DX), Z3, Z3
@@ -1115,16 +1099,16 @@ TEXT ·unpack32to32(SB), NOSPLIT, $0-48
 	VPBROADCASTD X4, Z4
 
 loop:
-	VPERMB    (CX), Z0, Z5
-	VPSRLVD   Z1, Z5, Z5
-	VPANDQ    Z2, Z5, Z5
-	VPADDD    Z3, Z5, Z5
-	VMOVDQU64 Z5, (AX)
-	VPADDD    Z4, Z3, Z3
-	ADDQ      SI, CX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, BX
-	JG        loop
+	VPERMB  (CX), Z1, Z5
+	VPSRLVD Z2, Z5, Z5
+	VANDPS  Z0, Z5, Z5
+	VPADDD  Z3, Z5, Z5
+	VMOVUPS Z5, (AX)
+	VPADDD  Z4, Z3, Z3
+	ADDQ    SI, CX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000010, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1137,13 +1121,13 @@ TEXT ·unpack64to32(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVDQU64    (DX), Z0
-	VMOVDQU64    64(DX), Z1
-	VMOVDQU64    128(DX), Z2
+	VMOVUPS      128(DX), Z0
 	MOVQ         SI, R8
 	SARQ         $0x08, R8
 	MOVBQZX      SI, SI
 	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
 	VMOVQ        R8, X3
 	VPBROADCASTQ X3, Z3
 	VPMULLQ      192(DX), Z3, Z3
@@ -1155,9 +1139,9 @@ TEXT ·unpack64to32(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X4, Z4
 
 loop:
-	VPERMB  (CX), Z0, Z5
-	VPSRLVQ Z1, Z5, Z5
-	VPANDQ  Z2, Z5, Z5
+	VPERMB  (CX), Z1, Z5
+	VPSRLVQ Z2, Z5, Z5
+	VANDPS  Z0, Z5, Z5
 	VPADDQ  Z3, Z5, Z5
 	VPMOVQD Z5, (AX)
 	VPADDQ  Z4, Z3, Z3
@@ -1177,13 +1161,13 @@ TEXT ·unpack64to64(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
-	VMOVDQU64    (DX), Z0
-	VMOVDQU64    64(DX), Z1
-	VMOVDQU64    128(DX), Z2
+	VMOVUPS      128(DX), Z0
 	MOVQ         SI, R8
 	SARQ         $0x08, R8
 	MOVBQZX      SI, SI
 	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
 	VMOVQ        R8, X3
 	VPBROADCASTQ X3, Z3
 	VPMULLQ      192(DX), Z3, Z3
@@ -1195,16 +1179,16 @@ TEXT ·unpack64to64(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X4, Z4
 
 loop:
-	VPERMB    (CX), Z0, Z5
-	VPSRLVQ   Z1, Z5, Z5
-	VPANDQ    Z2, Z5, Z5
-	VPADDQ    Z3, Z5, Z5
-	VMOVDQU64 Z5, (AX)
-	VPADDQ    Z4, Z3, Z3
-	ADDQ      SI, CX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VPERMB  (CX), Z1, Z5
+	VPSRLVQ Z2, Z5, Z5
+	VANDPS  Z0, Z5, Z5
+	VPADDQ  Z3, Z5, Z5
+	VMOVUPS Z5, (AX)
+	VPADDQ  Z4, Z3, Z3
+	ADDQ    SI, CX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1225,13 +1209,13 @@ TEXT ·sum(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X1, Z1
 
 loop:
-	VPADDQ    (CX), Z0, Z0
-	VPADDQ    64(CX), Z1, Z1
-	ADDQ      $0x00000080, CX
-	SUBQ      $0x00000010, DX
-	JG        loop
-	VPADDQ    Z0, Z1, Z0
-	VMOVDQU64 Z0, (AX)
+	VPADDQ  (CX), Z0, Z0
+	VPADDQ  64(CX), Z1, Z1
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	JG      loop
+	VPADDQ  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)
 	VZEROUPPER
 	RET
 
@@ -1285,7 +1269,7 @@ TEXT ·sumGroups(SB), NOSPLIT, $0-48
 	INCQ         SI
 
 loop:
-	VMOVDQU64 (CX), Z13
+	VMOVUPS   (CX), Z13
 	VPMOVZXDQ (DX), Z14
 	VPCMPEQQ  Z1, Z14, K1
 	VPADDQ    Z13, Z2, K1, Z2
@@ -1303,35 +1287,39 @@ loop:
 	ADDQ      $0x00000020, DX
 	SUBQ      $0x00000008, BX
 	JG        loop
-	VMOVDQU64 Z2, (AX)
-	VMOVDQU64 Z3, 64(AX)
-	VMOVDQU64 Z5, 128(AX)
-	VMOVDQU64 Z6, 192(AX)
-	VMOVDQU64 Z8, 256(AX)
-	VMOVDQU64 Z9, 320(AX)
-	VMOVDQU64 Z11, 384(AX)
-	VMOVDQU64 Z12, 448(AX)
+	VMOVUPS   Z2, (AX)
+	VMOVUPS   Z3, 64(AX)
+	VMOVUPS   Z5, 128(AX)
+	VMOVUPS   Z6, 192(AX)
+	VMOVUPS   Z8, 256(AX)
+	VMOVUPS   Z9, 320(AX)
+	VMOVUPS   Z11, 384(AX)
+	VMOVUPS   Z12, 448(AX)
 	VZEROUPPER
 	RET
 
 // func nonZero(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·nonZero(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ n+24(FP), DX
-	MOVQ x+32(FP), BX
-	MOVQ y+40(FP), BX
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Z0
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VPTESTMB  Z0, Z0, K1
-	KMOVQ     K1, (AX)
-	ADDQ      $0x00000008, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000040, DX
-	JG        loop
+	VPCMPEQB (CX), Z0, K1
+	KMOVQ    K1, BX
+	NOTQ     BX
+	MOVQ     BX, (AX)
+	ADDQ     $0x00000008, AX
+	ADDQ     $0x00000040, CX
+	SUBQ     $0x00000040, DX
+	JG       loop
 	VZEROUPPER
 	RET
 
@@ -1350,43 +1338,21 @@ TEXT ·mix(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X1, Z1
 
 loop:
-	VMOVDQU64 (AX), Z2
-	VPXORQ    (CX), Z2, Z2
-	VPSRLQ    $0x20, Z2, Z3
-	VPXORQ    Z3, Z2, Z2
-	VPMULLQ   Z0, Z2, Z2
-	VPSRLQ    $0x1d, Z2, Z3
-	VPXORQ    Z3, Z2, Z2
-	VPMULLQ   Z1, Z2, Z2
-	VPSRLQ    $0x20, Z2, Z3
-	VPXORQ    Z3, Z2, Z2
-	VMOVDQU64 Z2, (AX)
-	ADDQ      $0x00000040, AX
-	ADDQ      $0x00000040, CX
-	SUBQ      $0x00000008, DX
-	JG        loop
-	VZEROUPPER
-	RET
-
-// func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
-// Requires: AVX, AVX512F
-TEXT ·lookUp(SB), NOSPLIT, $0-48
-	MOVQ      dst+0(FP), AX
-	MOVQ      a+8(FP), CX
-	MOVQ      b+16(FP), DX
-	MOVQ      n+24(FP), DX
-	MOVQ      x+32(FP), BX
-	MOVQ      y+40(FP), BX
-	VMOVDQU64 (CX), Z0
-	VMOVDQU64 64(CX), Z1
-
-loop:
-	VMOVDQU64 (AX), Z2
-	VPERMI2D  Z1, Z0, Z2
-	VMOVDQU64 Z2, (AX)
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000010, DX
-	JG        loop
+	VMOVUPS (AX), Z2
+	VXORPS  (CX), Z2, Z2
+	VPSRLQ  $0x20, Z2, Z3
+	VXORPS  Z3, Z2, Z2
+	VPMULLQ Z0, Z2, Z2
+	VPSRLQ  $0x1d, Z2, Z3
+	VXORPS  Z3, Z2, Z2
+	VPMULLQ Z1, Z2, Z2
+	VPSRLQ  $0x20, Z2, Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1403,13 +1369,17 @@ TEXT ·quotients(SB), NOSPLIT, $0-48
 	VPBROADCASTQ X0, Z0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Z1
+	MOVQ         $0x4330000000000000, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Z2
 
 loop:
-	VCVTUQQ2PD  (CX), Z2
-	VADDPD      Z1, Z2, Z2
-	VMULPD      Z0, Z2, Z2
-	VCVTTPD2UQQ Z2, Z2
-	VMOVDQU64   Z2, (AX)
+	VXORPS      (CX), Z2, Z3
+	VSUBPD      Z2, Z3, Z3
+	VADDPD      Z1, Z3, Z3
+	VMULPD      Z0, Z3, Z3
+	VCVTTPD2UQQ Z3, Z3
+	VMOVUPS     Z3, (AX)
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, DX
@@ -1442,15 +1412,16 @@ loop:
 	VPCMPEQB (CX), Z0, K1
 	VPCMPEQB (CX)(DI*1), Z1, K1, K1
 	VPCMPEQB (CX)(SI*1), Z2, K1, K1
-	KORTESTQ K1, K1
+	KMOVQ    K1, BX
+	TESTQ    BX, BX
 	JNZ      done
 	ADDQ     $0x00000040, CX
 	SUBQ     $0x00000040, DX
 	JG       loop
 
 done:
-	MOVQ  DX, (AX)
-	KMOVQ K1, 8(AX)
+	MOVQ DX, (AX)
+	MOVQ BX, 8(AX)
 	VZEROUPPER
 	RET
 
@@ -1465,14 +1436,14 @@ TEXT ·addFloats(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), DI
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VADDPD    (DX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      SI, CX
-	ADDQ      DI, DX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VADDPD  (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1487,14 +1458,14 @@ TEXT ·subtractFloats(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), DI
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VSUBPD    (DX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      SI, CX
-	ADDQ      DI, DX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VSUBPD  (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1509,14 +1480,14 @@ TEXT ·multiplyFloats(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), DI
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VMULPD    (DX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      SI, CX
-	ADDQ      DI, DX
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x00000008, BX
-	JG        loop
+	VMOVUPS (CX), Z0
+	VMULPD  (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
 	VZEROUPPER
 	RET
 
@@ -1531,13 +1502,2442 @@ TEXT ·divideFloats(SB), NOSPLIT, $0-48
 	MOVQ y+40(FP), DI
 
 loop:
-	VMOVDQU64 (CX), Z0
-	VDIVPD    (DX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      SI, CX
-	ADDQ      DI, DX
+	VMOVUPS (CX), Z0
+	VDIVPD  (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func andBits(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·andBits(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	VANDPD  (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func orBits(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·orBits(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	VORPD   (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func xorBits(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·xorBits(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	VXORPD  (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func shiftLeft(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·shiftLeft(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	VPSLLVQ (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func shiftRight(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·shiftRight(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Z0
+	VPSRLVQ (DX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func onesCount(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·onesCount(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	VMOVUPS      (DX), Z0
+	MOVQ         $0x0f0f0f0f0f0f0f0f, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Z2
+
+loop:
+	VMOVUPS (CX), Z3
+	VPSRLQ  $0x04, Z3, Z4
+	VANDPS  Z1, Z3, Z3
+	VPSHUFB Z3, Z0, Z3
+	VANDPS  Z1, Z4, Z4
+	VPSHUFB Z4, Z0, Z4
+	VPADDB  Z4, Z3, Z3
+	VPSADBW Z2, Z3, Z3
+	VPMOVQB Z3, (AX)
+	ADDQ    $0x00000008, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func hex(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·hex(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	VMOVUPS      (DX), Z0
+	MOVQ         $0x0f0f0f0f0f0f0f0f, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+
+loop:
+	VPMOVZXBW (CX), Z2
+	VPSLLW    $0x08, Z2, Z3
+	VPSRLW    $0x04, Z2, Z2
+	VXORPS    Z3, Z2, Z2
+	VANDPS    Z1, Z2, Z2
+	VPSHUFB   Z2, Z0, Z2
+	VMOVUPS   Z2, (AX)
 	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x00000020, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func lookUp(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX512F
+TEXT ·lookUp(SB), NOSPLIT, $0-48
+	MOVQ    dst+0(FP), AX
+	MOVQ    a+8(FP), CX
+	MOVQ    b+16(FP), DX
+	MOVQ    n+24(FP), DX
+	MOVQ    x+32(FP), BX
+	MOVQ    y+40(FP), BX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+
+loop:
+	VMOVUPS  (AX), Z2
+	VPERMI2D Z1, Z0, Z2
+	VMOVUPS  Z2, (AX)
+	ADDQ     $0x00000040, AX
+	SUBQ     $0x00000010, DX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func within8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·within8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VPBROADCASTB (DX), Y0
+	MOVQ         $0x0101010101010101, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	BTCQ         $0x07, SI
+	BTCQ         $0x07, DI
+	VMOVQ        SI, X2
+	VPBROADCASTB X2, Y2
+	VMOVQ        DI, X3
+	VPBROADCASTB X3, Y3
+
+loop:
+	VPADDB   (CX), Y2, Y4
+	VPCMPGTB Y3, Y4, Y4
+	VANDPS   Y1, Y4, Y4
+	VXORPS   Y0, Y4, Y4
+	VMOVUPS  Y4, (AX)
+	ADDQ     $0x00000020, AX
+	ADDQ     $0x00000020, CX
+	SUBQ     $0x00000020, BX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func bounds8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·bounds8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	VXORPS       (CX), Y0, Y1
+	VMOVUPS      Y1, Y2
+
+loop:
+	VXORPS  (CX), Y0, Y3
+	VPMINUB Y3, Y1, Y1
+	VPMAXUB Y3, Y2, Y2
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000020, DX
+	JG      loop
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y1, 32(AX)
+	VXORPS  Y0, Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y2, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	MOVQ         $0x000000000c080400, SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         orders1<>+0(SB), SI
+
+loop:
+	MOVBQZX      (DX), DI
+	VPMOVZXBD    (CX), Y2
+	VPMOVZXBD    (SI)(DI*8), Y1
+	VPERMD       Y2, Y1, Y2
+	VPSHUFB      Y0, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X1
+	VPUNPCKLDQ   X1, X2, X1
+	VMOVQ        X1, (AX)
+	POPCNTQ      DI, DI
+	LEAQ         (AX)(DI*1), AX
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000001, DX
+	SUBQ         $0x00000008, BX
+	JG           loop
+	VZEROUPPER
+	RET
+
+DATA orders1<>+0(SB)/8, $0x0000000000000000
+DATA orders1<>+8(SB)/8, $0x0000000000000000
+DATA orders1<>+16(SB)/8, $0x0000000000000001
+DATA orders1<>+24(SB)/8, $0x0000000000000100
+DATA orders1<>+32(SB)/8, $0x0000000000000002
+DATA orders1<>+40(SB)/8, $0x0000000000000200
+DATA orders1<>+48(SB)/8, $0x0000000000000201
+DATA orders1<>+56(SB)/8, $0x0000000000020100
+DATA orders1<>+64(SB)/8, $0x0000000000000003
+DATA orders1<>+72(SB)/8, $0x0000000000000300
+DATA orders1<>+80(SB)/8, $0x0000000000000301
+DATA orders1<>+88(SB)/8, $0x0000000000030100
+DATA orders1<>+96(SB)/8, $0x0000000000000302
+DATA orders1<>+104(SB)/8, $0x0000000000030200
+DATA orders1<>+112(SB)/8, $0x0000000000030201
+DATA orders1<>+120(SB)/8, $0x0000000003020100
+DATA orders1<>+128(SB)/8, $0x0000000000000004
+DATA orders1<>+136(SB)/8, $0x0000000000000400
+DATA orders1<>+144(SB)/8, $0x0000000000000401
+DATA orders1<>+152(SB)/8, $0x0000000000040100
+DATA orders1<>+160(SB)/8, $0x0000000000000402
+DATA orders1<>+168(SB)/8, $0x0000000000040200
+DATA orders1<>+176(SB)/8, $0x0000000000040201
+DATA orders1<>+184(SB)/8, $0x0000000004020100
+DATA orders1<>+192(SB)/8, $0x0000000000000403
+DATA orders1<>+200(SB)/8, $0x0000000000040300
+DATA orders1<>+208(SB)/8, $0x0000000000040301
+DATA orders1<>+216(SB)/8, $0x0000000004030100
+DATA orders1<>+224(SB)/8, $0x0000000000040302
+DATA orders1<>+232(SB)/8, $0x0000000004030200
+DATA orders1<>+240(SB)/8, $0x0000000004030201
+DATA orders1<>+248(SB)/8, $0x0000000403020100
+DATA orders1<>+256(SB)/8, $0x0000000000000005
+DATA orders1<>+264(SB)/8, $0x0000000000000500
+DATA orders1<>+272(SB)/8, $0x0000000000000501
+DATA orders1<>+280(SB)/8, $0x0000000000050100
+DATA orders1<>+288(SB)/8, $0x0000000000000502
+DATA orders1<>+296(SB)/8, $0x0000000000050200
+DATA orders1<>+304(SB)/8, $0x0000000000050201
+DATA orders1<>+312(SB)/8, $0x0000000005020100
+DATA orders1<>+320(SB)/8, $0x0000000000000503
+DATA orders1<>+328(SB)/8, $0x0000000000050300
+DATA orders1<>+336(SB)/8, $0x0000000000050301
+DATA orders1<>+344(SB)/8, $0x0000000005030100
+DATA orders1<>+352(SB)/8, $0x0000000000050302
+DATA orders1<>+360(SB)/8, $0x0000000005030200
+DATA orders1<>+368(SB)/8, $0x0000000005030201
+DATA orders1<>+376(SB)/8, $0x0000000503020100
+DATA orders1<>+384(SB)/8, $0x0000000000000504
+DATA orders1<>+392(SB)/8, $0x0000000000050400
+DATA orders1<>+400(SB)/8, $0x0000000000050401
+DATA orders1<>+408(SB)/8, $0x0000000005040100
+DATA orders1<>+416(SB)/8, $0x0000000000050402
+DATA orders1<>+424(SB)/8, $0x0000000005040200
+DATA orders1<>+432(SB)/8, $0x0000000005040201
+DATA orders1<>+440(SB)/8, $0x0000000504020100
+DATA orders1<>+448(SB)/8, $0x0000000000050403
+DATA orders1<>+456(SB)/8, $0x0000000005040300
+DATA orders1<>+464(SB)/8, $0x0000000005040301
+DATA orders1<>+472(SB)/8, $0x0000000504030100
+DATA orders1<>+480(SB)/8, $0x0000000005040302
+DATA orders1<>+488(SB)/8, $0x0000000504030200
+DATA orders1<>+496(SB)/8, $0x0000000504030201
+DATA orders1<>+504(SB)/8, $0x0000050403020100
+DATA orders1<>+512(SB)/8, $0x0000000000000006
+DATA orders1<>+520(SB)/8, $0x0000000000000600
+DATA orders1<>+528(SB)/8, $0x0000000000000601
+DATA orders1<>+536(SB)/8, $0x0000000000060100
+DATA orders1<>+544(SB)/8, $0x0000000000000602
+DATA orders1<>+552(SB)/8, $0x0000000000060200
+DATA orders1<>+560(SB)/8, $0x0000000000060201
+DATA orders1<>+568(SB)/8, $0x0000000006020100
+DATA orders1<>+576(SB)/8, $0x0000000000000603
+DATA orders1<>+584(SB)/8, $0x0000000000060300
+DATA orders1<>+592(SB)/8, $0x0000000000060301
+DATA orders1<>+600(SB)/8, $0x0000000006030100
+DATA orders1<>+608(SB)/8, $0x0000000000060302
+DATA orders1<>+616(SB)/8, $0x0000000006030200
+DATA orders1<>+624(SB)/8, $0x0000000006030201
+DATA orders1<>+632(SB)/8, $0x0000000603020100
+DATA orders1<>+640(SB)/8, $0x0000000000000604
+DATA orders1<>+648(SB)/8, $0x0000000000060400
+DATA orders1<>+656(SB)/8, $0x0000000000060401
+DATA orders1<>+664(SB)/8, $0x0000000006040100
+DATA orders1<>+672(SB)/8, $0x0000000000060402
+DATA orders1<>+680(SB)/8, $0x0000000006040200
+DATA orders1<>+688(SB)/8, $0x0000000006040201
+DATA orders1<>+696(SB)/8, $0x0000000604020100
+DATA orders1<>+704(SB)/8, $0x0000000000060403
+DATA orders1<>+712(SB)/8, $0x0000000006040300
+DATA orders1<>+720(SB)/8, $0x0000000006040301
+DATA orders1<>+728(SB)/8, $0x0000000604030100
+DATA orders1<>+736(SB)/8, $0x0000000006040302
+DATA orders1<>+744(SB)/8, $0x0000000604030200
+DATA orders1<>+752(SB)/8, $0x0000000604030201
+DATA orders1<>+760(SB)/8, $0x0000060403020100
+DATA orders1<>+768(SB)/8, $0x0000000000000605
+DATA orders1<>+776(SB)/8, $0x0000000000060500
+DATA orders1<>+784(SB)/8, $0x0000000000060501
+DATA orders1<>+792(SB)/8, $0x0000000006050100
+DATA orders1<>+800(SB)/8, $0x0000000000060502
+DATA orders1<>+808(SB)/8, $0x0000000006050200
+DATA orders1<>+816(SB)/8, $0x0000000006050201
+DATA orders1<>+824(SB)/8, $0x0000000605020100
+DATA orders1<>+832(SB)/8, $0x0000000000060503
+DATA orders1<>+840(SB)/8, $0x0000000006050300
+DATA orders1<>+848(SB)/8, $0x0000000006050301
+DATA orders1<>+856(SB)/8, $0x0000000605030100
+DATA orders1<>+864(SB)/8, $0x0000000006050302
+DATA orders1<>+872(SB)/8, $0x0000000605030200
+DATA orders1<>+880(SB)/8, $0x0000000605030201
+DATA orders1<>+888(SB)/8, $0x0000060503020100
+DATA orders1<>+896(SB)/8, $0x0000000000060504
+DATA orders1<>+904(SB)/8, $0x0000000006050400
+DATA orders1<>+912(SB)/8, $0x0000000006050401
+DATA orders1<>+920(SB)/8, $0x0000000605040100
+DATA orders1<>+928(SB)/8, $0x0000000006050402
+DATA orders1<>+936(SB)/8, $0x0000000605040200
+DATA orders1<>+944(SB)/8, $0x0000000605040201
+DATA orders1<>+952(SB)/8, $0x0000060504020100
+DATA orders1<>+960(SB)/8, $0x0000000006050403
+DATA orders1<>+968(SB)/8, $0x0000000605040300
+DATA orders1<>+976(SB)/8, $0x0000000605040301
+DATA orders1<>+984(SB)/8, $0x0000060504030100
+DATA orders1<>+992(SB)/8, $0x0000000605040302
+DATA orders1<>+1000(SB)/8, $0x0000060504030200
+DATA orders1<>+1008(SB)/8, $0x0000060504030201
+DATA orders1<>+1016(SB)/8, $0x0006050403020100
+DATA orders1<>+1024(SB)/8, $0x0000000000000007
+DATA orders1<>+1032(SB)/8, $0x0000000000000700
+DATA orders1<>+1040(SB)/8, $0x0000000000000701
+DATA orders1<>+1048(SB)/8, $0x0000000000070100
+DATA orders1<>+1056(SB)/8, $0x0000000000000702
+DATA orders1<>+1064(SB)/8, $0x0000000000070200
+DATA orders1<>+1072(SB)/8, $0x0000000000070201
+DATA orders1<>+1080(SB)/8, $0x0000000007020100
+DATA orders1<>+1088(SB)/8, $0x0000000000000703
+DATA orders1<>+1096(SB)/8, $0x0000000000070300
+DATA orders1<>+1104(SB)/8, $0x0000000000070301
+DATA orders1<>+1112(SB)/8, $0x0000000007030100
+DATA orders1<>+1120(SB)/8, $0x0000000000070302
+DATA orders1<>+1128(SB)/8, $0x0000000007030200
+DATA orders1<>+1136(SB)/8, $0x0000000007030201
+DATA orders1<>+1144(SB)/8, $0x0000000703020100
+DATA orders1<>+1152(SB)/8, $0x0000000000000704
+DATA orders1<>+1160(SB)/8, $0x0000000000070400
+DATA orders1<>+1168(SB)/8, $0x0000000000070401
+DATA orders1<>+1176(SB)/8, $0x0000000007040100
+DATA orders1<>+1184(SB)/8, $0x0000000000070402
+DATA orders1<>+1192(SB)/8, $0x0000000007040200
+DATA orders1<>+1200(SB)/8, $0x0000000007040201
+DATA orders1<>+1208(SB)/8, $0x0000000704020100
+DATA orders1<>+1216(SB)/8, $0x0000000000070403
+DATA orders1<>+1224(SB)/8, $0x0000000007040300
+DATA orders1<>+1232(SB)/8, $0x0000000007040301
+DATA orders1<>+1240(SB)/8, $0x0000000704030100
+DATA orders1<>+1248(SB)/8, $0x0000000007040302
+DATA orders1<>+1256(SB)/8, $0x0000000704030200
+DATA orders1<>+1264(SB)/8, $0x0000000704030201
+DATA orders1<>+1272(SB)/8, $0x0000070403020100
+DATA orders1<>+1280(SB)/8, $0x0000000000000705
+DATA orders1<>+1288(SB)/8, $0x0000000000070500
+DATA orders1<>+1296(SB)/8, $0x0000000000070501
+DATA orders1<>+1304(SB)/8, $0x0000000007050100
+DATA orders1<>+1312(SB)/8, $0x0000000000070502
+DATA orders1<>+1320(SB)/8, $0x0000000007050200
+DATA orders1<>+1328(SB)/8, $0x0000000007050201
+DATA orders1<>+1336(SB)/8, $0x0000000705020100
+DATA orders1<>+1344(SB)/8, $0x0000000000070503
+DATA orders1<>+1352(SB)/8, $0x0000000007050300
+DATA orders1<>+1360(SB)/8, $0x0000000007050301
+DATA orders1<>+1368(SB)/8, $0x0000000705030100
+DATA orders1<>+1376(SB)/8, $0x0000000007050302
+DATA orders1<>+1384(SB)/8, $0x0000000705030200
+DATA orders1<>+1392(SB)/8, $0x0000000705030201
+DATA orders1<>+1400(SB)/8, $0x0000070503020100
+DATA orders1<>+1408(SB)/8, $0x0000000000070504
+DATA orders1<>+1416(SB)/8, $0x0000000007050400
+DATA orders1<>+1424(SB)/8, $0x0000000007050401
+DATA orders1<>+1432(SB)/8, $0x0000000705040100
+DATA orders1<>+1440(SB)/8, $0x0000000007050402
+DATA orders1<>+1448(SB)/8, $0x0000000705040200
+DATA orders1<>+1456(SB)/8, $0x0000000705040201
+DATA orders1<>+1464(SB)/8, $0x0000070504020100
+DATA orders1<>+1472(SB)/8, $0x0000000007050403
+DATA orders1<>+1480(SB)/8, $0x0000000705040300
+DATA orders1<>+1488(SB)/8, $0x0000000705040301
+DATA orders1<>+1496(SB)/8, $0x0000070504030100
+DATA orders1<>+1504(SB)/8, $0x0000000705040302
+DATA orders1<>+1512(SB)/8, $0x0000070504030200
+DATA orders1<>+1520(SB)/8, $0x0000070504030201
+DATA orders1<>+1528(SB)/8, $0x0007050403020100
+DATA orders1<>+1536(SB)/8, $0x0000000000000706
+DATA orders1<>+1544(SB)/8, $0x0000000000070600
+DATA orders1<>+1552(SB)/8, $0x0000000000070601
+DATA orders1<>+1560(SB)/8, $0x0000000007060100
+DATA orders1<>+1568(SB)/8, $0x0000000000070602
+DATA orders1<>+1576(SB)/8, $0x0000000007060200
+DATA orders1<>+1584(SB)/8, $0x0000000007060201
+DATA orders1<>+1592(SB)/8, $0x0000000706020100
+DATA orders1<>+1600(SB)/8, $0x0000000000070603
+DATA orders1<>+1608(SB)/8, $0x0000000007060300
+DATA orders1<>+1616(SB)/8, $0x0000000007060301
+DATA orders1<>+1624(SB)/8, $0x0000000706030100
+DATA orders1<>+1632(SB)/8, $0x0000000007060302
+DATA orders1<>+1640(SB)/8, $0x0000000706030200
+DATA orders1<>+1648(SB)/8, $0x0000000706030201
+DATA orders1<>+1656(SB)/8, $0x0000070603020100
+DATA orders1<>+1664(SB)/8, $0x0000000000070604
+DATA orders1<>+1672(SB)/8, $0x0000000007060400
+DATA orders1<>+1680(SB)/8, $0x0000000007060401
+DATA orders1<>+1688(SB)/8, $0x0000000706040100
+DATA orders1<>+1696(SB)/8, $0x0000000007060402
+DATA orders1<>+1704(SB)/8, $0x0000000706040200
+DATA orders1<>+1712(SB)/8, $0x0000000706040201
+DATA orders1<>+1720(SB)/8, $0x0000070604020100
+DATA orders1<>+1728(SB)/8, $0x0000000007060403
+DATA orders1<>+1736(SB)/8, $0x0000000706040300
+DATA orders1<>+1744(SB)/8, $0x0000000706040301
+DATA orders1<>+1752(SB)/8, $0x0000070604030100
+DATA orders1<>+1760(SB)/8, $0x0000000706040302
+DATA orders1<>+1768(SB)/8, $0x0000070604030200
+DATA orders1<>+1776(SB)/8, $0x0000070604030201
+DATA orders1<>+1784(SB)/8, $0x0007060403020100
+DATA orders1<>+1792(SB)/8, $0x0000000000070605
+DATA orders1<>+1800(SB)/8, $0x0000000007060500
+DATA orders1<>+1808(SB)/8, $0x0000000007060501
+DATA orders1<>+1816(SB)/8, $0x0000000706050100
+DATA orders1<>+1824(SB)/8, $0x0000000007060502
+DATA orders1<>+1832(SB)/8, $0x0000000706050200
+DATA orders1<>+1840(SB)/8, $0x0000000706050201
+DATA orders1<>+1848(SB)/8, $0x0000070605020100
+DATA orders1<>+1856(SB)/8, $0x0000000007060503
+DATA orders1<>+1864(SB)/8, $0x0000000706050300
+DATA orders1<>+1872(SB)/8, $0x0000000706050301
+DATA orders1<>+1880(SB)/8, $0x0000070605030100
+DATA orders1<>+1888(SB)/8, $0x0000000706050302
+DATA orders1<>+1896(SB)/8, $0x0000070605030200
+DATA orders1<>+1904(SB)/8, $0x0000070605030201
+DATA orders1<>+1912(SB)/8, $0x0007060503020100
+DATA orders1<>+1920(SB)/8, $0x0000000007060504
+DATA orders1<>+1928(SB)/8, $0x0000000706050400
+DATA orders1<>+1936(SB)/8, $0x0000000706050401
+DATA orders1<>+1944(SB)/8, $0x0000070605040100
+DATA orders1<>+1952(SB)/8, $0x0000000706050402
+DATA orders1<>+1960(SB)/8, $0x0000070605040200
+DATA orders1<>+1968(SB)/8, $0x0000070605040201
+DATA orders1<>+1976(SB)/8, $0x0007060504020100
+DATA orders1<>+1984(SB)/8, $0x0000000706050403
+DATA orders1<>+1992(SB)/8, $0x0000070605040300
+DATA orders1<>+2000(SB)/8, $0x0000070605040301
+DATA orders1<>+2008(SB)/8, $0x0007060504030100
+DATA orders1<>+2016(SB)/8, $0x0000070605040302
+DATA orders1<>+2024(SB)/8, $0x0007060504030200
+DATA orders1<>+2032(SB)/8, $0x0007060504030201
+DATA orders1<>+2040(SB)/8, $0x0706050403020100
+GLOBL orders1<>(SB), RODATA|NOPTR, $2048
+
+// func within16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·within16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VPBROADCASTB (DX), Y0
+	MOVQ         $0x0101010101010101, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	BTCQ         $0x0f, SI
+	BTCQ         $0x0f, DI
+	VMOVQ        SI, X2
+	VPBROADCASTW X2, Y2
+	VMOVQ        DI, X3
+	VPBROADCASTW X3, Y3
+
+loop:
+	VPADDW    32(CX), Y2, Y4
+	VPCMPGTW  Y3, Y4, Y4
+	VPADDW    (CX), Y2, Y5
+	VPCMPGTW  Y3, Y5, Y5
+	VPACKSSWB Y4, Y5, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VANDPS    Y1, Y4, Y4
+	VXORPS    Y0, Y4, Y4
+	VMOVUPS   Y4, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000020, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func bounds16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·bounds16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTW X0, Y0
+	VXORPS       (CX), Y0, Y1
+	VMOVUPS      Y1, Y2
+
+loop:
+	VXORPS  (CX), Y0, Y3
+	VPMINUW Y3, Y1, Y1
+	VPMAXUW Y3, Y2, Y2
+	VXORPS  32(CX), Y0, Y3
+	VPMINUW Y3, Y1, Y1
+	VPMAXUW Y3, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000020, DX
+	JG      loop
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y1, 32(AX)
+	VXORPS  Y0, Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y2, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	MOVQ         $0x0d0c090805040100, SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         orders1<>+0(SB), SI
+
+loop:
+	MOVBQZX      (DX), DI
+	VPMOVZXWD    (CX), Y2
+	VPMOVZXBD    (SI)(DI*8), Y1
+	VPERMD       Y2, Y1, Y2
+	VPSHUFB      Y0, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X1
+	VPUNPCKLQDQ  X1, X2, X1
+	VMOVDQU      X1, (AX)
+	POPCNTQ      DI, DI
+	LEAQ         (AX)(DI*2), AX
+	ADDQ         $0x00000010, CX
+	ADDQ         $0x00000001, DX
+	SUBQ         $0x00000008, BX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func widen8to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·widen8to16AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVZXBW (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000010, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func extend8to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·extend8to16AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVSXBW (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000010, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func cut16to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·cut16to8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0e0c0a0806040200, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X2
+	VMOVDQU      X2, (AX)
+	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000010, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func within32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·within32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VPBROADCASTB (DX), Y0
+	MOVQ         $0x0101010101010101, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	BTCQ         $0x1f, SI
+	BTCQ         $0x1f, DI
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
+
+loop:
+	VPADDD    96(CX), Y2, Y4
+	VPCMPGTD  Y3, Y4, Y4
+	VPADDD    64(CX), Y2, Y5
+	VPCMPGTD  Y3, Y5, Y5
+	VPACKSSWB Y4, Y5, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VPADDD    32(CX), Y2, Y5
+	VPCMPGTD  Y3, Y5, Y5
+	VPADDD    (CX), Y2, Y6
+	VPCMPGTD  Y3, Y6, Y6
+	VPACKSSWB Y5, Y6, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPACKSSWB Y4, Y5, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VANDPS    Y1, Y4, Y4
+	VXORPS    Y0, Y4, Y4
+	VMOVUPS   Y4, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000080, CX
+	SUBQ      $0x00000020, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func bounds32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·bounds32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	VXORPS       (CX), Y0, Y1
+	VMOVUPS      Y1, Y2
+
+loop:
+	VXORPS  (CX), Y0, Y3
+	VPMINUD Y3, Y1, Y1
+	VPMAXUD Y3, Y2, Y2
+	VXORPS  32(CX), Y0, Y3
+	VPMINUD Y3, Y1, Y1
+	VPMAXUD Y3, Y2, Y2
+	VXORPS  64(CX), Y0, Y3
+	VPMINUD Y3, Y1, Y1
+	VPMAXUD Y3, Y2, Y2
+	VXORPS  96(CX), Y0, Y3
+	VPMINUD Y3, Y1, Y1
+	VPMAXUD Y3, Y2, Y2
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000020, DX
+	JG      loop
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y1, 32(AX)
+	VXORPS  Y0, Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y2, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), SI
+	LEAQ orders1<>+0(SB), SI
+
+loop:
+	MOVBQZX   (DX), DI
+	VMOVUPS   (CX), Y1
+	VPMOVZXBD (SI)(DI*8), Y0
+	VPERMD    Y1, Y0, Y1
+	VMOVUPS   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*4), AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000001, DX
 	SUBQ      $0x00000008, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func widen8to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·widen8to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVZXBD (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000008, CX
+	SUBQ      $0x00000008, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func extend8to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·extend8to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVSXBD (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000008, CX
+	SUBQ      $0x00000008, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func cut32to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·cut32to8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x000000000c080400, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X2
+	VMOVQ        X2, (AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000008, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func widen16to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·widen16to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVZXWD (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000008, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func extend16to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·extend16to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVSXWD (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000008, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func cut32to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·cut32to16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0d0c090805040100, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X2
+	VMOVDQU      X2, (AX)
+	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000008, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func within64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·within64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VPBROADCASTB (DX), Y0
+	MOVQ         $0x0101010101010101, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	BTCQ         $0x3f, SI
+	BTCQ         $0x3f, DI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Y2
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+
+loop:
+	VPADDQ    224(CX), Y2, Y4
+	VPCMPGTQ  Y3, Y4, Y4
+	VPADDQ    192(CX), Y2, Y5
+	VPCMPGTQ  Y3, Y5, Y5
+	VPACKSSWB Y4, Y5, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VPADDQ    160(CX), Y2, Y5
+	VPCMPGTQ  Y3, Y5, Y5
+	VPADDQ    128(CX), Y2, Y6
+	VPCMPGTQ  Y3, Y6, Y6
+	VPACKSSWB Y5, Y6, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPACKSSWB Y4, Y5, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VPADDQ    96(CX), Y2, Y5
+	VPCMPGTQ  Y3, Y5, Y5
+	VPADDQ    64(CX), Y2, Y6
+	VPCMPGTQ  Y3, Y6, Y6
+	VPACKSSWB Y5, Y6, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPADDQ    32(CX), Y2, Y6
+	VPCMPGTQ  Y3, Y6, Y6
+	VPADDQ    (CX), Y2, Y7
+	VPCMPGTQ  Y3, Y7, Y7
+	VPACKSSWB Y6, Y7, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VPACKSSWB Y5, Y6, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VPACKSSWB Y4, Y5, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VANDPS    Y1, Y4, Y4
+	VXORPS    Y0, Y4, Y4
+	VMOVUPS   Y4, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000100, CX
+	SUBQ      $0x00000020, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func bounds64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·bounds64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	BTCQ         $0x3f, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	VXORPS       (CX), Y0, Y1
+	VMOVUPS      Y1, Y2
+
+loop:
+	VXORPS    (CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    32(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    64(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    96(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    128(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    160(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    192(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VXORPS    224(CX), Y0, Y3
+	VPCMPGTQ  Y3, Y1, Y4
+	VBLENDVPD Y4, Y3, Y1, Y1
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	ADDQ      $0x00000100, CX
+	SUBQ      $0x00000020, DX
+	JG        loop
+	VXORPS    Y0, Y1, Y1
+	VMOVUPS   Y1, (AX)
+	VMOVUPS   Y1, 32(AX)
+	VXORPS    Y0, Y2, Y2
+	VMOVUPS   Y2, 64(AX)
+	VMOVUPS   Y2, 96(AX)
+	VZEROUPPER
+	RET
+
+// func compress64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compress64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), SI
+	LEAQ orders2<>+0(SB), SI
+
+loop:
+	MOVBQZX   (DX), DI
+	ANDQ      $0x0f, DI
+	VMOVUPS   (CX), Y1
+	VPMOVZXBD (SI)(DI*8), Y0
+	VPERMD    Y1, Y0, Y1
+	VMOVUPS   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	MOVBQZX   (DX), DI
+	SHRQ      $0x04, DI
+	VMOVUPS   32(CX), Y1
+	VPMOVZXBD (SI)(DI*8), Y0
+	VPERMD    Y1, Y0, Y1
+	VMOVUPS   Y1, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (AX)(DI*8), AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000001, DX
+	SUBQ      $0x00000008, BX
+	JG        loop
+	VZEROUPPER
+	RET
+
+DATA orders2<>+0(SB)/8, $0x0000000000000000
+DATA orders2<>+8(SB)/8, $0x0000000000000100
+DATA orders2<>+16(SB)/8, $0x0000000000000302
+DATA orders2<>+24(SB)/8, $0x0000000003020100
+DATA orders2<>+32(SB)/8, $0x0000000000000504
+DATA orders2<>+40(SB)/8, $0x0000000005040100
+DATA orders2<>+48(SB)/8, $0x0000000005040302
+DATA orders2<>+56(SB)/8, $0x0000050403020100
+DATA orders2<>+64(SB)/8, $0x0000000000000706
+DATA orders2<>+72(SB)/8, $0x0000000007060100
+DATA orders2<>+80(SB)/8, $0x0000000007060302
+DATA orders2<>+88(SB)/8, $0x0000070603020100
+DATA orders2<>+96(SB)/8, $0x0000000007060504
+DATA orders2<>+104(SB)/8, $0x0000070605040100
+DATA orders2<>+112(SB)/8, $0x0000070605040302
+DATA orders2<>+120(SB)/8, $0x0706050403020100
+GLOBL orders2<>(SB), RODATA|NOPTR, $128
+
+// func widen8to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·widen8to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVZXBQ (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000004, CX
+	SUBQ      $0x00000004, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func extend8to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·extend8to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVSXBQ (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000004, CX
+	SUBQ      $0x00000004, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func cut64to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·cut64to8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0000000000000800, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLWD   X2, X1, X2
+	VMOVD        X2, (AX)
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func widen16to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·widen16to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVZXWQ (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000008, CX
+	SUBQ      $0x00000004, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func extend16to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·extend16to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVSXWQ (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000008, CX
+	SUBQ      $0x00000004, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func cut64to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·cut64to16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0000000009080100, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLDQ   X2, X1, X2
+	VMOVQ        X2, (AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func widen32to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·widen32to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVZXDQ (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000004, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func extend32to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·extend32to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), DX
+	MOVQ x+32(FP), BX
+	MOVQ y+40(FP), BX
+
+loop:
+	VPMOVSXDQ (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000004, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func cut64to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·cut64to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0b0a090803020100, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPUNPCKLQDQ  X2, X1, X2
+	VMOVDQU      X2, (AX)
+	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func scale32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·scale32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+
+loop:
+	VMOVUPS (CX), Y2
+	VPMULLD Y0, Y2, Y2
+	VPADDD  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func scaleAdd32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·scaleAdd32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+
+loop:
+	VMOVUPS (CX), Y1
+	VPMULLD Y0, Y1, Y1
+	VPADDD  (DX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func multiply32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·multiply32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+
+loop:
+	VMOVUPS (CX), Y0
+	VPMULLD (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func scale64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·scale64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+
+loop:
+	VMOVUPS  (CX), Y2
+	VMOVUPS  Y0, Y3
+	VPSRLQ   $0x20, Y3, Y4
+	VPSRLQ   $0x20, Y2, Y5
+	VPMULUDQ Y2, Y4, Y4
+	VPMULUDQ Y3, Y5, Y5
+	VPADDQ   Y5, Y4, Y4
+	VPSLLQ   $0x20, Y4, Y4
+	VPMULUDQ Y3, Y2, Y2
+	VPADDQ   Y4, Y2, Y2
+	VPADDQ   Y1, Y2, Y2
+	VMOVUPS  Y2, (AX)
+	ADDQ     $0x00000020, AX
+	ADDQ     $0x00000020, CX
+	ADDQ     $0x00000020, DX
+	SUBQ     $0x00000004, BX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func scaleAdd64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·scaleAdd64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+
+loop:
+	VMOVUPS  (CX), Y1
+	VMOVUPS  Y0, Y2
+	VPSRLQ   $0x20, Y2, Y3
+	VPSRLQ   $0x20, Y1, Y4
+	VPMULUDQ Y1, Y3, Y3
+	VPMULUDQ Y2, Y4, Y4
+	VPADDQ   Y4, Y3, Y3
+	VPSLLQ   $0x20, Y3, Y3
+	VPMULUDQ Y2, Y1, Y1
+	VPADDQ   Y3, Y1, Y1
+	VPADDQ   (DX), Y1, Y1
+	VMOVUPS  Y1, (AX)
+	ADDQ     $0x00000020, AX
+	ADDQ     $0x00000020, CX
+	ADDQ     $0x00000020, DX
+	SUBQ     $0x00000004, BX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func multiply64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·multiply64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VMOVUPS  (CX), Y0
+	VMOVUPS  (DX), Y1
+	VPSRLQ   $0x20, Y1, Y2
+	VPSRLQ   $0x20, Y0, Y3
+	VPMULUDQ Y0, Y2, Y2
+	VPMULUDQ Y1, Y3, Y3
+	VPADDQ   Y3, Y2, Y2
+	VPSLLQ   $0x20, Y2, Y2
+	VPMULUDQ Y1, Y0, Y0
+	VPADDQ   Y2, Y0, Y0
+	VMOVUPS  Y0, (AX)
+	ADDQ     $0x00000020, AX
+	ADDQ     $0x00000020, CX
+	ADDQ     $0x00000020, DX
+	SUBQ     $0x00000004, BX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func unpack32to8AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·unpack32to8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	MOVQ         $0x000000000c080400, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VMOVUPS      128(DX), Y1
+	MOVQ         SI, R8
+	SARQ         $0x08, R8
+	MOVBQZX      SI, SI
+	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Y2
+	MOVBQZX      (DX), R9
+	MOVBQZX      16(DX), R10
+	MOVQ         $0x0000000000000000, R11
+	VMOVQ        R11, X3
+	VPBROADCASTQ X3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPSUBB       Y3, Y2, Y2
+	VMOVUPS      64(DX), Y3
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Y5
+	VPMULLD      192(DX), Y5, Y5
+	VMOVQ        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       Y6, Y5, Y5
+	IMUL3Q       $0x08, R8, R8
+	VMOVQ        R8, X6
+	VPBROADCASTD X6, Y6
+
+loop:
+	VMOVDQU      (CX)(R9*1), X4
+	VINSERTI128  $0x01, (CX)(R10*1), Y4, Y4
+	VPSHUFB      Y2, Y4, Y4
+	VPSRLVD      Y3, Y4, Y4
+	VANDPS       Y1, Y4, Y4
+	VPADDD       Y5, Y4, Y4
+	VPSHUFB      Y0, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X7
+	VPUNPCKLDQ   X7, X4, X7
+	VMOVQ        X7, (AX)
+	VPADDD       Y6, Y5, Y5
+	ADDQ         SI, CX
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000008, BX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func unpack32to16AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·unpack32to16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	MOVQ         $0x0d0c090805040100, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VMOVUPS      128(DX), Y1
+	MOVQ         SI, R8
+	SARQ         $0x08, R8
+	MOVBQZX      SI, SI
+	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Y2
+	MOVBQZX      (DX), R9
+	MOVBQZX      16(DX), R10
+	MOVQ         $0x0000000000000000, R11
+	VMOVQ        R11, X3
+	VPBROADCASTQ X3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPSUBB       Y3, Y2, Y2
+	VMOVUPS      64(DX), Y3
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Y5
+	VPMULLD      192(DX), Y5, Y5
+	VMOVQ        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       Y6, Y5, Y5
+	IMUL3Q       $0x08, R8, R8
+	VMOVQ        R8, X6
+	VPBROADCASTD X6, Y6
+
+loop:
+	VMOVDQU      (CX)(R9*1), X4
+	VINSERTI128  $0x01, (CX)(R10*1), Y4, Y4
+	VPSHUFB      Y2, Y4, Y4
+	VPSRLVD      Y3, Y4, Y4
+	VANDPS       Y1, Y4, Y4
+	VPADDD       Y5, Y4, Y4
+	VPSHUFB      Y0, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X7
+	VPUNPCKLQDQ  X7, X4, X7
+	VMOVDQU      X7, (AX)
+	VPADDD       Y6, Y5, Y5
+	ADDQ         SI, CX
+	ADDQ         $0x00000010, AX
+	SUBQ         $0x00000008, BX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func unpack32to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·unpack32to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVUPS      128(DX), Y0
+	MOVQ         SI, R8
+	SARQ         $0x08, R8
+	MOVBQZX      SI, SI
+	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Y1
+	MOVBQZX      (DX), R9
+	MOVBQZX      16(DX), R10
+	MOVQ         $0x0000000000000000, R11
+	VMOVQ        R11, X2
+	VPBROADCASTQ X2, Y2
+	VPSHUFB      Y2, Y1, Y2
+	VPSUBB       Y2, Y1, Y1
+	VMOVUPS      64(DX), Y2
+	VMOVQ        R8, X4
+	VPBROADCASTD X4, Y4
+	VPMULLD      192(DX), Y4, Y4
+	VMOVQ        DI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       Y5, Y4, Y4
+	IMUL3Q       $0x08, R8, R8
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Y5
+
+loop:
+	VMOVDQU     (CX)(R9*1), X3
+	VINSERTI128 $0x01, (CX)(R10*1), Y3, Y3
+	VPSHUFB     Y1, Y3, Y3
+	VPSRLVD     Y2, Y3, Y3
+	VANDPS      Y0, Y3, Y3
+	VPADDD      Y4, Y3, Y3
+	VMOVUPS     Y3, (AX)
+	VPADDD      Y5, Y4, Y4
+	ADDQ        SI, CX
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, BX
+	JG          loop
+	VZEROUPPER
+	RET
+
+// func unpack64to32AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·unpack64to32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	MOVQ         $0x0b0a090803020100, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VMOVUPS      128(DX), Y1
+	MOVQ         SI, R8
+	SARQ         $0x08, R8
+	MOVBQZX      SI, SI
+	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Y2
+	MOVBQZX      (DX), R9
+	MOVBQZX      16(DX), R10
+	MOVQ         $0x0000000000000000, R11
+	VMOVQ        R11, X3
+	VPBROADCASTQ X3, Y3
+	VPSHUFB      Y3, Y2, Y3
+	VPSUBB       Y3, Y2, Y2
+	VMOVUPS      64(DX), Y3
+	VMOVQ        R8, X6
+	VPBROADCASTQ X6, Y6
+	VMOVUPS      192(DX), Y8
+	VPSRLQ       $0x20, Y8, Y7
+	VPSRLQ       $0x20, Y6, Y9
+	VPMULUDQ     Y6, Y7, Y7
+	VPMULUDQ     Y8, Y9, Y9
+	VPADDQ       Y9, Y7, Y7
+	VPSLLQ       $0x20, Y7, Y7
+	VPMULUDQ     Y8, Y6, Y6
+	VPADDQ       Y7, Y6, Y6
+	VMOVQ        DI, X7
+	VPBROADCASTQ X7, Y7
+	VPADDQ       Y7, Y6, Y6
+	VMOVUPS      32(DX), Y7
+	MOVBQZX      32(DX), R11
+	MOVBQZX      48(DX), R12
+	MOVQ         $0x0000000000000000, R13
+	VMOVQ        R13, X8
+	VPBROADCASTQ X8, Y8
+	VPSHUFB      Y8, Y7, Y8
+	VPSUBB       Y8, Y7, Y7
+	VMOVUPS      96(DX), Y8
+	VMOVQ        R8, X9
+	VPBROADCASTQ X9, Y9
+	VMOVUPS      224(DX), Y11
+	VPSRLQ       $0x20, Y11, Y10
+	VPSRLQ       $0x20, Y9, Y12
+	VPMULUDQ     Y9, Y10, Y10
+	VPMULUDQ     Y11, Y12, Y12
+	VPADDQ       Y12, Y10, Y10
+	VPSLLQ       $0x20, Y10, Y10
+	VPMULUDQ     Y11, Y9, Y9
+	VPADDQ       Y10, Y9, Y9
+	VMOVQ        DI, X10
+	VPBROADCASTQ X10, Y10
+	VPADDQ       Y10, Y9, Y9
+	IMUL3Q       $0x08, R8, R8
+	VMOVQ        R8, X10
+	VPBROADCASTQ X10, Y10
+
+loop:
+	VMOVDQU      (CX)(R9*1), X4
+	VINSERTI128  $0x01, (CX)(R10*1), Y4, Y4
+	VPSHUFB      Y2, Y4, Y4
+	VPSRLVQ      Y3, Y4, Y4
+	VANDPS       Y1, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPSHUFB      Y0, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLQDQ  X5, X4, X5
+	VMOVDQU      X5, (AX)
+	VPADDQ       Y10, Y6, Y6
+	VMOVDQU      (CX)(R11*1), X5
+	VINSERTI128  $0x01, (CX)(R12*1), Y5, Y5
+	VPSHUFB      Y7, Y5, Y5
+	VPSRLVQ      Y8, Y5, Y5
+	VANDPS       Y1, Y5, Y5
+	VPADDQ       Y9, Y5, Y5
+	VPSHUFB      Y0, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X4
+	VPUNPCKLQDQ  X4, X5, X4
+	VMOVDQU      X4, 16(AX)
+	VPADDQ       Y10, Y9, Y9
+	ADDQ         SI, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000008, BX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func unpack64to64AVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·unpack64to64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VMOVUPS      128(DX), Y0
+	MOVQ         SI, R8
+	SARQ         $0x08, R8
+	MOVBQZX      SI, SI
+	IMUL3Q       $0x01, SI, SI
+	VMOVUPS      (DX), Y1
+	MOVBQZX      (DX), R9
+	MOVBQZX      16(DX), R10
+	MOVQ         $0x0000000000000000, R11
+	VMOVQ        R11, X2
+	VPBROADCASTQ X2, Y2
+	VPSHUFB      Y2, Y1, Y2
+	VPSUBB       Y2, Y1, Y1
+	VMOVUPS      64(DX), Y2
+	VMOVQ        R8, X5
+	VPBROADCASTQ X5, Y5
+	VMOVUPS      192(DX), Y7
+	VPSRLQ       $0x20, Y7, Y6
+	VPSRLQ       $0x20, Y5, Y8
+	VPMULUDQ     Y5, Y6, Y6
+	VPMULUDQ     Y7, Y8, Y8
+	VPADDQ       Y8, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y7, Y5, Y5
+	VPADDQ       Y6, Y5, Y5
+	VMOVQ        DI, X6
+	VPBROADCASTQ X6, Y6
+	VPADDQ       Y6, Y5, Y5
+	VMOVUPS      32(DX), Y6
+	MOVBQZX      32(DX), R11
+	MOVBQZX      48(DX), R12
+	MOVQ         $0x0000000000000000, R13
+	VMOVQ        R13, X7
+	VPBROADCASTQ X7, Y7
+	VPSHUFB      Y7, Y6, Y7
+	VPSUBB       Y7, Y6, Y6
+	VMOVUPS      96(DX), Y7
+	VMOVQ        R8, X8
+	VPBROADCASTQ X8, Y8
+	VMOVUPS      224(DX), Y10
+	VPSRLQ       $0x20, Y10, Y9
+	VPSRLQ       $0x20, Y8, Y11
+	VPMULUDQ     Y8, Y9, Y9
+	VPMULUDQ     Y10, Y11, Y11
+	VPADDQ       Y11, Y9, Y9
+	VPSLLQ       $0x20, Y9, Y9
+	VPMULUDQ     Y10, Y8, Y8
+	VPADDQ       Y9, Y8, Y8
+	VMOVQ        DI, X9
+	VPBROADCASTQ X9, Y9
+	VPADDQ       Y9, Y8, Y8
+	IMUL3Q       $0x08, R8, R8
+	VMOVQ        R8, X9
+	VPBROADCASTQ X9, Y9
+
+loop:
+	VMOVDQU     (CX)(R9*1), X3
+	VINSERTI128 $0x01, (CX)(R10*1), Y3, Y3
+	VPSHUFB     Y1, Y3, Y3
+	VPSRLVQ     Y2, Y3, Y3
+	VANDPS      Y0, Y3, Y3
+	VPADDQ      Y5, Y3, Y3
+	VMOVUPS     Y3, (AX)
+	VPADDQ      Y9, Y5, Y5
+	VMOVDQU     (CX)(R11*1), X4
+	VINSERTI128 $0x01, (CX)(R12*1), Y4, Y4
+	VPSHUFB     Y6, Y4, Y4
+	VPSRLVQ     Y7, Y4, Y4
+	VANDPS      Y0, Y4, Y4
+	VPADDQ      Y8, Y4, Y4
+	VMOVUPS     Y4, 32(AX)
+	VPADDQ      Y9, Y8, Y8
+	ADDQ        SI, CX
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000008, BX
+	JG          loop
+	VZEROUPPER
+	RET
+
+// func sumAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·sumAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+
+loop:
+	VPADDQ  (CX), Y0, Y0
+	VPADDQ  32(CX), Y1, Y1
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JG      loop
+	VPADDQ  Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func sumGroupsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·sumGroupsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	INCQ         SI
+	VMOVQ        SI, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X5
+	VPBROADCASTQ X5, Y5
+	INCQ         SI
+	VMOVQ        SI, X6
+	VPBROADCASTQ X6, Y6
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X7
+	VPBROADCASTQ X7, Y7
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X8
+	VPBROADCASTQ X8, Y8
+	INCQ         SI
+	VMOVQ        SI, X9
+	VPBROADCASTQ X9, Y9
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X10
+	VPBROADCASTQ X10, Y10
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X11
+	VPBROADCASTQ X11, Y11
+	INCQ         SI
+
+loop:
+	VMOVUPS   (CX), Y12
+	VPMOVZXDQ (DX), Y13
+	VPCMPEQQ  Y0, Y13, Y14
+	VPSUBQ    Y14, Y2, Y2
+	VANDPS    Y12, Y14, Y14
+	VPADDQ    Y14, Y1, Y1
+	VPCMPEQQ  Y3, Y13, Y14
+	VPSUBQ    Y14, Y5, Y5
+	VANDPS    Y12, Y14, Y14
+	VPADDQ    Y14, Y4, Y4
+	VPCMPEQQ  Y6, Y13, Y14
+	VPSUBQ    Y14, Y8, Y8
+	VANDPS    Y12, Y14, Y14
+	VPADDQ    Y14, Y7, Y7
+	VPCMPEQQ  Y9, Y13, Y13
+	VPSUBQ    Y13, Y11, Y11
+	VANDPS    Y12, Y13, Y13
+	VPADDQ    Y13, Y10, Y10
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000004, BX
+	JG        loop
+	VMOVUPS   Y1, (AX)
+	VMOVUPS   Y2, 64(AX)
+	VMOVUPS   Y4, 128(AX)
+	VMOVUPS   Y5, 192(AX)
+	VMOVUPS   Y7, 256(AX)
+	VMOVUPS   Y8, 320(AX)
+	VMOVUPS   Y10, 384(AX)
+	VMOVUPS   Y11, 448(AX)
+	VZEROUPPER
+	RET
+
+// func nonZeroAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·nonZeroAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), BX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+
+loop:
+	VPCMPEQB  (CX), Y0, Y1
+	VPMOVMSKB Y1, BX
+	VPCMPEQB  32(CX), Y0, Y1
+	VPMOVMSKB Y1, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	NOTQ      BX
+	MOVQ      BX, (AX)
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000040, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func mixAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·mixAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+
+loop:
+	VMOVUPS  (AX), Y2
+	VXORPS   (CX), Y2, Y2
+	VPSRLQ   $0x20, Y2, Y3
+	VXORPS   Y3, Y2, Y2
+	VMOVUPS  Y0, Y3
+	VPSRLQ   $0x20, Y3, Y4
+	VPSRLQ   $0x20, Y2, Y5
+	VPMULUDQ Y2, Y4, Y4
+	VPMULUDQ Y3, Y5, Y5
+	VPADDQ   Y5, Y4, Y4
+	VPSLLQ   $0x20, Y4, Y4
+	VPMULUDQ Y3, Y2, Y2
+	VPADDQ   Y4, Y2, Y2
+	VPSRLQ   $0x1d, Y2, Y3
+	VXORPS   Y3, Y2, Y2
+	VMOVUPS  Y1, Y3
+	VPSRLQ   $0x20, Y3, Y4
+	VPSRLQ   $0x20, Y2, Y5
+	VPMULUDQ Y2, Y4, Y4
+	VPMULUDQ Y3, Y5, Y5
+	VPADDQ   Y5, Y4, Y4
+	VPSLLQ   $0x20, Y4, Y4
+	VPMULUDQ Y3, Y2, Y2
+	VPADDQ   Y4, Y2, Y2
+	VPSRLQ   $0x20, Y2, Y3
+	VXORPS   Y3, Y2, Y2
+	VMOVUPS  Y2, (AX)
+	ADDQ     $0x00000020, AX
+	ADDQ     $0x00000020, CX
+	SUBQ     $0x00000004, DX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func quotientsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·quotientsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x4330000000000000, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+
+loop:
+	VXORPS   (CX), Y2, Y3
+	VSUBPD   Y2, Y3, Y3
+	VADDPD   Y1, Y3, Y3
+	VMULPD   Y0, Y3, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VADDPD   Y2, Y3, Y3
+	VXORPS   Y2, Y3, Y3
+	VMOVUPS  Y3, (AX)
+	ADDQ     $0x00000020, AX
+	ADDQ     $0x00000020, CX
+	SUBQ     $0x00000004, DX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func candidatesAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·candidatesAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), DX
+	MOVQ         x+32(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	SHRQ         $0x08, BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	SHRQ         $0x08, BX
+	VMOVQ        BX, X2
+	VPBROADCASTB X2, Y2
+	SHRQ         $0x08, BX
+
+loop:
+	VPCMPEQB  (CX), Y0, Y3
+	VPCMPEQB  (CX)(DI*1), Y1, Y4
+	VANDPS    Y4, Y3, Y3
+	VPCMPEQB  (CX)(SI*1), Y2, Y4
+	VANDPS    Y4, Y3, Y3
+	VPMOVMSKB Y3, BX
+	VPCMPEQB  32(CX), Y0, Y3
+	VPCMPEQB  32(CX)(DI*1), Y1, Y4
+	VANDPS    Y4, Y3, Y3
+	VPCMPEQB  32(CX)(SI*1), Y2, Y4
+	VANDPS    Y4, Y3, Y3
+	VPMOVMSKB Y3, R8
+	SHLQ      $0x20, R8
+	ORQ       R8, BX
+	TESTQ     BX, BX
+	JNZ       done
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000040, DX
+	JG        loop
+
+done:
+	MOVQ DX, (AX)
+	MOVQ BX, 8(AX)
+	VZEROUPPER
+	RET
+
+// func addFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·addFloatsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VADDPD  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VADDPD  32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func subtractFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·subtractFloatsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VSUBPD  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VSUBPD  32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func multiplyFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·multiplyFloatsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VMULPD  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VMULPD  32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func divideFloatsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·divideFloatsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VDIVPD  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VDIVPD  32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func andBitsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·andBitsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VANDPD  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VANDPD  32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func orBitsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·orBitsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VORPD   (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VORPD   32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func xorBitsAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX
+TEXT ·xorBitsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VXORPD  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VXORPD  32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func shiftLeftAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·shiftLeftAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VPSLLVQ (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VPSLLVQ 32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func shiftRightAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·shiftRightAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+
+loop:
+	VMOVUPS (CX), Y0
+	VPSRLVQ (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VPSRLVQ 32(DX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func onesCountAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·onesCountAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	VMOVUPS      (DX), Y0
+	MOVQ         $0x0f0f0f0f0f0f0f0f, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000800, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Y3
+
+loop:
+	VMOVUPS      (CX), Y4
+	VPSRLQ       $0x04, Y4, Y5
+	VANDPS       Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VANDPS       Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPSHUFB      Y3, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPUNPCKLWD   X5, X4, X5
+	VMOVD        X5, (AX)
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, BX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func hexAVX2(dst *byte, a *byte, b *byte, n int, x uint64, y uint64)
+// Requires: AVX, AVX2
+TEXT ·hexAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), SI
+	VMOVUPS      (DX), Y0
+	MOVQ         $0x0f0f0f0f0f0f0f0f, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+
+loop:
+	VPMOVZXBW (CX), Y2
+	VPSLLW    $0x08, Y2, Y3
+	VPSRLW    $0x04, Y2, Y2
+	VXORPS    Y3, Y2, Y2
+	VANDPS    Y1, Y2, Y2
+	VPSHUFB   Y2, Y0, Y2
+	VMOVUPS   Y2, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000010, BX
 	JG        loop
 	VZEROUPPER
 	RET

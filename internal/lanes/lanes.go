@@ -19,7 +19,7 @@ type Integer interface {
 	uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32 | int64
 }
 
-const run = 64 // values, and also the bytes of a register
+const run = 64 // values, and also the bytes of the widest register
 
 // kernel works on n values, a multiple of run. It is nil if the CPU lacks it.
 type kernel func(dst, a, b *byte, n int, x, y uint64)
@@ -33,11 +33,15 @@ type kernelSet struct {
 	unsigned, signed, unpack                            [9]bySize // from one size to another
 	sum, sumGroups, nonZero, mix, lookUp                kernel
 	candidates                                          kernel
-	quotients                                           kernel
+	quotients, onesCount, hex                           kernel
 	floats                                              [4]kernel
+	bitwise                                             [5]kernel
 }
 
-var kernels kernelSet
+var (
+	kernels   kernelSet   // the best that the CPU has
+	supported []kernelSet // all that it has
+)
 
 // call returns how many of the n values the kernel has done.
 func (k kernel) call(dst, a, b *byte, n int, x, y uint64) int {
@@ -259,16 +263,18 @@ const (
 	Divide
 )
 
+// operand returns what a kernel reads for n values, and how the kernel and the plain loop move through it.
+func operand[T any](values []T, n int) (padded []T, step uint64, mask int) {
+	if len(values) == 1 && n > 1 {
+		return slices.Repeat(values, run/8), 0, 0
+	}
+	return values[:n], run, -1
+}
+
 // Floats sets dst to a op b. An operand of one value is a constant.
 func Floats(op Operator, dst, a, b []float64) {
-	operand := func(values []float64) (padded []float64, step uint64, mask int) {
-		if len(values) == 1 && len(dst) > 1 {
-			return slices.Repeat(values, run/8), 0, 0
-		}
-		return values[:len(dst)], run, -1
-	}
-	a, aStep, aMask := operand(a)
-	b, bStep, bMask := operand(b)
+	a, aStep, aMask := operand(a, len(dst))
+	b, bStep, bMask := operand(b, len(dst))
 	for i := kernels.floats[op].call(start(dst), start(a), start(b), len(dst), aStep, bStep); i < len(dst); i++ {
 		switch x, y := a[i&aMask], b[i&bMask]; op {
 		case Add:

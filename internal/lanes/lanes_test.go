@@ -79,6 +79,12 @@ func answers[T Integer](seed uint64) map[string]any {
 	all["LookUp"], all["Floats"] = groups, floats
 	Floats(Operator(seed%4), floats, floats, []float64{3})
 	Floats(Operator(seed/4%4), floats, []float64{7}, floats)
+	combined, counts, digits := converted[uint64](b), make([]uint8, n), make([]byte, 2*n)
+	Bitwise(BitOperator(seed%5), combined, combined, words)
+	Bitwise(BitOperator(seed/5%5), combined, combined, []uint64{seed % 70})
+	OnesCount(counts, words)
+	Hex(digits, converted[uint8](a))
+	all["Bitwise"], all["OnesCount"], all["Hex"] = combined, counts, digits
 	Mix(words, converted[uint64](b))
 	return all
 }
@@ -90,12 +96,14 @@ func TestKernelsAgreeWithPlainLoops(t *testing.T) {
 		answers[uint8], answers[uint16], answers[uint32], answers[uint64], answers[int8], answers[int16], answers[int32], answers[int64],
 	} {
 		for seed := range uint64(200) {
-			kernels = fast
-			got := answer(seed)
 			kernels = kernelSet{}
-			for name, want := range answer(seed) {
-				if !reflect.DeepEqual(got[name], want) {
-					t.Fatalf("%s of type %d with seed %d = %v, want %v", name, kind, seed, got[name], want)
+			wanted := answer(seed)
+			for i, set := range supported {
+				kernels = set
+				for name, got := range answer(seed) {
+					if !reflect.DeepEqual(got, wanted[name]) {
+						t.Fatalf("%s of type %d with seed %d and kernel set %d = %v, want %v", name, kind, seed, i, got, wanted[name])
+					}
 				}
 			}
 		}

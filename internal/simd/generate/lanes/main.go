@@ -1,16 +1,17 @@
-// Command lanes writes the AVX-512 kernels of package lanes. The meaning of each is that of the
+// Command lanes writes the AVX-512 and AVX2 kernels of package lanes. The meaning of each is that of the
 // loop that follows its call.
 package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const register = 64 // bytes
+const run = 64 // bytes of an AVX-512 register, by which the callers lay out their tables
 
 // letters end the names of instructions, by the bytes of a lane.
 var letters = map[int]string{1: "B", 2: "W", 4: "D", 8: "Q"}
@@ -20,6 +21,7 @@ var instructions = map[string]func(...Op){
 	"BROADCASTB": VPBROADCASTB, "BROADCASTW": VPBROADCASTW, "BROADCASTD": VPBROADCASTD, "BROADCASTQ": VPBROADCASTQ,
 	"ADDB": VPADDB, "ADDW": VPADDW, "ADDD": VPADDD, "ADDQ": VPADDQ, "MULD": VPMULLD, "MULQ": VPMULLQ,
 	"SHIFTD": VPSRLVD, "SHIFTQ": VPSRLVQ,
+	"GREATERB": VPCMPGTB, "GREATERW": VPCMPGTW, "GREATERD": VPCMPGTD, "GREATERQ": VPCMPGTQ,
 	"CMPB": VPCMPUB, "CMPW": VPCMPUW, "CMPD": VPCMPUD, "CMPQ": VPCMPUQ,
 	"MINB": VPMINUB, "MINW": VPMINUW, "MIND": VPMINUD, "MINQ": VPMINUQ,
 	"MAXB": VPMAXUB, "MAXW": VPMAXUW, "MAXD": VPMAXUD, "MAXQ": VPMAXUQ,
@@ -37,30 +39,38 @@ func instruction(name string, sizes ...int) func(...Op) {
 }
 
 func main() {
-	for size := 1; size <= 8; size *= 2 {
-		within(size)
-		bounds(size)
-		compress(size)
-		for narrow := 1; narrow < size; narrow *= 2 {
-			widen("ZX", "widen", narrow, size)
-			widen("SX", "extend", narrow, size)
-			cut(size, narrow)
+	for _, register = range []int{run, run / 2} {
+		for size := 1; size <= 8; size *= 2 {
+			within(size)
+			bounds(size)
+			compress(size)
+			for narrow := 1; narrow < size; narrow *= 2 {
+				widen("ZX", "widen", narrow, size)
+				widen("SX", "extend", narrow, size)
+				cut(size, narrow)
+			}
+		}
+		for _, size := range []int{4, 8} {
+			arithmetic(size)
+			if avx512() {
+				members(size)
+			}
+		}
+		for _, sizes := range [][2]int{{4, 1}, {4, 2}, {4, 4}, {8, 4}, {8, 8}} {
+			unpack(sizes[0], sizes[1])
+		}
+		sums()
+		nonZero()
+		mix()
+		quotients()
+		candidates()
+		operators()
+		onesCount()
+		hex()
+		if avx512() {
+			lookUp()
 		}
 	}
-	for _, size := range []int{4, 8} {
-		arithmetic(size)
-		members(size)
-	}
-	for _, sizes := range [][2]int{{4, 1}, {4, 2}, {4, 4}, {8, 4}, {8, 8}} {
-		unpack(sizes[0], sizes[1])
-	}
-	sums()
-	nonZero()
-	mix()
-	lookUp()
-	quotients()
-	candidates()
-	floats()
 	Generate()
 }
 
@@ -70,6 +80,9 @@ type kernel struct{ dst, a, b, n, x, y reg.GPVirtual }
 func define(name string, body func(k kernel), sizes ...int) {
 	for i, size := range sizes {
 		name += []string{"", "to"}[i] + fmt.Sprint(8*size)
+	}
+	if !avx512() {
+		name += "AVX2"
 	}
 	TEXT(name, NOSPLIT, "func(dst, a, b *byte, n int, x, y uint64)")
 	Pragma("noescape")
@@ -98,120 +111,132 @@ func (k kernel) loop(values int, steps [3]int, body func()) {
 
 func at(pointer reg.Register, offset int) Mem { return Mem{Base: pointer, Disp: offset} }
 
-func load(from Mem) reg.VecVirtual {
-	v := ZMM()
-	VMOVDQU64(from, v)
-	return v
-}
-
-func broadcast(from reg.GPVirtual, size int) reg.VecVirtual {
-	v, word := ZMM(), XMM()
-	VMOVQ(from, word)
-	instruction("BROADCAST", size)(word, v)
-	return v
-}
-
-func repeated(value uint64) reg.VecVirtual {
-	r := GP64()
-	MOVQ(U64(value), r)
-	return broadcast(r, 8)
-}
-
 // within compares a + x with y, and stores the bytes of b where that is at most y, and their opposite elsewhere.
 func within(size int) {
 	define("within", func(k kernel) {
-		const lessOrEqual = 2
-		shift, span, inside, outside := broadcast(k.x, size), broadcast(k.y, size), ZMM(), ZMM()
-		VPBROADCASTB(at(k.b, 0), inside)
-		VPXORQ(repeated(0x0101010101010101), inside, outside)
-		var test func(first, registers int) Op
-		test = func(first, registers int) Op {
-			mask, v, half := K(), ZMM(), registers/2
-			if registers == 1 {
-				instruction("ADD", size)(at(k.a, first*register), shift, v)
-				instruction("CMP", size)(U8(lessOrEqual), span, v, mask)
-			} else {
-				join := map[int]func(Op, Op, Op){4: KUNPCKBW, 2: KUNPCKWD, 1: KUNPCKDQ}[size/registers]
-				join(test(first, half), test(first+half, half), mask)
-			}
-			return mask
+		flags := k.maskedFlags
+		if !avx512() {
+			flags = k.packedFlags
 		}
-		k.loop(register, [3]int{register, size * register}, func() {
-			flags := ZMM()
-			VPBLENDMB(inside, outside, test(0, size), flags)
-			VMOVDQU64(flags, at(k.dst, 0))
-		})
+		inside := vector()
+		VPBROADCASTB(at(k.b, 0), inside)
+		next := flags(size, inside, repeated(0x0101010101010101))
+		k.loop(register, [3]int{register, size * register}, func() { move(next(), at(k.dst, 0)) })
 	}, size)
 }
 
-// bounds stores a register of the least values of a, and one of the greatest. Flipping the bit x orders them as unsigned.
+func (k kernel) maskedFlags(size int, inside, ones Op) func() Op {
+	const lessOrEqual = 2
+	shift, span, outside := broadcast(k.x, size), broadcast(k.y, size), vector()
+	xor(ones, inside, outside)
+	var test func(first, registers int) Op
+	test = func(first, registers int) Op {
+		mask, v, half := K(), vector(), registers/2
+		if registers == 1 {
+			instruction("ADD", size)(at(k.a, first*register), shift, v)
+			instruction("CMP", size)(U8(lessOrEqual), span, v, mask)
+		} else {
+			join := map[int]func(Op, Op, Op){4: KUNPCKBW, 2: KUNPCKWD, 1: KUNPCKDQ}[size/registers]
+			join(test(first, half), test(first+half, half), mask)
+		}
+		return mask
+	}
+	return func() Op {
+		flags := vector()
+		VPBLENDMB(inside, outside, test(0, size), flags)
+		return flags
+	}
+}
+
+// packedFlags flips the highest bit of both sides, since AVX2 compares only with a sign.
+func (k kernel) packedFlags(size int, inside, ones Op) func() Op {
+	BTCQ(U8(8*size-1), k.x)
+	BTCQ(U8(8*size-1), k.y)
+	shift, span := broadcast(k.x, size), broadcast(k.y, size)
+	var beyond func(first, registers int) Op
+	beyond = func(first, registers int) Op {
+		v, half := vector(), registers/2
+		if registers == 1 {
+			instruction("ADD", size)(at(k.a, first*register), shift, v)
+			instruction("GREATER", size)(span, v, v)
+		} else {
+			const inOrder = 0b11_01_10_00
+			VPACKSSWB(beyond(first+half, half), beyond(first, half), v)
+			VPERMQ(U8(inOrder), v, v)
+		}
+		return v
+	}
+	return func() Op {
+		flags := beyond(0, size)
+		and(ones, flags, flags)
+		xor(inside, flags, flags)
+		return flags
+	}
+}
+
+// bounds stores a run of bytes with the least values of a, and one with the greatest. Flipping the bit x orders them as unsigned.
 func bounds(size int) {
 	define("bounds", func(k kernel) {
-		sign, least, greatest := broadcast(k.x, size), repeated(1<<64-1), repeated(0)
+		bySign := !avx512() && size == 8
+		if bySign {
+			BTCQ(U8(63), k.x)
+		}
+		sign, least, greatest := broadcast(k.x, size), vector(), vector()
+		xor(at(k.a, 0), sign, least)
+		move(least, greatest)
 		k.loop(register, [3]int{0, size * register}, func() {
 			for i := range size {
-				v := ZMM()
-				VPXORQ(at(k.a, i*register), sign, v)
-				instruction("MIN", size)(v, least, least)
-				instruction("MAX", size)(v, greatest, greatest)
+				v := vector()
+				if xor(at(k.a, i*register), sign, v); bySign {
+					replaceIfGreater(least, v, v, least)
+					replaceIfGreater(v, greatest, v, greatest)
+				} else {
+					instruction("MIN", size)(v, least, least)
+					instruction("MAX", size)(v, greatest, greatest)
+				}
 			}
 		})
 		for i, v := range []Op{least, greatest} {
-			VPXORQ(sign, v, v)
-			VMOVDQU64(v, at(k.dst, i*register))
+			xor(sign, v, v)
+			for offset := 0; offset < run; offset += register {
+				move(v, at(k.dst, i*run+offset))
+			}
 		}
 	}, size)
 }
 
-// compress stores the values of a whose bit is set in b, a whole register at a time.
-func compress(size int) {
-	define("compress", func(k kernel) {
-		values := register / size
-		k.loop(values, [3]int{0, register, values / 8}, func() {
-			set, mask, v := GP64(), K(), load(at(k.a, 0))
-			map[int]func(Op, Op){1: MOVQ, 2: MOVLQZX, 4: MOVWQZX, 8: MOVBQZX}[size](at(k.b, 0), set)
-			KMOVQ(set, mask)
-			instruction("COMPRESS", size)(v, mask, v)
-			VMOVDQU64(v, at(k.dst, 0))
-			POPCNTQ(set, set)
-			LEAQ(Mem{Base: k.dst, Index: set, Scale: uint8(size)}, k.dst)
-		})
-	}, size)
+func replaceIfGreater(a, b, with, dst Op) {
+	greater := vector()
+	VPCMPGTQ(b, a, greater)
+	VBLENDVPD(greater, with, dst, dst)
 }
 
 func widen(how, name string, from, to int) {
 	define(name, func(k kernel) {
 		k.loop(register/to, [3]int{register, register / to * from}, func() {
-			v := ZMM()
+			v := vector()
 			instruction(how, from, to)(at(k.a, 0), v)
-			VMOVDQU64(v, at(k.dst, 0))
+			move(v, at(k.dst, 0))
 		})
 	}, from, to)
 }
 
-func store(v reg.VecVirtual, from, to int, place Mem) {
-	if from == to {
-		VMOVDQU64(v, place)
-	} else {
-		instruction("CUT", from, to)(v, place)
-	}
-}
-
 func cut(from, to int) {
 	define("cut", func(k kernel) {
-		k.loop(register/from, [3]int{register / from * to, register}, func() { store(load(at(k.a, 0)), from, to, at(k.dst, 0)) })
+		store := narrower(from, to)
+		k.loop(register/from, [3]int{register / from * to, register}, func() { store(load(at(k.a, 0)), at(k.dst, 0)) })
 	}, from, to)
 }
 
 func arithmetic(size int) {
-	multiply, add := instruction("MUL", size), instruction("ADD", size)
+	multiply, add := multiplier(size), instruction("ADD", size)
 	each := func(name string, compute func(v, x, y reg.VecVirtual, b Mem)) {
 		define(name, func(k kernel) {
 			x, y := broadcast(k.x, size), broadcast(k.y, size)
 			k.loop(register/size, [3]int{register, register, register}, func() {
 				v := load(at(k.a, 0))
 				compute(v, x, y, at(k.b, 0))
-				VMOVDQU64(v, at(k.dst, 0))
+				move(v, at(k.dst, 0))
 			})
 		}, size)
 	}
@@ -221,28 +246,35 @@ func arithmetic(size int) {
 }
 
 // unpack spreads values over lanes, and adds a line that starts at y. x is the line's slope<<8 | the bits
-// of a value. The registers at b are the bytes that each lane takes, its shift, its mask and its number.
+// of a value. The runs at b are the bytes that each lane takes, its shift, its mask and its number.
 func unpack(lane, size int) {
 	define("unpack", func(k kernel) {
-		picks, shifts, mask := load(at(k.b, 0)), load(at(k.b, register)), load(at(k.b, 2*register))
-		values, add := register/lane, instruction("ADD", lane)
-		rise, line, step := GP64(), ZMM(), GP64()
+		values, add, store := max(register/lane, 8), instruction("ADD", lane), narrower(lane, size) // 8 values end with a byte
+		mask, rise, step := load(at(k.b, 2*run)), GP64(), GP64()
 		MOVQ(k.x, rise)
 		SARQ(U8(8), rise)
 		MOVBQZX(k.x.As8(), step)
 		IMUL3Q(U8(values/8), step, step)
-		instruction("MUL", lane)(at(k.b, 3*register), broadcast(rise, lane), line)
-		add(broadcast(k.y, lane), line, line)
+		var parts []func(rises Op)
+		for offset := 0; offset < values*lane; offset += register {
+			pick, shifts, line := picker(k.a, at(k.b, offset)), load(at(k.b, run+offset)), vector()
+			multiplier(lane)(at(k.b, 3*run+offset), broadcast(rise, lane), line)
+			add(broadcast(k.y, lane), line, line)
+			parts = append(parts, func(rises Op) {
+				v := pick()
+				instruction("SHIFT", lane)(shifts, v, v)
+				and(mask, v, v)
+				add(line, v, v)
+				store(v, at(k.dst, offset/lane*size))
+				add(rises, line, line)
+			})
+		}
 		IMUL3Q(U8(values), rise, rise)
 		rises := broadcast(rise, lane)
 		k.loop(values, [3]int{values * size}, func() {
-			v := ZMM()
-			VPERMB(at(k.a, 0), picks, v)
-			instruction("SHIFT", lane)(shifts, v, v)
-			VPANDQ(mask, v, v)
-			add(line, v, v)
-			store(v, lane, size, at(k.dst, 0))
-			add(rises, line, line)
+			for _, part := range parts {
+				part(rises)
+			}
 			ADDQ(step, k.a)
 		})
 	}, lane, size)
@@ -252,13 +284,13 @@ func unpack(lane, size int) {
 func sums() {
 	define("sum", func(k kernel) {
 		sums := []reg.VecVirtual{repeated(0), repeated(0)}
-		k.loop(16, [3]int{0, 2 * register}, func() {
+		k.loop(2*register/8, [3]int{0, 2 * register}, func() {
 			for i, sum := range sums {
 				VPADDQ(at(k.a, i*register), sum, sum)
 			}
 		})
 		VPADDQ(sums[0], sums[1], sums[0])
-		VMOVDQU64(sums[0], at(k.dst, 0))
+		move(sums[0], at(k.dst, 0))
 	})
 	// Of the four groups from x on, this stores a register of sums and one of counts for each.
 	define("sumGroups", func(k kernel) {
@@ -268,29 +300,38 @@ func sums() {
 			groups[g], sums[g], counts[g] = broadcast(k.x, 8), repeated(0), repeated(0)
 			INCQ(k.x)
 		}
-		k.loop(8, [3]int{0, register, register / 2}, func() {
-			v, own := load(at(k.a, 0)), ZMM()
+		k.loop(register/8, [3]int{0, register, register / 2}, func() {
+			v, own := load(at(k.a, 0)), vector()
 			VPMOVZXDQ(at(k.b, 0), own)
 			for g, group := range groups {
-				mask := K()
+				if avx512() {
+					mask := K()
+					VPCMPEQQ(group, own, mask)
+					VPADDQ(v, sums[g], mask, sums[g])
+					VPADDQ(one, counts[g], mask, counts[g])
+					continue
+				}
+				mask := vector()
 				VPCMPEQQ(group, own, mask)
-				VPADDQ(v, sums[g], mask, sums[g])
-				VPADDQ(one, counts[g], mask, counts[g])
+				VPSUBQ(mask, counts[g], counts[g])
+				and(v, mask, mask)
+				VPADDQ(mask, sums[g], sums[g])
 			}
 		})
 		for g := range groups {
-			VMOVDQU64(sums[g], at(k.dst, 2*g*register))
-			VMOVDQU64(counts[g], at(k.dst, (2*g+1)*register))
+			move(sums[g], at(k.dst, 2*g*run))
+			move(counts[g], at(k.dst, (2*g+1)*run))
 		}
 	})
 }
 
 func nonZero() {
 	define("nonZero", func(k kernel) {
-		k.loop(register, [3]int{8, register}, func() {
-			v, mask := load(at(k.a, 0)), K()
-			VPTESTMB(v, v, mask)
-			KMOVQ(mask, at(k.dst, 0))
+		zero, zeros := repeated(0), GP64()
+		k.loop(run, [3]int{8, run}, func() {
+			allEqual([]Mem{at(k.a, 0)}, []reg.VecVirtual{zero}, zeros)
+			NOTQ(zeros)
+			MOVQ(zeros, at(k.dst, 0))
 		})
 	})
 }
@@ -302,19 +343,27 @@ func lookUp() {
 		k.loop(16, [3]int{register}, func() {
 			v := load(at(k.dst, 0))
 			VPERMI2D(high, low, v)
-			VMOVDQU64(v, at(k.dst, 0))
+			move(v, at(k.dst, 0))
 		})
 	})
 }
 
-// floats move a and b on by x and y bytes, so that either may be one register of a constant.
-func floats() {
-	for i, compute := range []func(...Op){VADDPD, VSUBPD, VMULPD, VDIVPD} {
-		define([]string{"add", "subtract", "multiply", "divide"}[i]+"Floats", func(k kernel) {
-			k.loop(8, [3]int{register}, func() {
-				v := load(at(k.a, 0))
-				compute(at(k.b, 0), v, v)
-				VMOVDQU64(v, at(k.dst, 0))
+// operators move a and b on by x and y bytes for each run of bytes, so that either may be one run of a constant.
+func operators() {
+	for _, op := range []struct {
+		name    string
+		compute func(...Op)
+	}{
+		{"addFloats", VADDPD}, {"subtractFloats", VSUBPD}, {"multiplyFloats", VMULPD}, {"divideFloats", VDIVPD},
+		{"andBits", VANDPD}, {"orBits", VORPD}, {"xorBits", VXORPD}, {"shiftLeft", VPSLLVQ}, {"shiftRight", VPSRLVQ},
+	} {
+		define(op.name, func(k kernel) {
+			k.loop(run/8, [3]int{run}, func() {
+				for offset := 0; offset < run; offset += register {
+					v := load(at(k.a, offset))
+					op.compute(at(k.b, offset), v, v)
+					move(v, at(k.dst, offset))
+				}
 				ADDQ(k.x, k.a)
 				ADDQ(k.y, k.b)
 			})
@@ -333,31 +382,38 @@ func candidates() {
 			wanted[i] = broadcast(k.x, 1)
 			SHRQ(U8(8), k.x)
 		}
-		mask := K()
-		k.loop(register, [3]int{0, register}, func() {
-			VPCMPEQB(at(k.a, 0), wanted[0], mask)
-			VPCMPEQB(Mem{Base: k.a, Index: half, Scale: 1}, wanted[1], mask, mask)
-			VPCMPEQB(Mem{Base: k.a, Index: k.y, Scale: 1}, wanted[2], mask, mask)
-			KORTESTQ(mask, mask)
+		found, places := GP64(), []Mem{at(k.a, 0), {Base: k.a, Index: half, Scale: 1}, {Base: k.a, Index: k.y, Scale: 1}}
+		k.loop(run, [3]int{0, run}, func() {
+			allEqual(places, wanted, found)
+			TESTQ(found, found)
 			JNZ(LabelRef("done"))
 		})
 		Label("done")
 		MOVQ(k.n, at(k.dst, 0))
-		KMOVQ(mask, at(k.dst, 8))
+		MOVQ(found, at(k.dst, 8))
 	})
 }
 
 // quotients adds the float y to each integer, and multiplies that by the float x.
 func quotients() {
 	define("quotients", func(k kernel) {
-		inverse, half := broadcast(k.x, 8), broadcast(k.y, 8)
-		k.loop(8, [3]int{register, register}, func() {
-			v := ZMM()
-			VCVTUQQ2PD(at(k.a, 0), v)
+		const down = 0b1001
+		// Added to 2⁵², a small integer is the low bits of the float.
+		inverse, half, large := broadcast(k.x, 8), broadcast(k.y, 8), repeated(math.Float64bits(1<<52))
+		k.loop(register/8, [3]int{register, register}, func() {
+			v := vector()
+			xor(at(k.a, 0), large, v)
+			VSUBPD(large, v, v)
 			VADDPD(half, v, v)
 			VMULPD(inverse, v, v)
-			VCVTTPD2UQQ(v, v)
-			VMOVDQU64(v, at(k.dst, 0))
+			if avx512() {
+				VCVTTPD2UQQ(v, v)
+			} else {
+				VROUNDPD(U8(down), v, v)
+				VADDPD(large, v, v)
+				xor(large, v, v)
+			}
+			move(v, at(k.dst, 0))
 		})
 	})
 }
@@ -365,16 +421,16 @@ func quotients() {
 func mix() {
 	define("mix", func(k kernel) {
 		factors := []reg.VecVirtual{broadcast(k.x, 8), broadcast(k.y, 8), nil}
-		k.loop(8, [3]int{register, register}, func() {
-			v, high := load(at(k.dst, 0)), ZMM()
-			VPXORQ(at(k.a, 0), v, v)
+		k.loop(register/8, [3]int{register, register}, func() {
+			v, high := load(at(k.dst, 0)), vector()
+			xor(at(k.a, 0), v, v)
 			for i, shift := range []U8{32, 29, 32} {
 				VPSRLQ(shift, v, high)
-				if VPXORQ(high, v, v); factors[i] != nil {
-					VPMULLQ(factors[i], v, v)
+				if xor(high, v, v); factors[i] != nil {
+					multiplier(8)(factors[i], v, v)
 				}
 			}
-			VMOVDQU64(v, at(k.dst, 0))
+			move(v, at(k.dst, 0))
 		})
 	})
 }

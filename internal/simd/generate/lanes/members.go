@@ -16,7 +16,7 @@ func members(size int) {
 			toWord, gather, rotate = VPSRLQ, VPGATHERQQ, VPRORVQ
 		}
 		k.loop(register/size, [3]int{register / size, register}, func() {
-			offsets, places, words, all := ZMM(), ZMM(), ZMM(), K()
+			offsets, places, words, all := vector(), vector(), vector(), K()
 			instruction("ADD", size)(at(k.a, 0), shift, offsets)
 			instruction("MIN", size)(span, offsets, offsets)
 			toWord(U8(bits.TrailingZeros(uint(8*size))), offsets, places)
