@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/viterin/partial"
+
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
@@ -17,12 +19,15 @@ import (
 const (
 	mostBins = 8192 // is how many distinct values a histogram keeps exactly
 	wideBins = 2048 // are enough for an estimate, and stay in cache
+
+	mostPending = 2 * mostBins
 )
 
 // histogram counts floats in bins. A bin holds those that agree but for their last bits, and as few
 // bits are ignored as leave few enough bins. So the bins do not depend on the order of the values,
 // and grow only as wide as their spread demands.
 type histogram struct {
+	pending []uint64 // wait to be counted together, while the slots are in cache; a small group never needs those
 	slots   []bin
 	count   int
 	ignored uint8
@@ -50,19 +55,6 @@ func (h *histogram) home(value uint64) uint64 {
 	return at
 }
 
-// touchBins loads the bins of some values. With no branch to mispredict, their cache misses overlap.
-//
-//go:noinline
-func touchBins(all []histogram, values []float64, groups []uint32) (sum uint64) {
-	for row, x := range values {
-		if h := &all[groups[row]]; len(h.slots) > 0 {
-			b := &h.slots[h.home(ordered(x))]
-			sum += b.least + b.weight
-		}
-	}
-	return sum
-}
-
 // seek returns the bin of a value, or a free one.
 func (h *histogram) seek(value uint64) *bin {
 	key, at := value>>(h.ignored&63), h.home(value)
@@ -83,8 +75,39 @@ func (h *histogram) add(b bin) {
 	}
 	*own = b
 	if h.count++; h.count > h.limit() {
-		h.rebuild(2*wideBins, h.bitsToIgnore())
+		h.widen()
 	}
+}
+
+// addSlowly takes a value that has a weight, or finds no room among the pending ones.
+func (h *histogram) addSlowly(value, weight uint64) {
+	switch n := len(h.pending); {
+	case weight != 1:
+		h.add(bin{value, value, weight})
+		return
+	case n >= mostPending:
+		h.countPending()
+	default:
+		h.pending = slices.Grow(h.pending, min(max(3*n, 4), mostPending-n))
+	}
+	h.pending = append(h.pending, value)
+}
+
+func (h *histogram) countPending() {
+	if h.count == 0 && len(h.pending) > mostBins { // choosing the size at once spares rebuilding again and again
+		bins, ignored := binsFor(h.pending)
+		h.rebuild(2<<bits.Len(uint(bins-1)), max(ignored, h.ignored))
+	}
+	for _, value := range h.pending {
+		if h.count > 0 {
+			if own := h.seek(value); own.weight-1 < math.MaxUint64-1 { // neither free nor full
+				own.least, own.greatest, own.weight = min(own.least, value), max(own.greatest, value), own.weight+1
+				continue
+			}
+		}
+		h.add(bin{value, value, 1})
+	}
+	h.pending = h.pending[:0]
 }
 
 func (h *histogram) limit() int {
@@ -94,16 +117,30 @@ func (h *histogram) limit() int {
 	return wideBins
 }
 
-// bitsToIgnore returns a number of them, and no fewer would join two bins.
-func (h *histogram) bitsToIgnore() uint8 {
-	if h.ignored > 0 { // bins are dense by now, and one more bit joins many
-		return h.ignored + 1
+// widen joins bins when there are too many.
+func (h *histogram) widen() {
+	ignored := h.ignored + 1 // once bins are dense, one more bit joins many
+	if h.ignored == 0 {
+		_, ignored = binsFor(each(h.used(nil), func(b bin) uint64 { return b.least }))
 	}
-	bins, closest := h.sorted(nil), uint64(math.MaxUint64)
-	for i, b := range bins[1:] {
-		closest = min(closest, b.least^bins[i].least)
+	h.rebuild(2*wideBins, ignored)
+}
+
+// binsFor returns the number of bins that some values need, and the bits that those ignore.
+func binsFor(values []uint64) (bins int, ignored uint8) {
+	order := column.SortedRows([]column.Column{column.VectorOf(values...)}, []column.SortKey{{}}, len(values))
+	var joinedAt [65]int // how many neighbours agree once so many bits are ignored
+	for i, row := range order[1:] {
+		joinedAt[bits.Len64(values[row]^values[order[i]])]++
 	}
-	return uint8(bits.Len64(closest))
+	if bins = len(values) - joinedAt[0]; bins <= mostBins {
+		return bins, 0
+	}
+	for bins > wideBins {
+		ignored++
+		bins -= joinedAt[ignored]
+	}
+	return bins, ignored
 }
 
 func (h *histogram) rebuild(slots int, ignored uint8) {
@@ -135,9 +172,12 @@ func (h *histogram) Merge(other *histogram) {
 		*h, *other = *other, *h
 	}
 	h.addAll(other.slots, other.ignored)
+	if h.pending = append(h.pending, other.pending...); len(h.pending) >= mostPending {
+		h.countPending()
+	}
 }
 
-func (h *histogram) size() int { return binBytes * len(h.slots) }
+func (h *histogram) size() int { return binBytes*len(h.slots) + 8*cap(h.pending) }
 
 // used appends the bins in use.
 func (h *histogram) used(bins []bin) []bin {
@@ -163,6 +203,7 @@ func (h *histogram) sorted(room []bin) []bin {
 }
 
 func (h *histogram) AppendTo(stored []byte) []byte {
+	h.countPending()
 	return append(append(stored, h.ignored), blob.Cast[byte](h.sorted(nil))...)
 }
 
@@ -174,6 +215,22 @@ func (h *histogram) Absorb(stored []byte) bool {
 	copy(blob.Cast[byte](bins), stored[1:])
 	h.addAll(bins, stored[0])
 	return true
+}
+
+// ranked returns the number of values, and the value of each rank, which lasts as long as room is left alone.
+func (h *histogram) ranked(room *[]bin) (n float64, at func(rank float64) float64) {
+	if h.count == 0 && len(h.pending) <= mostBins {
+		return float64(len(h.pending)), func(rank float64) float64 {
+			partial.TopK(h.pending, int(rank)+1)
+			return unordered(h.pending[int(rank)])
+		}
+	}
+	h.countPending()
+	*room = h.sorted(*room)
+	for _, b := range *room {
+		n += float64(b.weight)
+	}
+	return n, func(rank float64) float64 { return valueAt(*room, rank) }
 }
 
 // valueAt returns the value of a rank, from 0, as if those of each bin were evenly spread.
@@ -191,8 +248,6 @@ func valueAt(bins []bin, rank float64) float64 {
 	return least + float64((greatest-least)*(rank/last))
 }
 
-const touchedRows = 128
-
 // estimating returns states whose result is a float for each level of each group.
 func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func() States {
 	add := func(all []histogram, b Batch) (grown int) {
@@ -202,9 +257,6 @@ func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func
 		}
 		values := unscaled(b.Args.Columns[0], t)
 		for row, x := range values {
-			if row%touchedRows == 0 {
-				touchBins(all, values[row:min(row+touchedRows, len(values))], b.Groups[row:])
-			}
 			weight := uint64(1)
 			if m.weighted {
 				weight = uint64(min(max(weights[row], 0), math.MaxInt64))
@@ -216,8 +268,12 @@ func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func
 				x = min(math.Floor(x), maxTiming)
 			}
 			h, value := &all[b.Groups[row]], ordered(x)
+			if weight == 1 && len(h.pending) < cap(h.pending) {
+				h.pending = append(h.pending, value)
+				continue
+			}
 			grown -= h.size()
-			h.add(bin{value, value, weight})
+			h.addSlowly(value, weight)
 			grown += h.size()
 		}
 		return grown
@@ -226,13 +282,9 @@ func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func
 		var bins []bin
 		results := make([]float64, 0, len(all)*len(levels))
 		for group := range all {
-			bins = all[group].sorted(bins)
-			var n float64
-			for _, b := range bins {
-				n += float64(b.weight)
-			}
+			n, at := all[group].ranked(&bins)
 			for _, level := range levels {
-				results = append(results, m.among(bins, level, n))
+				results = append(results, m.among(at, level, n))
 			}
 		}
 		return narrow(column.VectorOf(results...), result), nil
@@ -241,14 +293,14 @@ func (m quantileMethod) estimating(t, result *types.Type, levels []float64) func
 }
 
 // among returns a quantile of n values.
-func (m quantileMethod) among(bins []bin, level, n float64) float64 {
+func (m quantileMethod) among(at func(rank float64) float64, level, n float64) float64 {
 	if n == 0 {
 		return math.NaN()
 	}
 	rank, share := m.rankOf(level, n)
-	x := valueAt(bins, rank)
+	x := at(rank)
 	if share > 0 {
-		x = interpolate(x, valueAt(bins, rank+1), share)
+		x = interpolate(x, at(rank+1), share)
 	}
 	if m.timing {
 		x = math.Floor(x)
