@@ -102,7 +102,7 @@ func TestRewritersAgreeWithTheLibrary(t *testing.T) {
 	for range 600 {
 		source := "^"
 		for range 1 + r.IntN(3) {
-			source += pick(r, "a", "ab", "é", "(a+)", "([^1 ]*)", `(\w{1,20})`, "[ab]{2}", `\d?`, "(1)", " ", "(.*)", "$", "aaaaaaaaaa")
+			source += pick(r, "a", "ab", "é", "(a+)", "([^1 ]*)", `(\w{1,20})`, "[ab]{2}", `\d?`, "(1)", " ", "(.*)", "$", "aaaaaaaaaa", "(?:aa)?", "(?:ab)?")
 		}
 		compiled, _ := Compiler{}.Compile(source)
 		group := r.IntN(compiled.Groups() + 1)

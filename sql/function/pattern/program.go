@@ -108,7 +108,7 @@ func compileProgram(re *syntax.Regexp) *program {
 	if first == nil {
 		return nil
 	}
-	return &program{first, first.assertion == syntax.EmptyBeginText, straighten(first)}
+	return &program{first, first.assertion == syntax.EmptyBeginText, straighten(first, false)}
 }
 
 func (c *compiler) compile(re *syntax.Regexp, next *step) *step {

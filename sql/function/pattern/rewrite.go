@@ -31,18 +31,23 @@ const (
 // Rewriter puts together pieces of each of many texts. It takes a batch of them through one move of the
 // program at a time, testing words where a search of one text would branch on each byte.
 type Rewriter struct {
+	regexp  *Regexp
 	moves   []move
 	classes []wordClass // by move
 	pieces  []Piece
 	slots   int
 }
 
-// Rewriter returns nil unless r is anchored and never goes back. A text that does not match yields only its Rest.
+// Rewriter returns nil unless r is anchored and goes back only to leave out an optional literal.
+// A text that does not match yields only its Rest.
 func (r *Regexp) Rewriter(pieces []Piece) *Rewriter {
-	if r.program == nil || !r.program.anchored || r.program.straight == nil {
+	if r.program == nil || !r.program.anchored {
 		return nil
 	}
-	w := &Rewriter{moves: r.program.straight, pieces: pieces, slots: len(r.NewMatch())}
+	w := &Rewriter{regexp: r, moves: straighten(r.program.first, true), pieces: pieces, slots: len(r.NewMatch())}
+	if w.moves == nil {
+		return nil
+	}
 	for _, m := range w.moves {
 		w.classes = append(w.classes, newWordClass(m.run))
 	}
@@ -72,11 +77,12 @@ func newWordClass(belongs *[256]bool) (c wordClass) {
 
 // batch is the state of some rows. Positions count from the start of the data.
 type batch struct {
-	data   []byte
-	starts []int // and the end of the last row
-	at     [batchRows]int
-	failed [batchRows]uint64 // not 0 if the row does not match
-	slots  [][batchRows]int
+	data    []byte
+	starts  []int // and the end of the last row
+	at      [batchRows]int
+	failed  [batchRows]uint64 // not 0 if the row does not match
+	guessed [batchRows]uint64 // not 0 if the row took an optional literal
+	slots   [][batchRows]int
 
 	lengths [batchRows]int
 	inside  [batchRows][2]uint64 // the high bits of the next bytes that are in some range
@@ -105,9 +111,10 @@ func (w *Rewriter) match(b *batch) {
 	at, failed := b.at[:len(ends)], b.failed[:len(ends)]
 	copy(at, b.starts)
 	clear(failed)
+	clear(b.guessed[:])
 	for i, m := range w.moves {
 		for literal := range slices.Chunk(m.literal, 8) {
-			b.passLiteral(literal)
+			b.passLiteral(literal, m.optional)
 		}
 		b.slots[m.before] = b.at
 		if m.run != nil {
@@ -120,17 +127,38 @@ func (w *Rewriter) match(b *batch) {
 	}
 	copy(b.slots[0][:], b.starts)
 	b.slots[1] = b.at
+	w.retry(b)
 }
 
-func (b *batch) passLiteral(literal []byte) {
+// retry searches each row that failed after a guess.
+func (w *Rewriter) retry(b *batch) {
+	m := w.regexp.NewMatch()
+	for row, end := range b.starts[1:] {
+		if start := b.starts[row]; min(b.failed[row], b.guessed[row]) != 0 && w.regexp.Find(b.data[start:end], 0, m) {
+			for slot, at := range m {
+				b.slots[slot][row] = start + at
+			}
+			b.at[row], b.failed[row] = start+m[1], 0
+		}
+	}
+}
+
+func (b *batch) passLiteral(literal []byte, optional bool) {
 	var padded [8]byte
 	copy(padded[:], literal)
 	wanted, mask, data := binary.LittleEndian.Uint64(padded[:]), ^uint64(0)>>(64-8*len(literal)), b.data
 	for row, end := range b.starts[1:] {
 		at := b.at[row]
 		to := min(at+len(literal), end)
-		b.failed[row] |= (binary.LittleEndian.Uint64(data[at:])^wanted)&mask | uint64(at+len(literal)-to)
-		b.at[row] = to
+		differs := (binary.LittleEndian.Uint64(data[at:])^wanted)&mask | uint64(at+len(literal)-to)
+		if optional {
+			taken := 1 - min(differs, 1)
+			b.guessed[row] |= taken
+			b.at[row] = at + int(taken)*len(literal)
+		} else {
+			b.failed[row] |= differs
+			b.at[row] = to
+		}
 	}
 }
 

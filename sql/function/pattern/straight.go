@@ -9,7 +9,8 @@ import (
 // move is a piece of a program that never goes back: a literal, then a run, and groups that begin or end around those.
 type move struct {
 	literal     []byte
-	before      int // the slot to save between the literal and the run, or 0
+	optional    bool // the literal is taken if it is there, which is a guess
+	before      int  // the slot to save between the literal and the run, or 0
 	run         *[256]bool
 	rest        bool // the run takes all that is left
 	least, most int
@@ -18,7 +19,8 @@ type move struct {
 }
 
 // straighten returns the moves of a program, or nil if it has a choice, or a run that may have to give characters back.
-func straighten(first *step) []move {
+// If it may guess, it takes the choice of a short literal or nothing: a match is then the right one, but a failure is in doubt.
+func straighten(first *step, mayGuess bool) []move {
 	if first.assertion == syntax.EmptyBeginText {
 		first = first.next
 	}
@@ -28,6 +30,8 @@ func straighten(first *step) []move {
 		from := s
 		if s.op == opLiteral {
 			m.literal, s = s.literal, s.next
+		} else if mayGuess && s.op == opChoice && s.next.op == opLiteral && s.next.next == s.other && len(s.next.literal) <= 8 {
+			m.literal, m.optional, s = s.next.literal, true, s.other
 		}
 		if s.op == opSave {
 			m.before, s = s.slot, s.next
