@@ -91,7 +91,11 @@ func timestampType(from *arrow.TimestampType) *types.Type {
 	return &types.Type{Kind: types.KindDateTime64, Scale: 3 * int(from.Unit)}
 }
 
-// fromArrow copies an array of a type that typeOfArrow accepts.
+// sharedBytes is the size from which numbers stay in Arrow's buffer, which is never used again. Fewer
+// are copied, lest they keep a whole record batch alive.
+const sharedBytes = blockBytes / 4
+
+// fromArrow converts an array of a type that typeOfArrow accepts.
 func fromArrow(a arrow.Array) (v values, err error) {
 	if a.Len() > maxBatchBytes/8 {
 		return v, errcode.LimitExceeded.Errorf("a few rows hold %d array elements, over the limit of %d", a.Len(), maxBatchBytes/8)
@@ -165,7 +169,10 @@ func fromScalars(a arrow.Array) values {
 	numbers := column.New(t).(column.Numbers)
 	if a.Len() > 0 {
 		raw := a.Data().Buffers()[1].Bytes()[a.Data().Offset()*t.Width():]
-		numbers = numbers.View(slices.Clone(raw[:len(raw):len(raw)][:a.Len()*t.Width()]))
+		if raw = slices.Clip(slices.Clip(raw)[:a.Len()*t.Width()]); len(raw) < sharedBytes {
+			raw = slices.Clone(raw)
+		}
+		numbers = numbers.View(raw)
 	}
 	return values{data: numbers, typ: t}
 }

@@ -18,7 +18,9 @@ type columnsReader struct {
 	inferring bool
 	columns   [][]column.Column // in pieces, for each destination
 	omitted   [][]uint8
-	rows      int // -1 before the first column
+	taken     []int     // rows of each first piece that were given out
+	given     [][]uint8 // the part of omitted that belongs to the last block
+	rows      int       // not yet given out; -1 before the first column
 	size      int
 }
 
@@ -99,7 +101,7 @@ func inRuns(r *rowReader, one step, shortcut text.Shortcut) step {
 	const runBytes = 64 << 10
 	return func(b []byte, final bool) (int, error) {
 		n, err := one(b, final)
-		for c := r.columns[0]; err == nil && n < min(len(b), runBytes) && b[n] == ',' && c.Len() > r.rows; r.rows++ {
+		for c := r.columns[0]; err == nil && n < min(len(b), runBytes) && b[n] == ',' && c.Len() > r.rows && r.rows+1 < blockRows; r.rows++ {
 			start := text.SkipSpace(b, n+1)
 			end := start + shortcut(c, b[start:])
 			if end == start || end == len(b) { // the last value may be cut short
@@ -176,23 +178,41 @@ func (r *columnsReader) checkRows(name string, rows int) error {
 }
 
 func (r *columnsReader) Header() []types.Field { return r.Columns }
-func (r *columnsReader) Omitted() [][]uint8    { return r.omitted }
+func (r *columnsReader) Omitted() [][]uint8    { return r.given }
 func (r *columnsReader) Close() error          { return nil }
 
+// Next ends a block where a piece of any column ends, so that nothing is copied.
 func (r *columnsReader) Next() (column.Block, error) {
 	if r.rows <= 0 {
 		return column.Block{}, io.EOF
 	}
-	block := column.Block{Columns: make([]column.Column, len(r.Columns)), Rows: r.rows}
-	for i, field := range r.Columns {
-		if r.columns[i] == nil {
-			block.Columns[i], r.omitted[i] = column.Defaults(field.Type, r.rows), slices.Repeat([]uint8{1}, r.rows)
-			continue
-		}
-		if block.Columns[i], r.columns[i] = column.Concat(field.Type, r.columns[i]), nil; r.omitted[i] != nil {
-			r.omitted[i] = padFlags(r.omitted[i], r.rows)
+	if r.taken == nil {
+		r.taken = make([]int, len(r.Columns))
+	}
+	rows := r.rows
+	for i, pieces := range r.columns {
+		if pieces != nil {
+			rows = min(rows, pieces[0].Len()-r.taken[i])
 		}
 	}
-	r.rows = 0
+	block := column.Block{Columns: make([]column.Column, len(r.Columns)), Rows: rows}
+	r.given = make([][]uint8, len(r.Columns))
+	for i, pieces := range r.columns {
+		if pieces == nil {
+			block.Columns[i], r.given[i] = column.Defaults(r.Columns[i].Type, rows), slices.Repeat([]uint8{1}, rows)
+			continue
+		}
+		if block.Columns[i] = pieces[0]; rows < pieces[0].Len() {
+			block.Columns[i] = pieces[0].Slice(r.taken[i], r.taken[i]+rows)
+		}
+		if r.taken[i] += rows; r.taken[i] == pieces[0].Len() {
+			pieces[0], r.columns[i], r.taken[i] = nil, pieces[1:], 0
+		}
+		if r.omitted[i] != nil {
+			flags := padFlags(r.omitted[i], r.rows)
+			r.given[i], r.omitted[i] = flags[:rows:rows], flags[rows:]
+		}
+	}
+	r.rows -= rows
 	return block, nil
 }

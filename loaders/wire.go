@@ -157,7 +157,9 @@ func (w *wire) scalars(dst column.Flat, t *types.Type, n int, nulls []uint8) err
 		return err
 	}
 	for left, step := n, 0; left > 0; left -= step {
-		step = min(left, w.credit()/width)
+		if step = left; left*width > w.credit() { // read just enough to earn credit for the rest, since growing copies it
+			step = min(left/8+1, w.credit()/width)
+		}
 		if _, err := io.ReadFull(w.in, numbers.Extend(step)); err != nil {
 			return w.failure(err)
 		}
