@@ -76,7 +76,7 @@ func pickElements(elems column.Flat, rows int, pick func(picked []uint32, row in
 
 // copySpans builds arrays of the runs of elems whose bounds, in pairs, pick appends for each row.
 func copySpans(elems column.Flat, rows int, pick func(bounds []int, row int) []int) (column.Column, error) {
-	var bounds []int
+	bounds := column.Make[int](column.ArenaOf(elems), 2*rows)[:0]
 	offsets, err := sizedOffsets(rows, elems, func(row int) (n uint64) {
 		i := len(bounds)
 		for bounds = pick(bounds, row); i < len(bounds); i += 2 {
@@ -187,16 +187,17 @@ func bindArrayWithConstant(args []function.Arg) (*types.Type, function.Eval, err
 
 // takeOrDefault returns, for each row, the element of type t that find gives, or the default for -1.
 func takeOrDefault(elems column.Flat, t *types.Type, rows int, find func(row int) int) column.Column {
-	found, foundRows := make([]uint32, 0, rows), make([]uint32, 0, rows)
+	arena, count := column.ArenaOf(elems), 0
+	found, foundRows := column.Make[uint32](arena, rows), column.Make[uint32](arena, rows)
 	for row := range rows {
-		if i := find(row); i >= 0 {
-			found, foundRows = append(found, uint32(i)), append(foundRows, uint32(row))
-		}
+		i := find(row)
+		found[count], foundRows[count] = uint32(i), uint32(row)
+		count += int(flag(i >= 0))
 	}
-	if len(found) == rows {
+	if count == rows {
 		return elems.Take(found)
 	}
-	return column.Spread(elems.Take(found), t, foundRows, rows)
+	return column.Spread(elems.Take(found[:count]), t, foundRows[:count], rows)
 }
 
 func bindArrayElement(orNull bool) function.Bind {
@@ -251,11 +252,17 @@ func countsOrElse(args []function.Arg, in []column.Column, i int, otherwise int6
 func bindArraySlice(args []function.Arg) (*types.Type, function.Eval, error) {
 	return args[0].Type, func(in []column.Column, rows int) (column.Column, error) {
 		a, offsets, lengths := arraysOf(in[0]), countsOrElse(args, in, 1, 1), countsOrElse(args, in, 2, toTheEnd)
-		return copySpans(a.elems, rows, func(bounds []int, row int) []int {
+		arena := column.ArenaOf(in...)
+		starts, ends := column.Make[int](arena, rows), column.Make[int](arena, rows)
+		for row := range starts {
 			start, end := a.span(row)
 			from, to := sliceBounds(end-start, offsets.at(row), lengths.at(row))
-			return append(bounds, start+from, start+to)
-		})
+			starts[row], ends[row] = start+from, start+to
+		}
+		if like, plain := a.elems.(column.Numbers); plain && a.mask != 0 && like.Len() > 0 { // a column cannot grow, so it needs no limit
+			return joinNumbers(arena, like, rows, like.Size()/like.Len(), []column.Spans{{Items: like.Bytes(), Starts: starts, Ends: ends, Mask: a.mask}}), nil
+		}
+		return copySpans(a.elems, rows, func(bounds []int, row int) []int { return append(bounds, starts[row], ends[row]) })
 	}, nil
 }
 
@@ -266,6 +273,19 @@ func bindArrayConcat(args []function.Arg) (*types.Type, function.Eval, error) {
 }
 
 func concatArrays(t *types.Type, in []column.Column, rows int) (column.Column, error) {
+	if width := t.Elem.Width(); width > 0 {
+		if like, plain := column.New(t.Elem).(column.Numbers); plain {
+			sources, count := make([]column.Spans, len(in)), 0
+			for i, arg := range in {
+				a := arraysOf(arg)
+				sources[i], count = a.spans(a.elems.(column.Numbers).Bytes()), count+a.total(rows)
+			}
+			if err := checkArraySize(float64(count), like); err != nil {
+				return nil, err
+			}
+			return joinNumbers(column.ArenaOf(in...), like, rows, width, sources), nil
+		}
+	}
 	p := poolOf(t, in)
 	all := p.values.(*column.Array)
 	return copySpans(all.Elems, rows, func(bounds []int, row int) []int {
@@ -275,6 +295,11 @@ func concatArrays(t *types.Type, in []column.Column, rows int) (column.Column, e
 		}
 		return bounds
 	})
+}
+
+func joinNumbers(arena *column.Arena, like column.Numbers, rows, width int, sources []column.Spans) column.Column {
+	offsets, raw := column.JoinSpans(arena, rows, width, sources)
+	return &column.Array{Offsets: offsets, Elems: column.ViewIn(arena, like, raw)}
 }
 
 func bindArrayResize(args []function.Arg) (*types.Type, function.Eval, error) {

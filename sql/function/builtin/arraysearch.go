@@ -3,11 +3,13 @@ package builtin
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 	"searchd/sql/keytable"
 )
@@ -62,10 +64,8 @@ func has(x []term) term {
 
 func bindIndexOf(args []function.Arg) (*types.Type, function.Eval, error) {
 	return bindNeedle(args, func(next func(from, to, row int) int, from, to, row int) uint64 {
-		if i := next(from, to, row); i < to {
-			return uint64(i - from + 1)
-		}
-		return 0
+		i := next(from, to, row)
+		return uint64(i-from+1) * uint64(flag(i < to))
 	})
 }
 
@@ -83,13 +83,15 @@ func bindNeedle(args []function.Arg, result func(next func(from, to, row int) in
 			return nil, err
 		}
 		next := equalFinder(a.elems, needles)
-		return eachRow(rows, func(row int) uint64 {
-			if hopeless[row&mask] != 0 {
-				return 0
+		arena := column.ArenaOf(in...)
+		results := column.Make[uint64](arena, rows)
+		for row := range results {
+			if results[row] = 0; hopeless[row&mask] == 0 {
+				from, to := a.span(row)
+				results[row] = result(next, from, to, row&mask)
 			}
-			from, to := a.span(row)
-			return result(next, from, to, row&mask)
-		}), nil
+		}
+		return column.VectorIn(arena, results), nil
 	}, nil
 }
 
@@ -99,11 +101,22 @@ func equalFinder(elems, needles column.Flat) func(from, to, row int) int {
 	case *column.Strings:
 		wanted := needles.(*column.Strings)
 		return func(from, to, row int) int {
-			for needle := wanted.At(row); from < to && !bytes.Equal(elems.At(from), needle); {
-				from++
+			for needle := wanted.At(row); from < to; from++ {
+				// Most differ in length or in the first byte, which spares a call.
+				if s := elems.At(from); len(s) == len(needle) && (len(s) == 0 || s[0] == needle[0] && bytes.Equal(s, needle)) {
+					break
+				}
 			}
 			return from
 		}
+	case *column.Vector[uint8]:
+		return numberFinder(elems, needles)
+	case *column.Vector[uint16]:
+		return numberFinder(elems, needles)
+	case *column.Vector[int8]:
+		return numberFinder(elems, needles)
+	case *column.Vector[int16]:
+		return numberFinder(elems, needles)
 	case *column.Vector[uint32]:
 		return numberFinder(elems, needles)
 	case *column.Vector[uint64]:
@@ -122,13 +135,32 @@ func equalFinder(elems, needles column.Flat) func(from, to, row int) int {
 	}
 }
 
-func numberFinder[T column.Integer](elems *column.Vector[T], needles column.Flat) func(from, to, row int) int {
+func numberFinder[T lanes.Integer](elems *column.Vector[T], needles column.Flat) func(from, to, row int) int {
 	wanted := column.Values[T](needles)
+	if len(wanted) == 1 {
+		arena := column.ArenaOf(elems)
+		flags, equal := column.Make[uint8](arena, elems.Len()), column.Make[uint64](arena, elems.Len()/64+1)
+		equal[len(equal)-1] = 0
+		lanes.Within(flags, elems.Values, wanted[0], wanted[0], 1)
+		lanes.NonZero(equal, flags)
+		return func(from, to, _ int) int { return firstBit(equal, from, to) }
+	}
 	return func(from, to, row int) int {
 		if i := slices.Index(elems.Values[from:to], wanted[row]); i >= 0 {
 			return from + i
 		}
 		return to
+	}
+}
+
+// firstBit returns the first of from..to-1 that is in set, or else to.
+func firstBit(set []uint64, from, to int) int {
+	for {
+		word, next := set[from>>6]>>(from&63), from&^63+64
+		if next >= to || word != 0 {
+			return min(from+bits.TrailingZeros64(word), to)
+		}
+		from = next
 	}
 }
 

@@ -46,7 +46,14 @@ func arrayShapeFunctions() []definition {
 	return list
 }
 
-func flatArray(c column.Column) *column.Array { return column.Flatten(c).(*column.Array) }
+func flatArray(c column.Column) *column.Array {
+	if value, ok := column.ConstantValue(c); ok {
+		if s, ok := value.(*column.Array).Elems.(*column.Strings); ok { // such as the keys of a map
+			return &column.Array{Offsets: column.EvenOffsets(c.Len(), s.Len()), Elems: s.Repeated(c.Len())}
+		}
+	}
+	return column.Flatten(c).(*column.Array)
+}
 
 func bindArrayFlatten(args []function.Arg) (*types.Type, function.Eval, error) {
 	t, depth := args[0].Type, 0

@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"math/big"
 	"math/bits"
-	"slices"
 
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
 func bitFunctions() []definition {
 	return []definition{
-		define("bitAnd(a, b)", bitwise(func(a, b uint64) uint64 { return a & b }), "The bits set in both of two integers, or strings of one length.").example("bitAnd(12, 10)", "8"),
-		define("bitOr(a, b)", bitwise(func(a, b uint64) uint64 { return a | b }), "The bits set in either.").example("bitOr(12, 10)", "14"),
-		define("bitXor(a, b)", bitwise(func(a, b uint64) uint64 { return a ^ b }), "The bits set in just one.").example("bitXor(12, 10)", "6"),
+		define("bitAnd(a, b)", bitOperator(lanes.And), "The bits set in both of two integers, or strings of one length.").example("bitAnd(12, 10)", "8"),
+		define("bitOr(a, b)", bitOperator(lanes.Either), "The bits set in either.").example("bitOr(12, 10)", "14"),
+		define("bitXor(a, b)", bitOperator(lanes.Xor), "The bits set in just one.").example("bitXor(12, 10)", "6"),
 		define("bitNot(x)", bitwise(func(x, _ uint64) uint64 { return ^x }), "x with every bit flipped.").example("bitNot(1)", "254"),
 		define("bitShiftLeft(x, n Integer)", bindShift(false), "The integer or string x moved up by n bits, in the wider of the two types.").
 			example("bitShiftLeft(1, 7)", "128").canFail(),
@@ -79,6 +79,24 @@ func bitwise(f func(a, b uint64) uint64) function.Bind {
 			return convert.Wrap(column.VectorIn(arena, out), t), nil
 		}, nil
 	}
+}
+
+// bitOperator is bitwise, with a kernel for what fits in a word.
+func bitOperator(op lanes.BitOperator) function.Bind {
+	return func(args []function.Arg) (*types.Type, function.Eval, error) {
+		t, eval, err := bitwise(op.Apply)(args)
+		if err == nil && t.IsInteger() {
+			eval = func(in []column.Column, rows int) (column.Column, error) { return combineWords(op, t, in, rows), nil }
+		}
+		return t, eval, err
+	}
+}
+
+func combineWords(op lanes.BitOperator, t *types.Type, in []column.Column, rows int) column.Column {
+	arena := column.ArenaOf(in...)
+	out := column.Make[uint64](arena, rows)
+	lanes.Bitwise(op, out, numbersOf[uint64](in[0]).values, numbersOf[uint64](in[1]).values)
+	return convert.Wrap(column.VectorIn(arena, out), t)
 }
 
 func bitwiseStrings(f func(a, b uint64) uint64) function.Eval {
@@ -147,13 +165,17 @@ func bindShift(down bool) function.Bind {
 		})(args)
 		return t, func(in []column.Column, rows int) (column.Column, error) {
 			counts := countsOf(in[1], args[1].Type)
-			if slices.Min(counts.values) < 0 {
+			switch least, greatest := lanes.Bounds(counts.values); {
+			case least < 0:
 				return nil, errNegativeShift
-			}
-			if t.IsWideInteger() {
+			case t.IsWideInteger():
 				return shiftWides(t, widesOf(in[0], from), counts, down, rows), nil
+			case uint64(greatest) >= width || down && signed:
+				return shift(in, rows)
+			case down:
+				return combineWords(lanes.ShiftRight, t, in, rows), nil
 			}
-			return shift(in, rows)
+			return combineWords(lanes.ShiftLeft, t, in, rows), nil
 		}, err
 	}
 }
@@ -202,8 +224,10 @@ func bindBitCount(args []function.Arg) (*types.Type, function.Eval, error) {
 	switch {
 	case from.IsNumber():
 		return types.UInt8, func(in []column.Column, rows int) (column.Column, error) {
-			x := convert.Bits(in[0])
-			return eachRow(rows, func(row int) uint8 { return uint8(bits.OnesCount64(x[row])) }), nil
+			arena := column.ArenaOf(in...)
+			counts := column.Make[uint8](arena, rows)
+			lanes.OnesCount(counts, convert.Bits(in[0]))
+			return column.VectorIn(arena, counts), nil
 		}, nil
 	case from.IsWideInteger():
 		t = types.Integer(false, from.Bytes()/16)

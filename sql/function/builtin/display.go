@@ -50,13 +50,31 @@ func displayFunctions() []definition {
 
 // appendFixed prints x with some fractional digits. A tie goes away from zero.
 func appendFixed(dst []byte, x float64, digits int) []byte {
-	switch {
+	switch size := math.Abs(x); {
+	case 0 <= digits && digits <= 3 && 0x1p-11 <= size && size < 0x1p52:
+		return appendFewDigits(dst, x, digits)
 	case math.IsNaN(x) || math.IsInf(x, 0):
 		return text.AppendFloat(dst, x, 64, text.Raw)
 	case math.Abs(math.Mod(math.Ldexp(x, digits+1), 2)) == 1:
 		return append(dst, new(big.Rat).SetFloat64(x).FloatString(digits)...)
 	}
 	return strconv.AppendFloat(dst, x, 'f', digits, 64)
+}
+
+// appendFewDigits is appendFixed where the mantissa times the power of ten fits in a word, and so does the fraction.
+func appendFewDigits(dst []byte, x float64, digits int) []byte {
+	const fractionBits, bias = 52, 1023
+	word, power := math.Float64bits(math.Abs(x)), [...]uint64{1, 10, 100, 1000}[digits]
+	mantissa, shift := word&(1<<fractionBits-1)|1<<fractionBits, bias+fractionBits-word>>fractionBits
+	scaled := (mantissa*power + 1<<(shift-1)) >> shift
+	if x < 0 {
+		dst = append(dst, '-')
+	}
+	if dst = strconv.AppendUint(dst, scaled/power, 10); digits == 0 {
+		return dst
+	}
+	rest := scaled % power * (1000 / power)
+	return append(dst, '.', byte('0'+rest/100), byte('0'+rest/10%10), byte('0'+rest%10))[:len(dst)+1+digits]
 }
 
 func checkDigits(digits int64) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base32"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"math/bits"
@@ -16,14 +17,15 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/errcode"
+	"searchd/internal/lanes"
 	"searchd/sql/function"
 )
 
 func encodingFunctions() []definition {
 	list := []definition{
-		define("hex(x)", bindDigits(4), "Two hexadecimal digits per byte: of an integer from its highest that is not zero, of a string or float as stored.").
+		define("hex(x)", bindDigits(2, lanes.Hex), "Two hexadecimal digits per byte: of an integer from its highest that is not zero, of a string or float as stored.").
 			example("hex(256), hex('ab')", "0100\t6162").anyCase(),
-		define("bin(x)", bindDigits(1), "As hex, with eight binary digits per byte.").example("bin(5)", "00000101").anyCase(),
+		define("bin(x)", bindDigits(8, spellBinary), "As hex, with eight binary digits per byte.").example("bin(5)", "00000101").anyCase(),
 		define("unhex(s String)", decoder(appendUnhex, false), "The bytes that hexadecimal digits spell.").example("unhex('6162')", "ab").anyCase().canFail(),
 		define("unbin(s String)", decoder(appendUnbin, false), "The bytes that binary digits spell.").example("unbin('01100001')", "a").anyCase().canFail(),
 		define("toStringCutToZero(s String)", mapTexts(func(s []byte) []byte { head, _, _ := bytes.Cut(s, []byte{0}); return head }), "s up to its first zero byte.").
@@ -46,7 +48,12 @@ func codecFunctions(base string, encode func(dst, src []byte) []byte, decode fun
 				return nil, errcode.TooLargeStringSize.Errorf("Base58 takes at most %d bytes, not %d", base58Limit, s.length(row))
 			}
 		}
-		return eachText(rows, func(dst []byte, row int) []byte { return encode(dst, s.at(row)) }), checkStringSize(1.6 * float64(s.total(rows)))
+		return column.BuildStrings(column.ArenaOf(in...), rows, func(dst []byte, row int) []byte {
+			if s.length(row) == 0 {
+				return dst
+			}
+			return encode(dst, s.at(row))
+		}), checkStringSize(1.6 * float64(s.total(rows)))
 	})
 	return []definition{
 		define("base"+base+"Encode(s String)", encoder, "s in Base"+base+".").example("base"+base+"Encode('ab')", sample),
@@ -102,46 +109,52 @@ func evalChar(in []column.Column, rows int) (column.Column, error) {
 	return &column.Strings{Offsets: column.EvenOffsets(rows, len(in)), Data: data}, nil
 }
 
-// bindDigits spells bytes with digits of the given number of bits.
-func bindDigits(width int) function.Bind {
-	spell := func(dst []byte, b byte) []byte {
-		for shift := 8 - width; shift >= 0; shift -= width {
-			dst = append(dst, "0123456789ABCDEF"[b>>shift&(1<<width-1)])
-		}
-		return dst
-	}
+// bindDigits spells each byte with so many digits.
+func bindDigits(digits int, spell func(dst, src []byte)) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
 		t := args[0].Type
 		if !t.IsString() && t.Bytes() == 0 {
 			return refuse(args)
 		}
 		return types.String, func(in []column.Column, rows int) (column.Column, error) {
-			if t.IsInteger() || t.Kind == types.KindDate || t.Kind == types.KindDateTime {
-				x := convert.Bits(in[0])
-				return eachText(rows, func(dst []byte, row int) []byte {
-					for shift := (bits.Len64(x[row]|1) - 1) &^ 7; shift >= 0; shift -= 8 {
-						dst = spell(dst, byte(x[row]>>shift))
-					}
-					return dst
-				}), nil
-			}
-			raw := spelledBytes(in[0], t)
-			if err := checkStringSize(float64(len(raw.Data) * 8 / width)); err != nil {
+			raw, arena := spelledBytes(in[0], t), column.ArenaOf(in...)
+			if err := checkStringSize(float64(len(raw.Data) * digits)); err != nil {
 				return nil, err
 			}
-			return eachText(rows, func(dst []byte, row int) []byte {
-				for _, b := range raw.At(row) {
-					dst = spell(dst, b)
-				}
-				return dst
-			}), nil
+			offsets, data := column.Make[int](arena, rows+1), column.Make[byte](arena, len(raw.Data)*digits)
+			for i := range offsets {
+				offsets[i] = raw.Offsets[i] * digits
+			}
+			spell(data, raw.Data)
+			return column.StringsIn(arena, offsets, data), nil
 		}, nil
 	}
 }
 
-// spelledBytes returns the bytes that hex shows for a type other than a plain integer.
+func spellBinary(dst, src []byte) {
+	for i := range dst {
+		dst[i] = '0' + src[i/8]>>(7-i%8)&1
+	}
+}
+
+// significantBytes returns the bytes of each word from its highest that is not zero, and at least one.
+func significantBytes(arena *column.Arena, words []uint64) *column.Strings {
+	offsets, data, end := column.Make[int](arena, len(words)+1), column.Make[byte](arena, 8*len(words)), 0
+	offsets[0] = 0
+	for row, x := range words {
+		unused := bits.LeadingZeros64(x|1) / 8
+		binary.BigEndian.PutUint64(data[end:], x<<(8*unused))
+		end += 8 - unused
+		offsets[row+1] = end
+	}
+	return column.StringsIn(arena, offsets, data[:end])
+}
+
+// spelledBytes returns the bytes that hex shows.
 func spelledBytes(c column.Column, t *types.Type) *column.Strings {
 	switch {
+	case t.IsInteger() || t.Kind == types.KindDate || t.Kind == types.KindDateTime:
+		return significantBytes(column.ArenaOf(c), convert.Bits(c))
 	case t.Kind == types.KindUUID || t.Kind == types.KindIPv4:
 		return networkBytes(c, t)
 	case t.IsWideInteger():

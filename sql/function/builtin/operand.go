@@ -56,6 +56,11 @@ type ragged struct {
 func (r ragged) span(row int) (from, to int) { return r.offsets[row&r.mask], r.offsets[row&r.mask+1] }
 func (r ragged) length(row int) int          { return r.offsets.Length(row & r.mask) }
 
+// spans returns the rows as parts of the bytes that hold their items.
+func (r ragged) spans(items []byte) column.Spans {
+	return column.Spans{Items: items, Starts: r.offsets[:len(r.offsets)-1], Ends: r.offsets[1:], Mask: r.mask}
+}
+
 // total returns the sum of the lengths of all rows.
 func (r ragged) total(rows int) int {
 	if r.mask == 0 {

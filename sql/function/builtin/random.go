@@ -15,9 +15,9 @@ import (
 
 func randomFunctions() []definition {
 	return []definition{
-		define("rand([ignored])", randomIntegers(types.UInt32), "A random UInt32 for each row. Calls with different arguments are independent.").
+		define("rand([ignored])", randomIntegers[uint32](types.UInt32), "A random UInt32 for each row. Calls with different arguments are independent.").
 			example("rand() % 10 < 10", "1").alias("rand32").anyCase().volatile().exactTypes(),
-		define("rand64([ignored])", randomIntegers(types.UInt64), "A random UInt64 for each row.").
+		define("rand64([ignored])", randomIntegers[uint64](types.UInt64), "A random UInt64 for each row.").
 			example("rand64(1) = rand64(2)", "0").volatile().exactTypes(),
 		define("randCanonical([ignored])", random(types.Float64, rand.Float64), "A random Float64 from 0 up to 1 for each row.").
 			example("randCanonical() < 1", "1").volatile().exactTypes(),
@@ -50,16 +50,18 @@ func random[T column.Number](t *types.Type, next func() T) function.Bind {
 }
 
 // randomIntegers scrambles a counter that starts anywhere, as SplitMix does.
-func randomIntegers(t *types.Type) function.Bind {
+func randomIntegers[T uint32 | uint64](t *types.Type) function.Bind {
 	return returns(t, func(_ []column.Column, rows int) (column.Column, error) {
-		words, next, step := make([]uint64, rows), rand.Uint64(), rand.Uint64()|1
-		for i := range words {
-			words[i], next = next, next+step
+		values, words, next, step := make([]T, rows), make([]uint64, min(rows, len(noWords))), rand.Uint64(), rand.Uint64()|1
+		for run := range slices.Chunk(values, len(noWords)) {
+			words = words[:len(run)]
+			for i := range words {
+				words[i], next = next, next+step
+			}
+			lanes.Mix(words, noWords[:len(run)])
+			lanes.Convert(run, words)
 		}
-		for run := range slices.Chunk(words, len(noWords)) {
-			lanes.Mix(run, noWords[:len(run)])
-		}
-		return convert.Wrap(column.VectorOf(words...), t), nil
+		return column.VectorOf(values...), nil
 	})
 }
 

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"searchd/engine/column"
@@ -16,7 +17,7 @@ func similarityFunctions() []definition {
 		return func(c *comparer, a, b []rune) (uint64, error) { return editDistance(&c.cells, a, b, swaps) }
 	}
 	return []definition{
-		define("editDistance"+pair, comparing(inBytes, types.UInt64, edits(false)), "The fewest insertions, deletions and changes of a byte that turn a into b.").
+		define("editDistance"+pair, returns(types.UInt64, evalEditDistance), "The fewest insertions, deletions and changes of a byte that turn a into b.").
 			example("editDistance('flour', 'flower')", "2").alias("levenshteinDistance").canFail(),
 		define("editDistanceUTF8"+pair, comparing(inCodePoints, types.UInt64, edits(false)), "editDistance in code points.").
 			example("editDistanceUTF8('żal', 'zal')", "1").alias("levenshteinDistanceUTF8").canFail(),
@@ -98,6 +99,50 @@ func editDistance[T comparable](scratch *[]int, a, b []T, swaps bool) (uint64, e
 		}
 	}
 	return uint64(current[len(b)]), nil
+}
+
+func evalEditDistance(in []column.Column, rows int) (_ column.Column, err error) {
+	left, right, arena := textsOf(in[0]), textsOf(in[1]), column.ArenaOf(in...)
+	results := column.Make[uint64](arena, rows)
+	var cells []int
+	var places [256]uint64
+	for row := range results {
+		short, long := left.at(row), right.at(row)
+		if len(short) > len(long) {
+			short, long = long, short
+		}
+		switch {
+		case len(short) == 0:
+			results[row] = uint64(len(long))
+		case len(short) <= 64:
+			results[row] = shortEditDistance(&places, short, long)
+		default:
+			if results[row], err = editDistance(&cells, short, long, false); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return column.VectorIn(arena, results), nil
+}
+
+// shortEditDistance is Myers's method for 1 to 64 bytes: a column of the table is two words, which
+// say where it rises and falls. It takes places empty, and leaves it so.
+func shortEditDistance(places *[256]uint64, short, long []byte) uint64 {
+	for i, b := range short {
+		places[b] |= 1 << (i & 63)
+	}
+	rises, falls := ^uint64(0), uint64(0)
+	for _, b := range long {
+		equal := places[b] | falls
+		same := (equal&rises + rises) ^ rises | equal
+		gains, losses := (falls|^(same|rises))<<1|1, (rises&same)<<1
+		rises, falls = losses|^(same|gains), gains&same
+	}
+	for _, b := range short {
+		places[b] = 0
+	}
+	unused := 64 - len(short)
+	return uint64(len(long) + bits.OnesCount64(rises<<unused) - bits.OnesCount64(falls<<unused))
 }
 
 func (*comparer) mismatches(a, b []rune) (uint64, error) {

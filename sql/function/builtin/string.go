@@ -111,13 +111,13 @@ func evalConcat(in []column.Column, rows int) (column.Column, error) {
 	if err := checkStringSize(float64(size)); err != nil {
 		return nil, err
 	}
-	return eachText(rows, func(dst []byte, row int) []byte {
-		dst = slices.Grow(dst, size-len(dst))
-		for i := range parts {
-			dst = append(dst, parts[i].at(row)...)
-		}
-		return dst
-	}), nil
+	arena := column.ArenaOf(in...)
+	sources := make([]column.Spans, len(parts))
+	for i, part := range parts {
+		sources[i] = part.spans(part.data)
+	}
+	offsets, data := column.JoinSpans(arena, rows, 1, sources)
+	return column.StringsIn(arena, offsets, data), nil
 }
 
 // toTheEnd is the length of a slice that has none given.

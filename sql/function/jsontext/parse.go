@@ -2,6 +2,8 @@ package jsontext
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -92,8 +94,8 @@ func skipKey(b []byte, i int) int {
 
 func skipString(b []byte, i int) int {
 	for i++; i < len(b); i++ {
+		i = skipPlain(b, i)
 		switch c := b[i]; {
-		case c > '"' && c != '\\':
 		case c == '"':
 			return i + 1
 		case c < ' ':
@@ -110,6 +112,18 @@ func skipString(b []byte, i int) int {
 		}
 	}
 	return -1
+}
+
+// skipPlain passes words without a quote, a backslash or a control character. It stops short of the end.
+func skipPlain(b []byte, i int) int {
+	const ones, high = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 < len(b); i += 8 {
+		word := binary.LittleEndian.Uint64(b[i:])
+		if special := ((word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones) | (word - ' '*ones)) &^ word & high; special != 0 {
+			return i + bits.TrailingZeros64(special)/8
+		}
+	}
+	return i
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }

@@ -51,6 +51,14 @@ func (v Value) Kind() Kind {
 
 // integer returns the bits of a number that is an Int64 or a UInt64, or else Double.
 func integer(digits []byte) (Kind, uint64) {
+	const surelyFits = 18
+	if len(digits) <= surelyFits && skipDigits(digits, 0) == len(digits) {
+		var n uint64
+		for _, digit := range digits {
+			n = 10*n + uint64(digit-'0')
+		}
+		return Int64, n
+	}
 	if !bytes.ContainsAny(digits, ".eE") {
 		if n, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
 			return Int64, uint64(n)
