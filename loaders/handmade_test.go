@@ -60,6 +60,10 @@ func TestHandmadeInference(t *testing.T) {
 		}
 	}
 	expect(t, "CSV", handmade(t, ""),
+		"id,v\n1,\"[1,2]\"\n2,\"[1,x]\"\n", `!row 2 (line 3), column v: cannot read "x"`,
+		"id,v\n1,[1 2 ... 9]\n", `!row 1 (line 2), column v: cannot read "..."`,
+		"id,s\n1,[2 hats]\n", "(1,'[2 hats]')",
+		"id,s\n1,caf\xe9\n", `!row 1 (line 2), column s: "caf\xe9" is not UTF-8`,
 		"id,x\n1,2.5\n2,n/a\n", `!row 2 (line 3), column x: cannot read "n/a"`,
 		"id,x\n1,2.5\n2,(0.25)\n", `!row 2 (line 3), column x: cannot read "(0.25)"`)
 	expect(t, "JSONEachRow", handmade(t, ""), `{"d":"03/02/2024"}`, `!row 1, column d: "03/02/2024" may have the day`)

@@ -112,6 +112,7 @@ const (
 	sawString
 	sawObject
 	sawSpoiledNumber
+	sawSpoiledVector
 	sawAmbiguousDate
 
 	sawNumber = sawInteger | sawNegative | sawFloat
@@ -171,6 +172,8 @@ func (g *guess) result(rules Inference) *types.Type {
 		t = types.Float64
 	case rules.handmade && g.saw&sawNumber != 0 && g.only(sawNumber|sawSpoiledNumber):
 		t = types.Float64
+	case rules.handmade && g.only(sawArray|sawSpoiledVector):
+		return types.Array(types.Float64)
 	case rules.handmade && g.saw&sawAmbiguousDate != 0 && g.only(sawDate|sawSeconds|sawFraction|sawAmbiguousDate):
 		t = nanoseconds
 	case g.only(sawDate) && !rules.NoDates:

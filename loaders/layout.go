@@ -300,7 +300,11 @@ func (g *guess) cell(c cell, decimalCommas bool) {
 	case kind != 0:
 		g.saw |= kind
 	case b[0] == '[':
-		if !g.isWhole(text.WithCommas(b)) {
+		switch {
+		case g.isWhole(text.WithCommas(b)):
+		case spoiledVector.Match(b):
+			g.saw |= sawSpoiledVector
+		default:
 			g.saw |= sawString
 		}
 	case (decimalCommas || c.quoted) && markOf(b) != 0 && isLocalNumber(b):

@@ -14,6 +14,8 @@ import (
 var (
 	withPoint = regexp.MustCompile(`^[-+−]?(\d+|[1-9]\d{0,2}([,'’ \x{A0}\x{202F}]\d{3})+)(\.\d+)?([eE][-+]?\d+)?$`)
 	withComma = regexp.MustCompile(`^[-+−]?(\d+|[1-9]\d{0,2}([.'’ \x{A0}\x{202F}]\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+	// spoiledVector starts as a list of numbers, like the [1 2 ... 9] that NumPy prints of a long array.
+	spoiledVector = regexp.MustCompile(`^\[\s*[-+.\d][-+.\deE]*(\s*,|\s+[-+.\d])[^\[\]]*\]$`)
 	// spoiledNumber is what people leave in a column of numbers: a placeholder, an error, or a sign that is not read.
 	spoiledNumber = regexp.MustCompile(`^((?i:n/?a|none|[-–—?])|#[A-Z/0]+[!?]?|\([\d.,]+\)|[\d.,]+(-| ?[%\p{Sc}])|-?\p{Sc} ?-?[\d.,]+|[０-９．，－]+)$`)
 )

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"searchd/engine/column"
 	"searchd/engine/text"
@@ -217,6 +218,9 @@ func (d dialect) cellParser(t *types.Type, h habits) cellParser {
 	return func(dst column.Flat, c cell) error {
 		if isTime && len(c.text) >= len("10000") && c.text[4] != '-' && serialDay.Match(trimCell(c.text)) {
 			return errcode.CannotParseDateTime.Errorf("%s may count seconds from 1970, or days from 1900 as spreadsheets do: write it as YYYY-MM-DD hh:mm:ss", c.text)
+		}
+		if isString && d.handmade && !utf8.Valid(c.text) {
+			return errcode.IncorrectData.Errorf("%s is not UTF-8: save the file in that encoding", text.Excerpt(c.text))
 		}
 		if shortcut != nil {
 			if n := shortcut(dst, c.text); n > 0 && n == len(c.text) {
