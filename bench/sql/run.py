@@ -37,6 +37,7 @@ class Timing:
     wall: float
     cpu: float
     memory: float
+    mapped: float  # the part of memory that is files, which the kernel can drop
     answer: bytes = b""
     error: str = ""
 
@@ -113,9 +114,9 @@ def _time(database: Database, query: Query, peer: str, repeats: int) -> Timing:
             wall = min(wall, time.perf_counter() - start)
             cpu = min(cpu, time.clock_gettime(cpu_clock) - cpu_start)
     except (HTTPError, RuntimeError) as error:
-        return Timing(math.nan, math.nan, math.nan, error=str(error))
-    (peak,) = re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())
-    return Timing(wall, cpu, int(peak) * 1024, answer)
+        return Timing(math.nan, math.nan, math.nan, math.nan, error=str(error))
+    peak, mapped = re.findall(r"(?:VmHWM|RssFile):\s*(\d+)", (process / "status").read_text())
+    return Timing(wall, cpu, int(peak) * 1024, int(mapped) * 1024, answer)
 
 
 def _print_table(queries: Sequence[Query], runs: dict[str, Run]) -> None:
@@ -129,6 +130,7 @@ def _print_table(queries: Sequence[Query], runs: dict[str, Run]) -> None:
         add(f"{engine} ms", [timing.wall * 1e3 for timing in run.timings], 1)
         add("CPU ms", [timing.cpu * 1e3 for timing in run.timings], 1)
         add("peak MB", [timing.memory / 1e6 for timing in run.timings], 0)
+        add("less files", [max(t.memory - t.mapped, 1e6) / 1e6 for t in run.timings], 0)
         if engine != OURS:
             pairs = list(zip(run.timings, runs[OURS].timings, strict=True))
             add("ratio", [theirs.wall / ours.wall for theirs, ours in pairs], 2)
