@@ -39,6 +39,7 @@ func Serve(ctx context.Context, listener net.Listener, db *sql.Engine, o Options
 	s := &service{db: db, gate: &gate{guard: o.Guard}, maxBodySize: o.MaxBodySize}
 	options := []grpc.ServerOption{
 		grpc.InTapHandle(s.admit), grpc.WaitForHandlers(true), grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.UnaryInterceptor(guardUnary), grpc.StreamInterceptor(guardStream),
 		grpc.MaxRecvMsgSize(flightdata.MaxMessageBytes), grpc.WriteBufferSize(flightdata.SocketBatchBytes),
 	}
 	if o.TLS != nil {
@@ -64,7 +65,8 @@ var statuses = map[errcode.Code]codes.Code{
 	errcode.AccessDenied: codes.PermissionDenied, errcode.Readonly: codes.PermissionDenied,
 	errcode.UnknownTable: codes.NotFound, errcode.UnknownDatabase: codes.NotFound,
 	errcode.NotImplemented: codes.Unimplemented, errcode.TimeoutExceeded: codes.DeadlineExceeded,
-	errcode.QueryWasCancelled: codes.Canceled, errcode.Unknown: codes.Internal,
+	errcode.QueryWasCancelled: codes.Canceled, errcode.Unknown: codes.Internal, errcode.LogicalError: codes.Internal,
+	errcode.TooManySimultaneousQueries: codes.Unavailable, errcode.TooManyParts: codes.Unavailable,
 }
 
 func statusOf(err error) error {
