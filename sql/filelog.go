@@ -46,7 +46,7 @@ func (r *run) createFileLog(name engine.Name, s *ast.CreateTable, mode engine.Cr
 	if err != nil {
 		return err
 	}
-	schema.Settings, schema.Detached = map[string]string{}, detachedPrefix+rand.Text()
+	schema.Settings = map[string]string{}
 	for setting, value := range optionsOf(s.TableSettings) {
 		if setting != errorMode || value != "default" && value != "stream" {
 			return errcode.BadArguments.Errorf("the one setting of FileLog is %s, which is 'default' or 'stream'", errorMode)
@@ -84,7 +84,11 @@ type claim struct {
 
 // claimRecords returns the statement's claim on a FileLog, which Execute settles.
 func (r *run) claimRecords(t *engine.TableView, log *filelog.Log) (*claim, error) {
-	e, offsets := r.session.engine, engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}
+	e := r.session.engine
+	offsets, err := r.offsetsTable(t)
+	if err != nil {
+		return nil, err
+	}
 	r.shared.Lock()
 	defer r.shared.Unlock()
 	for _, c := range r.shared.claims {
@@ -106,6 +110,18 @@ func (r *run) claimRecords(t *engine.TableView, log *filelog.Log) (*claim, error
 	}
 	r.shared.claims = append(r.shared.claims, c)
 	return c, nil
+}
+
+// offsetsTable names the table of a FileLog's offsets. One that is new, or was restored without them, gets a name now.
+func (r *run) offsetsTable(t *engine.TableView) (name engine.Name, err error) {
+	if name = (engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}); name.Table == "" {
+		err = r.db.Alter(r.ctx, t.Name, func(schema *engine.Schema) error {
+			name.Table = cmp.Or(schema.Detached, detachedPrefix+rand.Text())
+			schema.Detached = name.Table
+			return nil
+		})
+	}
+	return name, err
 }
 
 func (r *run) storedOffsets(table engine.Name) (filelog.Offsets, error) {

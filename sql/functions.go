@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -244,7 +243,7 @@ func (o outside) UserFunctions() map[string]string {
 		f, _ := readFunction(definition) // a call reports it
 		statements[name] = parser.MaskSecrets(string(f.Statement))
 	}
-	for name := range maps.Keys(o.session.engine.functions.configured) {
+	for name := range o.session.engine.functions.configured {
 		statements[name] = ""
 	}
 	return statements

@@ -1,5 +1,5 @@
 -- Embeds a text with all-MiniLM-L6-v2, as the demo's vectors were. It needs the Python driver, and:
--- pip install onnxruntime tokenizers huggingface_hub
+-- pip install onnxruntime 'tokenizers<1' huggingface_hub
 CREATE OR REPLACE FUNCTION embed ARGUMENTS (text String) RETURNS Array(Float32)
 ENGINE = Python(deterministic = 1, timeout = 60) AS $$
 import os
