@@ -64,7 +64,7 @@ class Pair:
     def _compare(self, sql: str, their_sql: str, ordered: bool) -> Outcome:
         try:
             theirs = _rows(self.theirs.execute(their_sql), ordered)
-        except RuntimeError as error:
+        except (RuntimeError, UnicodeDecodeError) as error:  # a message may quote any bytes
             self.theirs.execute("SELECT 1")  # rows sent before the error would join the next answer
             return Outcome(Verdict.INVALID, theirs=str(error))
         path = f"/?max_execution_time={SECONDS}"
