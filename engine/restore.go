@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"searchd/engine/part"
@@ -75,7 +76,8 @@ func (d *draft) restore(b *Backup, tables []*TableView) error {
 		}
 	}
 	for i, t := range tables {
-		if err := d.restoreTable(t, len(b.Tables[i].Parts) > 0 || t.Schema.Detached != ""); err != nil {
+		isOwned := func(other *TableView) bool { return other.Name == Name{HiddenDatabase, t.Schema.Detached} }
+		if err := d.restoreTable(t, len(b.Tables[i].Parts) > 0 || t.Schema.Detached != "" && slices.ContainsFunc(tables, isOwned)); err != nil {
 			return err
 		}
 	}

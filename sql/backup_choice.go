@@ -105,10 +105,12 @@ func (c *backupChoice) addTable(name, as engine.Name) error {
 	t.Name, t.Schema = as, t.Schema.Clone()
 	c.follow(t.Schema)
 	detached := c.tables[engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}]
-	if t.Schema.Detached = ""; c.StructureOnly {
+	if t.Schema.Detached != "" { // a FileLog needs the name even before it has offsets to keep there
+		t.Schema.Detached = detachedPrefix + rand.Text()
+	}
+	if c.StructureOnly {
 		t.Parts = nil
 	} else if len(detached.Parts) > 0 {
-		t.Schema.Detached = detachedPrefix + rand.Text()
 		detached.Name.Table = t.Schema.Detached
 		c.chosen.Tables = append(c.chosen.Tables, detached)
 	}
