@@ -204,13 +204,13 @@ func (r *run) checkConsumer(log engine.Name) error {
 		case r.settings.Readonly != 0:
 			return errcode.Readonly.Errorf("reading %s consumes its records, which is not allowed in readonly mode", log)
 		case len(r.snapshot.FedBy(log)) > 0:
-			return QueryNotAllowed.Errorf("the records of %s go to its materialized views", log)
+			return errcode.QueryNotAllowed.Errorf("the records of %s go to its materialized views", log)
 		case !r.settings.DirectSelect:
-			return QueryNotAllowed.Errorf("reading %s consumes its records; set stream_like_engine_allow_direct_select = 1 to allow that", log)
+			return errcode.QueryNotAllowed.Errorf("reading %s consumes its records; set stream_like_engine_allow_direct_select = 1 to allow that", log)
 		}
 		return nil
 	}
-	return QueryNotAllowed.Errorf("only a SELECT or its own materialized views may read %s", log)
+	return errcode.QueryNotAllowed.Errorf("only a SELECT or its own materialized views may read %s", log)
 }
 
 // delivery is the statement that passes one batch of a FileLog to its materialized views.

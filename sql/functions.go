@@ -73,7 +73,7 @@ func newFunctions(c udf.Config, folder string) (*functions, error) {
 
 func (all *functions) checkName(name string) error {
 	if binder.IsBuiltInFunction(name) || all.configured[name] != nil {
-		return udf.FunctionAlreadyExists.Errorf("%s is a built-in or configured function", name)
+		return errcode.FunctionAlreadyExists.Errorf("%s is a built-in or configured function", name)
 	}
 	return nil
 }
@@ -177,7 +177,7 @@ func (r *run) createFunction(s *ast.CreateFunction) error {
 		case old != "" && s.IfNotExists:
 			return nil
 		case old != "" && !s.OrReplace:
-			return udf.FunctionAlreadyExists.Errorf("function %s already exists", s.Name)
+			return errcode.FunctionAlreadyExists.Errorf("function %s already exists", s.Name)
 		}
 		plain := *s
 		plain.OrReplace, plain.IfNotExists, plain.Output = false, false, ast.Output{}

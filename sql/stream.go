@@ -18,9 +18,6 @@ import (
 // streamInterval is how often a stream looks for a new version of its table.
 const streamInterval = 20 * time.Millisecond
 
-// QueryNotAllowed is the class of error of a read that would not end, or would consume records, unasked.
-var QueryNotAllowed = errcode.Code{Number: 620, Name: "QUERY_NOT_ALLOWED"}
-
 // Flusher is an Output that holds rows back. Flush is called after each block of a stream.
 type Flusher interface{ Flush() }
 
@@ -41,7 +38,7 @@ type tableStream struct {
 func (o outside) Stream(t *engine.TableView, clause *ast.Stream) (*binder.External, error) {
 	switch {
 	case !o.settings.StreamingQueries:
-		return nil, QueryNotAllowed.Errorf("a query with STREAM does not end by itself; set enable_streaming_queries = 1 to allow it")
+		return nil, errcode.QueryNotAllowed.Errorf("a query with STREAM does not end by itself; set enable_streaming_queries = 1 to allow it")
 	case !t.Schema.HasRows() || binder.Folds(t.Schema):
 		return nil, errcode.NotImplemented.Errorf("STREAM is not supported by the engine of table %s", t.Name)
 	}

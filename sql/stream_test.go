@@ -25,7 +25,7 @@ func TestAStreamFollowsInserts(t *testing.T) {
 	e := open(t, vfs.NewMem(), sql.Options{})
 	s, writer := e.NewSession("default"), e.NewSession("default")
 	run(t, s, "CREATE TABLE t (n UInt8) ORDER BY n", "INSERT INTO t VALUES (9)")
-	expectError(t, s, "SELECT n FROM t STREAM", sql.QueryNotAllowed)
+	expectError(t, s, "SELECT n FROM t STREAM", errcode.QueryNotAllowed)
 	run(t, s, "SET enable_streaming_queries = 1, max_execution_time = 20")
 	expectError(t, s, "SELECT count() FROM t STREAM", errcode.NotImplemented)
 	expectError(t, s, "INSERT INTO t SELECT n FROM t STREAM", errcode.NotImplemented)
@@ -117,7 +117,7 @@ func TestFileLogDeliversEachRecordOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	eventually(t, s, stored, "[(1,0),(2,3),(4,0),(5,0),(6,2),(30,5)]")
-	expectError(t, s, "SELECT * FROM log SETTINGS stream_like_engine_allow_direct_select = 1", sql.QueryNotAllowed)
+	expectError(t, s, "SELECT * FROM log SETTINGS stream_like_engine_allow_direct_select = 1", errcode.QueryNotAllowed)
 }
 
 func TestSelectingFromAFileLog(t *testing.T) {
@@ -127,7 +127,7 @@ func TestSelectingFromAFileLog(t *testing.T) {
 	const create = "CREATE OR REPLACE TABLE log (n UInt32) ENGINE = FileLog('a.log', 'JSONEachRow')"
 	expectError(t, s, strings.Replace(create, "a.log", "../a.log", 1), errcode.AccessDenied)
 	run(t, s, create+" SETTINGS handle_error_mode = 'stream'")
-	expectError(t, s, "SELECT * FROM log", sql.QueryNotAllowed)
+	expectError(t, s, "SELECT * FROM log", errcode.QueryNotAllowed)
 	run(t, s, "SET stream_like_engine_allow_direct_select = 1")
 	expectError(t, s, "SELECT * FROM log SETTINGS readonly = 2", errcode.Readonly)
 	expectError(t, s, "SELECT throwIf(n = 2) FROM log", errcode.FunctionThrowIfValueIsNonZero)

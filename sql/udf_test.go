@@ -66,13 +66,13 @@ func TestAProgramFailsOnlyItsQuery(t *testing.T) {
 		hasty := echo
 		hasty.Name, hasty.Timeout = "hasty", 50*time.Millisecond
 		s, _ := restartable(t, sql.Options{Folder: t.TempDir(), UDF: udf.Config{Functions: []udf.Function{echo, hasty}}})
-		expectError(t, s, "SELECT echo('crash')", udf.ProgramFailed)
+		expectError(t, s, "SELECT echo('crash')", errcode.ProgramFailed)
 		expectError(t, s, "SELECT hasty('hang')", errcode.TimeoutExceeded)
 		expectError(t, s, "SELECT echo('hang') SETTINGS max_execution_time = 0.1", errcode.TimeoutExceeded)
 		expect(t, s, "SELECT countIf(echo(number) = toString(number)) FROM numbers(20000)", "20000")
 		expect(t, s, `SELECT groupArray(ifNull(echo(x), 'null')) FROM (SELECT arrayJoin(['a\tb\n', NULL, '', 's', '']) AS x)`, `['a\tb\n','null','','s','']`)
 		expect(t, s, `SELECT echo('result'), echo('') = ''`, "result\t1")
-		expectError(t, s, "DROP FUNCTION echo", udf.FunctionAlreadyExists)
+		expectError(t, s, "DROP FUNCTION echo", errcode.FunctionAlreadyExists)
 	}
 }
 
@@ -82,7 +82,7 @@ func TestFunctionsSurviveARestart(t *testing.T) {
 	s, restart := restartable(t, o)
 	const create = "CREATE OR REPLACE FUNCTION shout ARGUMENTS (s String) RETURNS String ENGINE = Suffix() AS "
 	run(t, s, create+"'?'", create+"'!'", "CREATE FUNCTION loud AS s -> shout(upper(s))")
-	expectError(t, s, create+"''", udf.ProgramFailed)
+	expectError(t, s, create+"''", errcode.ProgramFailed)
 	expectError(t, s, strings.Replace(create, "()", "(speed = 1)", 1)+"'.'", errcode.BadArguments)
 
 	expectError(t, restart(sql.Options{Folder: o.Folder}), "SELECT loud('a')", errcode.BadArguments)

@@ -86,6 +86,9 @@ var (
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
 	InvalidWithFillExpression              = Code{475, "INVALID_WITH_FILL_EXPRESSION"}
 	DecimalOverflow                        = Code{407, "DECIMAL_OVERFLOW"}
+	ProgramFailed                          = Code{302, "CHILD_WAS_NOT_EXITED_NORMALLY"}
+	FunctionAlreadyExists                  = Code{609, "FUNCTION_ALREADY_EXISTS"}
+	QueryNotAllowed                        = Code{620, "QUERY_NOT_ALLOWED"}
 	UnknownJoin                            = Code{418, "UNKNOWN_JOIN"}
 	CannotUpdateColumn                     = Code{420, "CANNOT_UPDATE_COLUMN"}
 	UnknownCodec                           = Code{432, "UNKNOWN_CODEC"}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"searchd/internal/errcode"
+	"searchd/internal/userfiles"
 )
 
 // unfinished starts the name of a file that is being written, which listings leave out.
@@ -50,13 +51,7 @@ func (l Local) within(name string, use func(in folder, name string) error) error
 	if name = filepath.Clean(name); l.Root == "" {
 		return fileError(use(anywhere{}, name))
 	}
-	if root, err := filepath.Abs(l.Root); err == nil && filepath.IsAbs(name) {
-		name, _ = filepath.Rel(root, name)
-	}
-	if !filepath.IsLocal(name) {
-		return errcode.AccessDenied.Errorf("a query may only use the files in the server's folder %s", filepath.Base(l.Root))
-	}
-	root, err := os.OpenRoot(l.Root)
+	root, name, err := userfiles.Open(l.Root, name)
 	if err != nil {
 		return fileError(err)
 	}

@@ -7,14 +7,6 @@ package udf
 import (
 	"errors"
 	"time"
-
-	"searchd/internal/errcode"
-)
-
-// The classes of error that only user-defined functions have.
-var (
-	ProgramFailed         = errcode.Code{Number: 302, Name: "CHILD_WAS_NOT_EXITED_NORMALLY"}
-	FunctionAlreadyExists = errcode.Code{Number: 609, Name: "FUNCTION_ALREADY_EXISTS"}
 )
 
 // Config is the programs that the operator allows.

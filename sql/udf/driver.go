@@ -58,7 +58,7 @@ func (d Driver) Build(ctx context.Context, folder string, o Order) (p Program, e
 	}
 	if err != nil {
 		_ = os.RemoveAll(folder)
-		return p, ProgramFailed.Errorf("the driver %s cannot build %s: %w", d.Name, o.Name, err)
+		return p, errcode.ProgramFailed.Errorf("the driver %s cannot build %s: %w", d.Name, o.Name, err)
 	}
 	return p, nil
 }

@@ -79,7 +79,7 @@ func (r *Runner) Call(ctx context.Context, arguments column.Block) (result colum
 		}()
 		if w == nil {
 			if w, err = r.startWorker(); err != nil {
-				return nil, ProgramFailed.Errorf("%w", err)
+				return nil, errcode.ProgramFailed.Errorf("%w", err)
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (r *Runner) Call(ctx context.Context, arguments column.Block) (result colum
 	case err != nil:
 		return nil, errcode.Of(err).Errorf("the program's answer: %w", err)
 	case answer.Rows != arguments.Rows:
-		return nil, ProgramFailed.Errorf("the program printed %d rows for %d", answer.Rows, arguments.Rows)
+		return nil, errcode.ProgramFailed.Errorf("the program printed %d rows for %d", answer.Rows, arguments.Rows)
 	}
 	return answer.Columns[0], nil
 }
@@ -111,7 +111,7 @@ func (r *Runner) exchange(ctx context.Context, w *worker, input []byte, rows int
 		output, err = newProcess(ctx, r.program.Command, r.program.Env, r.folder).output(input)
 	}
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), ProgramFailed.Errorf("%w", err))
+		return nil, cmp.Or(context.Cause(ctx), errcode.ProgramFailed.Errorf("%w", err))
 	}
 	return output, nil
 }
