@@ -36,16 +36,16 @@ func sumNibbleLookupsNEON(sums []float32, plane []byte, pitch int, tables []byte
 func sumByteLookupsNEON(sums []float32, codes []byte, pitch int, tables []byte)
 
 //go:noescape
-func nibbleDotsNEON(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+func nibbleDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
-func nibbleDotsDotProd(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+func nibbleDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
-func byteDotsNEON(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+func byteDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
-func byteDotsDotProd(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
+func byteDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
 func siftNEON(kept []uint16, rows *Estimates, s *Sieve)

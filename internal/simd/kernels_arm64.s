@@ -1969,17 +1969,17 @@ loop2:
 	BGT loop1
 	RET
 
-// func nibbleDotsNEON(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
-TEXT ·nibbleDotsNEON(SB), NOSPLIT, $0-112
-	MOVD query_len+96(FP), R0
+// func nibbleDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+TEXT ·nibbleDotsNEON(SB), NOSPLIT, $0-128
+	MOVD query_len+112(FP), R0
 	VMOVI $15, V0.B16
 	LSR $1, R0
 	MOVD dots_base+0(FP), R1
 	MOVD records_base+24(FP), R2
 	MOVD pitch+48(FP), R3
 	MOVD ZR, R4
-	MOVD ahead_base+64(FP), R5
-	MOVD ahead_len+72(FP), R6
+	MOVD ahead_base+80(FP), R5
+	MOVD ahead_len+88(FP), R6
 	MOVD rows_base+56(FP), R7
 	MOVD rows_len+64(FP), R8
 	CBZ R8, rest
@@ -2007,8 +2007,8 @@ asked:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD query_base+88(FP), R10
-	MOVD query_base+88(FP), R11
+	MOVD query_base+104(FP), R10
+	MOVD query_base+104(FP), R11
 	ADD R0, R11
 	MOVD R0, R12
 loop3:
@@ -2092,17 +2092,17 @@ loop4:
 done:
 	RET
 
-// func nibbleDotsDotProd(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
-TEXT ·nibbleDotsDotProd(SB), NOSPLIT, $0-112
-	MOVD query_len+96(FP), R0
+// func nibbleDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+TEXT ·nibbleDotsDotProd(SB), NOSPLIT, $0-128
+	MOVD query_len+112(FP), R0
 	VMOVI $15, V0.B16
 	LSR $1, R0
 	MOVD dots_base+0(FP), R1
 	MOVD records_base+24(FP), R2
 	MOVD pitch+48(FP), R3
 	MOVD ZR, R4
-	MOVD ahead_base+64(FP), R5
-	MOVD ahead_len+72(FP), R6
+	MOVD ahead_base+80(FP), R5
+	MOVD ahead_len+88(FP), R6
 	MOVD rows_base+56(FP), R7
 	MOVD rows_len+64(FP), R8
 	CBZ R8, rest
@@ -2130,8 +2130,8 @@ asked:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD query_base+88(FP), R10
-	MOVD query_base+88(FP), R11
+	MOVD query_base+104(FP), R10
+	MOVD query_base+104(FP), R11
 	ADD R0, R11
 	MOVD R0, R12
 loop3:
@@ -2191,15 +2191,15 @@ loop4:
 done:
 	RET
 
-// func byteDotsNEON(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
-TEXT ·byteDotsNEON(SB), NOSPLIT, $0-112
+// func byteDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+TEXT ·byteDotsNEON(SB), NOSPLIT, $0-128
 	VMOVI $128, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD query_base+88(FP), R0
-	MOVD query_len+96(FP), R1
+	MOVD query_base+104(FP), R0
+	MOVD query_len+112(FP), R1
 loop1:
 	FLDPQ 0(R0), (F5, F6)
 	FLDPQ 32(R0), (F7, F8)
@@ -2229,8 +2229,8 @@ loop1:
 	MOVD records_base+24(FP), R3
 	MOVD pitch+48(FP), R4
 	MOVD ZR, R5
-	MOVD ahead_base+64(FP), R6
-	MOVD ahead_len+72(FP), R7
+	MOVD ahead_base+80(FP), R6
+	MOVD ahead_len+88(FP), R7
 	MOVD rows_base+56(FP), R8
 	MOVD rows_len+64(FP), R9
 	CBZ R9, rest
@@ -2254,8 +2254,8 @@ asked:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD query_base+88(FP), R11
-	MOVD query_len+96(FP), R12
+	MOVD query_base+104(FP), R11
+	MOVD query_len+112(FP), R12
 loop4:
 	FLDPQ 0(R11), (F6, F7)
 	FLDPQ 32(R11), (F8, F9)
@@ -2311,15 +2311,15 @@ loop5:
 done:
 	RET
 
-// func byteDotsDotProd(dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8)
-TEXT ·byteDotsDotProd(SB), NOSPLIT, $0-112
+// func byteDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
+TEXT ·byteDotsDotProd(SB), NOSPLIT, $0-128
 	VMOVI $128, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD query_base+88(FP), R0
-	MOVD query_len+96(FP), R1
+	MOVD query_base+104(FP), R0
+	MOVD query_len+112(FP), R1
 loop1:
 	FLDPQ 0(R0), (F5, F6)
 	FLDPQ 32(R0), (F7, F8)
@@ -2337,8 +2337,8 @@ loop1:
 	MOVD records_base+24(FP), R3
 	MOVD pitch+48(FP), R4
 	MOVD ZR, R5
-	MOVD ahead_base+64(FP), R6
-	MOVD ahead_len+72(FP), R7
+	MOVD ahead_base+80(FP), R6
+	MOVD ahead_len+88(FP), R7
 	MOVD rows_base+56(FP), R8
 	MOVD rows_len+64(FP), R9
 	CBZ R9, rest
@@ -2362,8 +2362,8 @@ asked:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD query_base+88(FP), R11
-	MOVD query_len+96(FP), R12
+	MOVD query_base+104(FP), R11
+	MOVD query_len+112(FP), R12
 loop4:
 	FLDPQ 0(R11), (F6, F7)
 	FLDPQ 32(R11), (F8, F9)

@@ -20,7 +20,7 @@ func Open(folder, path string) (_ *os.Root, relative string, err error) {
 		relative, err = filepath.Rel(folder, path)
 	}
 	if err != nil || !filepath.IsLocal(relative) {
-		return nil, "", errcode.AccessDenied.Errorf("the path %s is outside the folder user_files", path)
+		return nil, "", errcode.AccessDenied.Errorf("the path %s is outside the server's folder %s", path, filepath.Base(folder))
 	}
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return nil, "", err

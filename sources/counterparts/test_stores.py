@@ -169,7 +169,7 @@ def test_own_process_uses_its_environment(sql, s3, bucket, azure, tmp_path):
         pq.write_table(table, f"bucket/load/{name}.parquet", filesystem=bucket)
     keys = {"AWS_ENDPOINT_URL": s3, "AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET}
     loaded = sql.command("load", "loaded", "s3://bucket/load/*.parquet", **keys)
-    assert loaded == "bucket/load/a.parquet: 2 rows\nbucket/load/b.parquet: 2 rows"
+    assert loaded.splitlines()[1:] == [f"bucket/load/{name}.parquet: 2 rows" for name in "ab"]
     blob = (
         f"url('abfss://box@{ACCOUNT}.dfs.core.windows.net/own.csv', '{ACCOUNT}', '{ACCOUNT_KEY}')"
     )

@@ -1,6 +1,6 @@
 package main
 
-const recordParameters = "dots []float32, records []byte, pitch int, rows, ahead []uint32, query []int8"
+const recordParameters = "dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8"
 
 // addDot adds the products of the signed bytes of a and b to the words of sum.
 type addDot func(sum, a, b vector)
