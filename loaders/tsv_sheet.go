@@ -87,7 +87,8 @@ func quotedSheetCell(b []byte, final bool, q quoting) (cell, int, error) {
 
 // hasStrayBackslash reports whether a cell has a backslash that no writer of escapes would leave.
 func hasStrayBackslash(c cell) bool {
-	for rest, found := c.text, true; ; rest = rest[1:] {
+	var found bool
+	for rest := c.text; ; rest = rest[1:] {
 		if _, rest, found = bytes.Cut(rest, []byte{'\\'}); !found {
 			return false
 		}
