@@ -95,7 +95,9 @@ func (j *joiner) probe(t *task, m *matcher, b column.Block, push pusher) error {
 			case j.firstOnly && certain:
 				matches, match = append(matches, match), noRow
 			case m.table != nil:
-				matches, match = append(matches, match), m.table.After(match)
+				for matches, match = m.table.AppendChain(matches, match, most); len(rows) < len(matches); {
+					rows = append(rows, uint32(row))
+				}
 			default:
 				matches, match = append(matches, match), m.advance(row, match)
 			}

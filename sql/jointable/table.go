@@ -135,6 +135,17 @@ func (t *Table) After(row uint32) uint32 {
 	return t.next[row]
 }
 
+// AppendChain appends a row that was found and those after it, until there are most. It also returns the next, or None.
+func (t *Table) AppendChain(rows []uint32, row uint32, most int) ([]uint32, uint32) {
+	for ; row != None && len(rows) < most; row = t.After(row) {
+		// Rows of one key often lie together, and a branch on that does not wait for each link to load.
+		for rows = append(rows, row); len(rows) < most && t.After(row) == row+1; rows = append(rows, row) {
+			row++
+		}
+	}
+	return rows, row
+}
+
 // Finder is the scratch memory of one goroutine that searches a Table. The zero value is ready.
 type Finder struct {
 	words, hashes []uint64

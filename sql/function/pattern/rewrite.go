@@ -132,6 +132,9 @@ func (w *Rewriter) match(b *batch) {
 
 // retry searches each row that failed after a guess.
 func (w *Rewriter) retry(b *batch) {
+	if !slices.ContainsFunc(w.moves, func(m move) bool { return m.optional }) {
+		return
+	}
 	m := w.regexp.NewMatch()
 	for row, end := range b.starts[1:] {
 		if start := b.starts[row]; min(b.failed[row], b.guessed[row]) != 0 && w.regexp.Find(b.data[start:end], 0, m) {
@@ -185,24 +188,35 @@ func (b *batch) measure(c wordClass, belongs *[256]bool) {
 	data, ends := b.data, b.starts[1:]
 	at, lengths, inside := b.at[:len(ends)], b.lengths[:len(ends)], b.inside[:len(ends)]
 	clear(inside)
-	for _, r := range c.ranges {
+	var first [2]uint64 // most classes are one range, which needs no pass of its own
+	for i, r := range c.ranges {
+		if i == 0 {
+			first = r
+			continue
+		}
 		for row, from := range at {
-			word := binary.LittleEndian.Uint64(data[from:from+wordPair]) &^ highBits
-			next := binary.LittleEndian.Uint64(data[from+8:from+wordPair]) &^ highBits
-			inside[row][0] |= (word + r[0]) &^ (word + r[1])
-			inside[row][1] |= (next + r[0]) &^ (next + r[1])
+			pair := data[from : from+wordPair]
+			inside[row][0] |= inRange(binary.LittleEndian.Uint64(pair), r)
+			inside[row][1] |= inRange(binary.LittleEndian.Uint64(pair[8:]), r)
 		}
 	}
 	for row, from := range at {
 		pair := data[from : from+wordPair]
 		word, next := binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[8:])
-		length := bits.TrailingZeros64(highBits&^(inside[row][0]&^word|word&c.wide)) >> 3
-		length += length >> 3 * (bits.TrailingZeros64(highBits&^(inside[row][1]&^next|next&c.wide)) >> 3)
+		low, high := inside[row][0]|inRange(word, first), inside[row][1]|inRange(next, first)
+		length := bits.TrailingZeros64(highBits&^(low&^word|word&c.wide)) >> 3
+		length += length >> 3 * (bits.TrailingZeros64(highBits&^(high&^next|next&c.wide)) >> 3)
 		for length >= wordPair && from+length < ends[row] && belongs[data[from+length]] {
 			length++
 		}
 		lengths[row] = length
 	}
+}
+
+// inRange sets the high bit of each byte whose other bits are in a wordClass's range.
+func inRange(word uint64, r [2]uint64) uint64 {
+	word &^= highBits
+	return (word + r[0]) &^ (word + r[1])
 }
 
 // spans returns where a group lies in each row.

@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 PIECE_BYTES = 1 << 20
+VECTOR = pa.list_(pa.float32())
 
 
 class ArrowStream(Protocol):
@@ -95,15 +96,12 @@ def _frame_batches(frame: Any) -> pa.RecordBatchReader:
     rest = pa.Table.from_pandas(frame.drop(columns=list(vectors)), preserve_index=False)
     if not vectors:
         return rest.to_reader()
-    kind = pa.list_(pa.float32())
-    schema = pa.schema([*rest.schema, *((str(name), kind) for name in vectors)])
+    schema = pa.schema([*rest.schema, *((str(name), VECTOR) for name in vectors)])
     step = 1 + PIECE_BYTES // (1 + sum(values[0].nbytes for values in vectors.values()))
 
     def batches() -> Iterator[pa.RecordBatch]:
         for start in range(0, len(frame), step):
-            lists = [
-                pa.array(v[start : start + step], kind, from_pandas=True) for v in vectors.values()
-            ]
+            lists = [_lists(values[start : start + step].tolist()) for values in vectors.values()]
             yield from pa.table(
                 [*rest.slice(start, step).columns, *lists], schema=schema
             ).to_batches()
@@ -111,8 +109,16 @@ def _frame_batches(frame: Any) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(schema, batches())
 
 
+def _lists(rows: list[Any]) -> Any:
+    """Copies whole vectors where it can; pyarrow would append their elements one by one."""
+    if not all(map(_is_float32_vector, rows)):
+        return pa.array(rows, VECTOR, from_pandas=True)
+    offsets = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return pa.ListArray.from_arrays(offsets, np.concatenate(rows))
+
+
 def _is_float32_vector(value: object) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype == np.float32
+    return isinstance(value, np.ndarray) and value.dtype == np.float32 and value.ndim == 1
 
 
 def _column(values: Any) -> Any:
