@@ -220,6 +220,23 @@ func insert(entries []entry, e entry) []entry {
 	return entries
 }
 
+// meetsAllowed takes a few steps, and reports whether the allowed rows there are at least half as dense as
+// their share of all. It so spares a long walk whose end passedOver would refuse.
+func (w *walker) meetsAllowed(share float64) bool {
+	const expected = 24 // allowed rows, which is enough to tell half as many from chance
+	start, sampled := w.ranked(), max(int(expected/share), 200)
+	for w.ranked() < start+sampled && w.next() < w.horizon {
+		w.step()
+	}
+	met := 0
+	for _, row := range w.trail[start:] {
+		if w.allowed.Has(row) {
+			met++
+		}
+	}
+	return float64(met) >= share*float64(w.ranked()-start)/2
+}
+
 // passedOver returns how many rows that are not allowed lie nearer than the k-th that is.
 func (w *walker) passedOver() (n int) {
 	for _, e := range w.expanded {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -18,7 +19,10 @@ import (
 	"searchd/internal/errcode"
 )
 
-const cleanupTimeout = 10 * time.Second
+const (
+	cleanupTimeout = 10 * time.Second
+	chunkBytes     = 512 << 10
+)
 
 // Load says what to do with files.
 type Load struct {
@@ -127,6 +131,8 @@ func (c Client) upload(ctx context.Context, l Load, f *file, into collection.Inf
 		defer progress.Close()
 		body = io.TeeReader(body, progress)
 	}
+	// Hiding the body's WriteTo makes the chunks as large as this buffer.
+	body = bufio.NewReaderSize(struct{ io.Reader }{body}, chunkBytes)
 	_, err = c.call(ctx, http.MethodPost, collectionPath(l.Collection)+"/documents?"+query.Encode(), f.format.MediaTypes[0], body, &written)
 	return written, err
 }

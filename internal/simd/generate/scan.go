@@ -24,7 +24,7 @@ type scanner struct {
 }
 
 func (u *unit) scan(name string, planes int) {
-	const prefetchAhead = 1024
+	prefetchAhead := 16384 / planes // the same bytes are on their way, however many planes share them
 	u.function(name, "func(dots, norms []float32, planes [][]byte, query ScanQuery, table *CodeTable)", func() {
 		s := &scanner{unit: u, planes: planes, table: scalar("table"), masks: map[int]Op{}}
 		chains := 1
