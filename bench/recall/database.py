@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 
 from exact import Vectors
@@ -49,6 +50,9 @@ class Database(ABC):
         with parquet.open("rb") as file:  # so that neither engine waits for the disk
             while file.read(1 << 20):
                 pass
+        # A virtual machine pays dearly for memory that it has not touched of late, and the second
+        # engine would find what the first has just freed. So each starts with enough of that.
+        np.ones(3 * parquet.stat().st_size, np.uint8)
         seconds, peak = timed(lambda: peak_growth(lambda: self.load(PLAIN, parquet)))
         return Result(case="Parquet load", build_s=seconds, memory_bytes=peak)
 
