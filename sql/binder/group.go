@@ -39,12 +39,17 @@ func (s *scope) resolveAggregate(f *aggregate.Function, c *ast.Call) (bound *agg
 	if !allConst(params) {
 		return nil, nil, nil, errcode.BadArguments.Errorf("the parameters of the aggregate function %s must be constants", c.Name)
 	}
+	distinct := c.Distinct
+	if name := s.settings.CountDistinct; name != "uniqExact" && (f.Name == "count" && distinct || f.Name == "countDistinct") {
+		f, _ = aggregate.Lookup(name)
+		distinct = false
+	}
 	if s.settings.AggregatesNullForEmpty && !f.NeverNull && !strings.HasSuffix(f.Name, "OrNull") {
 		if orNull, ok := aggregate.Lookup(f.Name + "OrNull"); ok {
 			f = orNull
 		}
 	}
-	bound, err = f.Resolve(plan.Args(params), typesOf(args), c.Distinct)
+	bound, err = f.Resolve(plan.Args(params), typesOf(args), distinct)
 	return bound, params, args, err
 }
 

@@ -102,9 +102,6 @@ func (s *scope) read(table *engine.TableView, final bool) (r relation, err error
 	case final && differsWhenFinal(schema):
 		r, err = s.final(table)
 	default:
-		if err := s.checkForcedIndexes(table); err != nil {
-			return relation{}, err
-		}
 		scan, columns := s.scan(table, "")
 		return s.withComputed(table, relation{scan, columns})
 	}
@@ -117,15 +114,6 @@ func (s *scope) newColumns(fields []types.Field) []plan.Column {
 		columns[i] = s.query.NewColumn(field.Name, field.Type)
 	}
 	return columns
-}
-
-func (s *scope) checkForcedIndexes(table *engine.TableView) error {
-	for _, name := range engine.SplitIndexNames(s.settings.ForceDataSkippingIndices) {
-		if !slices.ContainsFunc(table.Schema.AllIndexes(), func(index engine.IndexDef) bool { return index.Name == name }) {
-			return errcode.IndexNotUsed.Errorf("force_data_skipping_indices names %s, which table %s does not have", name, table.Name)
-		}
-	}
-	return nil
 }
 
 // apart returns a scope that sees none of the names of s.

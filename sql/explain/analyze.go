@@ -50,7 +50,7 @@ func (r *Run) costs(s *step, n plan.Node) {
 }
 
 func lookupsOf(n plan.Node) []plan.Lookup {
-	if scan := scanOf(n); scan != nil {
+	if scan := plan.ScanOf(n); scan != nil {
 		return scan.Lookups
 	}
 	return nil

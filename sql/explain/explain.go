@@ -153,7 +153,7 @@ func (p *printer) describe(n plan.Node) *step {
 	if p.Header {
 		s.list("Header", each(n.Outputs(), func(c plan.Column) string { return p.name(c.ID) + " " + c.Type.String() }))
 	}
-	if scan := scanOf(n); scan != nil && p.Indexes {
+	if scan := plan.ScanOf(n); scan != nil && p.Indexes {
 		s.indexes(scan)
 	}
 	if p.Run != nil {

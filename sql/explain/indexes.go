@@ -31,18 +31,9 @@ func extentOf(table *engine.TableView, c engine.Condition) (e extent) {
 	return e
 }
 
-// scanOf returns the Scan that n is or searches, or nil.
-func scanOf(n plan.Node) *plan.Scan {
-	if ranked, ok := n.(*plan.Ranked); ok {
-		return ranked.Scan
-	}
-	scan, _ := n.(*plan.Scan)
-	return scan
-}
-
 func scansUnder(root plan.Node) (scans []*plan.Scan) {
 	plan.AnyNode(root, func(n plan.Node) bool {
-		if scan := scanOf(n); scan != nil {
+		if scan := plan.ScanOf(n); scan != nil {
 			scans = append(scans, scan)
 		}
 		return false

@@ -50,7 +50,7 @@ func (s *step) kind() string {
 
 func leafWidth(n plan.Node, threads int) int {
 	rows := uint64(threads) * rowsPerThread
-	if scan := scanOf(n); scan != nil {
+	if scan := plan.ScanOf(n); scan != nil {
 		rows = uint64(extentOf(scan.Table, scan.Pruning).rows)
 	} else if numbers, ok := n.(*plan.Numbers); ok {
 		rows = numbers.Count

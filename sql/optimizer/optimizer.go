@@ -24,7 +24,6 @@ var merging = rule{"merge projections", func(s *settings.Settings) bool { return
 var rules = []rule{
 	{"push filters", func(s *settings.Settings) bool { return s.FilterPushDown }, pushFilters},
 	{"derive pruning", func(s *settings.Settings) bool { return s.UsePrimaryKey }, everywhere(derivePruning)},
-	{"require the primary key", func(s *settings.Settings) bool { return s.ForcePrimaryKey }, requirePrimaryKey},
 	{"push limits", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(pushLimit)},
 	merging,
 	{"top of each branch", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(topOfEachBranch)},
@@ -42,6 +41,7 @@ var rules = []rule{
 	{"search with join filters", func(s *settings.Settings) bool { return s.PushDownLimit }, everywhere(searchWithJoinFilters)},
 	{"narrow joined rows", func(s *settings.Settings) bool { return s.RemoveUnusedColumns }, narrowJoinInputs},
 	{"count from metadata", func(s *settings.Settings) bool { return s.TrivialCount }, everywhere(countFromMetadata)},
+	{"require forced indexes", func(*settings.Settings) bool { return true }, requireForcedIndexes}, // a subquery may force its own
 	{"JSON paths from metadata", func(s *settings.Settings) bool { return s.PathsFromMetadata }, everywhere(pathsFromMetadata)},
 	{"compute after sorting", func(s *settings.Settings) bool { return s.ComputeAfterSorting }, everywhere(computeAfterSorting)},
 	merging,
@@ -58,8 +58,11 @@ var rules = []rule{
 // Optimize rewrites q in place.
 func Optimize(q *plan.Query, s *settings.Settings) error {
 	q.Settings = s
-	if err := textsearch.Resolve(q); err != nil || !s.EnableOptimizations {
+	if err := textsearch.Resolve(q); err != nil {
 		return err
+	}
+	if !s.EnableOptimizations {
+		return requireForcedIndexes(q)
 	}
 	for _, r := range rules {
 		if !r.enabled(s) {

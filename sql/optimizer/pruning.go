@@ -9,7 +9,6 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
-	"searchd/internal/errcode"
 	"searchd/sql/eval"
 	"searchd/sql/plan"
 )
@@ -34,35 +33,6 @@ func bindKeys(scan *plan.Scan) {
 	if scan.Keys == nil && scan.BindKeys != nil {
 		scan.Keys = scan.BindKeys()
 	}
-}
-
-// requirePrimaryKey refuses a scan that cannot skip rows by its table's key.
-func requirePrimaryKey(q *plan.Query) (err error) {
-	plan.AnyNode(q.Root, func(n plan.Node) bool {
-		scan, ok := n.(*plan.Scan)
-		if ok && scan.Settings.ForcePrimaryKey && len(scan.Table.Schema.OrderBy) > 0 && !restricts(scan.Pruning, scan.Table.Schema) {
-			err = errcode.IndexNotUsed.Errorf("force_primary_key is set, and no condition restricts the primary key of %s", scan.Table.Name)
-		}
-		return err != nil
-	})
-	return err
-}
-
-func restricts(c engine.Condition, schema *engine.Schema) bool {
-	switch c.Kind {
-	case engine.KeepAll:
-		return false
-	case engine.And:
-		return slices.ContainsFunc(c.Children, func(child engine.Condition) bool { return restricts(child, schema) })
-	case engine.Or:
-		return !slices.ContainsFunc(c.Children, func(child engine.Condition) bool { return !restricts(child, schema) })
-	}
-	for i := range schema.PrimaryKey {
-		if schema.SortKey(i).ID == c.Column.ID {
-			return true
-		}
-	}
-	return false
 }
 
 type filterColumns struct{ *plan.Scan }

@@ -68,6 +68,15 @@ func (s *Scan) Stored(e Expr) (engine.ColumnRef, bool) {
 	return engine.ColumnRef{}, false
 }
 
+// ScanOf returns the Scan that n is or searches, or nil.
+func ScanOf(n Node) *Scan {
+	if ranked, ok := n.(*Ranked); ok {
+		return ranked.Scan
+	}
+	scan, _ := n.(*Scan)
+	return scan
+}
+
 // EachRanked calls visit for each search under n, until one fails.
 func EachRanked(n Node, visit func(*Ranked) error) error {
 	if ranked, ok := n.(*Ranked); ok {

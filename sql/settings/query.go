@@ -5,6 +5,7 @@ type Query struct {
 	GroupByUseNulls, TransformNullIn, AggregatesNullForEmpty  bool
 	UnionDefaultMode, IntersectDefaultMode, ExceptDefaultMode string // ALL, DISTINCT or empty
 	JoinDefaultStrictness                                     string // ALL or ANY
+	CountDistinct string
 	CastKeepNullable, InferDynamic, PositionalArguments       bool
 	Limit, Offset                                             int64
 	MaxRecursionDepth                                         int
@@ -39,5 +40,7 @@ var query = []Declaration{
 		"The most rows that the outermost query gives, after its own LIMIT; 0 is no limit."),
 	declare("offset", "0", limit, func(s *Settings) *int64 { return &s.Offset },
 		"The rows that the outermost query skips, after its own OFFSET."),
-	ignored("count_distinct_implementation", "uniqExact"), // all of them are exact
+	declare("count_distinct_implementation", "uniqExact", oneOf("uniqExact", "uniq", "uniqCombined", "uniqCombined64", "uniqHLL12", "uniqTheta"),
+		func(s *Settings) *string { return &s.CountDistinct },
+		"The function that computes count(DISTINCT ...). All but uniqExact estimate large counts."),
 }

@@ -31,5 +31,5 @@ var tables = []Declaration{
 	declare("stream_like_engine_allow_direct_select", "0", boolean, func(s *Settings) *bool { return &s.DirectSelect },
 		"Lets a SELECT consume the records of a FileLog."),
 	declare("force_data_skipping_indices", "", oneOf(), func(s *Settings) *string { return &s.ForceDataSkippingIndices },
-		"Fails a query of a table that lacks one of these indexes."),
+		"Refuses to read a table without using each of these indexes."),
 }

@@ -49,6 +49,18 @@ func UseIndexes(q *plan.Query) (found bool, err error) {
 	return found && err == nil, err
 }
 
+// Uses reports whether a scan, or the search that ranks it if there is one, reads the text index of this name.
+func Uses(scan *plan.Scan, rankedBy plan.Ranker, name string) bool {
+	if r, ok := rankedBy.(*ranker); ok && r.index.name == name {
+		return true
+	}
+	return slices.ContainsFunc(scan.Lookups, func(l plan.Lookup) bool { return l.Index == name }) ||
+		slices.ContainsFunc(slices.Concat(scan.Columns, scan.FilterColumns), func(c plan.StoredColumn) bool {
+			derived, ok := c.Source.Derived.(*searchColumn)
+			return ok && derived.index.name == name
+		})
+}
+
 // searchIn returns the search that e makes of a scan's text, or nil. ifNull(e, 0) counts as e, and then NULL is false.
 func searchIn(e plan.Expr, scan *plan.Scan) (_ *search, neverNull bool) {
 	call, ok := e.(*plan.Call)

@@ -57,3 +57,7 @@ SELECT quantile(2)(i) FROM t;
 --! PARAMETER_OUT_OF_BOUND
 SELECT groupArray(0)(i) FROM t;
 --! BAD_ARGUMENTS
+SELECT count(DISTINCT number) = uniqHLL12(number), countDistinct(number) = uniqHLL12(number), uniqHLL12(number) != 100000 FROM numbers(100000) SETTINGS count_distinct_implementation = 'uniqHLL12';
+--> 1	1	1
+SELECT count(DISTINCT number) FROM numbers(3) SETTINGS count_distinct_implementation = 'sum';
+--! BAD_ARGUMENTS
