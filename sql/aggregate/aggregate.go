@@ -52,7 +52,7 @@ func (b *Bound) Reduce(args column.Block, groups []uint32, groupCount int) (colu
 	return reduce(b.NewStates(), Batch{Args: args, Groups: groups, GroupCount: groupCount})
 }
 
-var functions = slices.Concat(sums, moments, choices, collections, quantiles(), uniques, frequencies, mapped, bitwise, statistics, events)
+var functions = slices.Concat(rowCounts, sums, averages, moments, choices, collections, quantiles(), uniques, frequencies, mapped, bitwise, statistics, events)
 
 // All returns every function, without suffixes.
 func All() []*Function { return slices.Clone(functions) }

@@ -207,3 +207,14 @@ func (s *scope) rowCount(e ast.Expr, what string) (uint64, error) {
 	value := text.NewPrinter(c.Type, c.Value, text.Quoted)(nil, 0)
 	return 0, errcode.InvalidLimitExpression.Errorf("%s must be a whole number that is not negative, not %.40s", what, value)
 }
+
+func (s *scope) constantText(e ast.Expr, what string) (string, error) {
+	c, err := s.constant(e, what)
+	if err != nil {
+		return "", err
+	}
+	if c.Type.Plain().Kind != types.KindString {
+		return "", errcode.IllegalTypeOfArgument.Errorf("%s must be a string, not %s", what, c.Type)
+	}
+	return string(c.Value.(*column.Strings).At(0)), nil
+}

@@ -56,12 +56,15 @@ func (s *scope) applySettings(list []ast.Setting) error {
 		return err
 	}
 	s.settings = &own
-	if nested := s.parent.parent != nil; nested && (own.MaxMemoryUsage != outer.MaxMemoryUsage ||
-		own.MaxExecutionTime != outer.MaxExecutionTime || own.MaxRowsToRead != outer.MaxRowsToRead || own.MaxResultRows != outer.MaxResultRows) {
+	if outermost := s.parent.parent == nil; outermost {
+		return nil
+	}
+	if own.MaxMemoryUsage != outer.MaxMemoryUsage || own.MaxExecutionTime != outer.MaxExecutionTime ||
+		own.MaxRowsToRead != outer.MaxRowsToRead || own.MaxResultRows != outer.MaxResultRows {
 		return errcode.NotImplemented.Errorf("max_memory_usage, max_execution_time, max_rows_to_read and max_result_rows " +
 			"cannot be set for a subquery; set them for the outermost query")
 	}
-	if nested := s.parent.parent != nil; nested && (own.Limit != outer.Limit || own.Offset != outer.Offset) {
+	if own.Limit != outer.Limit || own.Offset != outer.Offset {
 		return errcode.NotImplemented.Errorf("the settings limit and offset cannot be set for a subquery; use LIMIT")
 	}
 	return nil

@@ -28,15 +28,11 @@ func topOfEachBranch(q *plan.Query, n plan.Node) plan.Node {
 		}
 		columns, keys := own.Outputs(), slices.Clone(sort.Keys)
 		for k := range keys {
-			keys[k].ID = columns[placeOf(project.Outputs(), keys[k].ID)].ID
+			keys[k].ID = columns[plan.Position(project.Outputs(), keys[k].ID)].ID
 		}
 		top := &plan.Sort{Unary: plan.Unary{Input: mergeProjections(q, own)}, Keys: keys, Top: sort.Top}
 		union.Branches[i] = passing(&plan.Limit{Unary: plan.Unary{Input: top}, Count: sort.Top}, columns)
 	}
 	union.Columns, sort.Input = project.Outputs(), union
 	return n
-}
-
-func placeOf(columns []plan.Column, id plan.ID) int {
-	return slices.IndexFunc(columns, func(c plan.Column) bool { return c.ID == id })
 }

@@ -3,7 +3,6 @@ package optimizer
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"searchd/engine"
 	"searchd/engine/column"

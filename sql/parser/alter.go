@@ -212,3 +212,11 @@ func (p *parser) position(c *ast.AlterCommand) {
 		c.After = p.storedName()
 	}
 }
+
+func (p *parser) deleteFrom() ast.Statement {
+	table, c := p.localTable(), p.mutation(ast.AlterCommand{Kind: ast.DeleteWhere})
+	if c.Partition != nil {
+		return &ast.Alter{Table: table, Commands: []ast.AlterCommand{c}}
+	}
+	return &ast.Delete{Table: table, Where: c.Where}
+}

@@ -83,3 +83,11 @@ func (p *parser) systemQuery(text, matched string) ast.Statement {
 	}
 	return ast.NewQuery(outer)
 }
+
+func (p *parser) describe() ast.Statement {
+	p.accept("TABLE")
+	if p.at("SELECT", "WITH") {
+		return &ast.Describe{Source: &ast.DerivedTable{Query: p.query()}}
+	}
+	return &ast.Describe{Source: p.source()}
+}

@@ -25,17 +25,9 @@ func (p *parser) statement() ast.Statement {
 	case p.accept("ALTER TABLE"):
 		return p.alter()
 	case p.accept("TRUNCATE"):
-		p.refuse("TRUNCATE ", "DATABASE", "ALL TABLES")
-		p.accept("TABLE", "TEMPORARY TABLE")
-		s := &ast.Truncate{IfExists: p.accept("IF EXISTS"), Table: p.localTable()}
-		p.accept("SYNC")
-		return s
+		return p.truncate()
 	case p.accept("DELETE FROM"):
-		table, c := p.localTable(), p.mutation(ast.AlterCommand{Kind: ast.DeleteWhere})
-		if c.Partition != nil {
-			return &ast.Alter{Table: table, Commands: []ast.AlterCommand{c}}
-		}
-		return &ast.Delete{Table: table, Where: c.Where}
+		return p.deleteFrom()
 	case p.accept("UPDATE"):
 		table := p.localTable()
 		p.expect("SET")
@@ -47,10 +39,7 @@ func (p *parser) statement() ast.Statement {
 	case p.accept("EXCHANGE TABLES", "EXCHANGE DICTIONARIES"):
 		return p.rename(true, "AND")
 	case p.accept("KILL QUERY"):
-		p.expect("WHERE")
-		s := &ast.Kill{Where: p.expr(), Test: p.accept("TEST")}
-		p.accept("SYNC", "ASYNC")
-		return s
+		return p.kill()
 	case p.at("BACKUP", "RESTORE"):
 		return p.backup()
 	case p.accept("CHECK"):
@@ -68,11 +57,7 @@ func (p *parser) statement() ast.Statement {
 	case p.accept("SHOW"):
 		return p.show()
 	case p.accept("DESCRIBE", "DESC"):
-		p.accept("TABLE")
-		if p.at("SELECT", "WITH") {
-			return &ast.Describe{Source: &ast.DerivedTable{Query: p.query()}}
-		}
-		return &ast.Describe{Source: p.source()}
+		return p.describe()
 	case p.accept("EXISTS"):
 		object, table := p.tableOrDatabase()
 		return &ast.Exists{Object: object, Table: table}

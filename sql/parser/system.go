@@ -51,3 +51,10 @@ var absentCaches = []string{
 	"FILESYSTEM CACHE", "PAGE CACHE", "MMAP CACHE", "SCHEMA CACHE", "PRIMARY INDEX CACHE", "INDEX MARK CACHE",
 	"INDEX UNCOMPRESSED CACHE", "VECTOR SIMILARITY INDEX CACHE", "TEXT INDEX CACHES",
 }
+
+func (p *parser) kill() ast.Statement {
+	p.expect("WHERE")
+	s := &ast.Kill{Where: p.expr(), Test: p.accept("TEST")}
+	p.accept("SYNC", "ASYNC")
+	return s
+}

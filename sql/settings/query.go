@@ -5,7 +5,7 @@ type Query struct {
 	GroupByUseNulls, TransformNullIn, AggregatesNullForEmpty  bool
 	UnionDefaultMode, IntersectDefaultMode, ExceptDefaultMode string // ALL, DISTINCT or empty
 	JoinDefaultStrictness                                     string // ALL or ANY
-	CountDistinct string
+	CountDistinct                                             string
 	CastKeepNullable, InferDynamic, PositionalArguments       bool
 	Limit, Offset                                             int64
 	MaxRecursionDepth                                         int

@@ -42,42 +42,6 @@ type Settings struct {
 	HTTP
 }
 
-// Optimizer holds the switches of the optimizer's rules.
-type Optimizer struct {
-	CompileRegularExpressions bool
-	EnableOptimizations       bool
-	ExplainLayout             string
-	MergeExpressions          bool
-	FilterPushDown            bool
-	UsePrimaryKey             bool
-	PushDownLimit             bool
-	ComputeAfterSorting       bool
-	RemoveUnusedColumns       bool
-	NarrowQBitReads           bool
-	ForcePrimaryKey           bool
-	PathsFromMetadata         bool
-	TrivialCount              bool
-	SumBeforeShifting         bool
-	GroupByFewerKeys          bool
-	LazyMaterialization       bool
-	PushToShards              bool
-}
-
-// Vector holds the settings of nearest-neighbour search.
-type Vector struct {
-	TryUseVectorSearch               bool
-	UseSkipIndexes                   bool
-	VectorSearchRecall               float64
-	HNSWCandidateListSize            int     // 0 unless the user set it
-	VectorSearchFetchMultiplier      float64 // 0 unless the user set it
-	MaxLimitForVectorSearch          int64
-	VectorSearchWithRescoring        bool
-	VectorSearchFilterStrategy       string // auto, postfilter or prefilter
-	VectorSearchUseQuantizedCodes    bool
-	MaterializeSkipIndexesOnInsert   bool
-	ExcludeMaterializeSkipIndexNames string // separated by commas
-}
-
 // Declaration describes one setting.
 type Declaration struct {
 	Name    string

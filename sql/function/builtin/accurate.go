@@ -28,15 +28,11 @@ func namedTarget(i int) target {
 
 func bindAccurate(plan func(from, to *types.Type) (convert.Func, error), nullable bool) function.Bind {
 	return func(args []function.Arg) (*types.Type, function.Eval, error) {
-		to, err := namedTarget(1)(args)
-		if err != nil {
-			return nil, nil, err
-		}
-		cast, err := plan(args[0].Type, to)
-		if nullable {
+		to, eval, err := BindCast(plan)(args)
+		if nullable && err == nil {
 			to = types.Nullable(to)
 		}
-		return to, func(in []column.Column, _ int) (column.Column, error) { return cast(in[0]) }, err
+		return to, eval, err
 	}
 }
 
