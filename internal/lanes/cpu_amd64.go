@@ -65,7 +65,7 @@ func avx2() kernelSet {
 			8: {1: cut64to8AVX2, 2: cut64to16AVX2, 4: cut64to32AVX2},
 		},
 		unpack: [9]bySize{4: {1: unpack32to8AVX2, 2: unpack32to16AVX2, 4: unpack32to32AVX2}, 8: {4: unpack64to32AVX2, 8: unpack64to64AVX2}},
-		sum:    sum, sumGroups: sumGroupsAVX2, nonZero: nonZeroAVX2, mix: mixAVX2, quotients: quotientsAVX2, candidates: candidatesAVX2,
+		sum:    sumAVX2, sumGroups: sumGroupsAVX2, nonZero: nonZeroAVX2, mix: mixAVX2, quotients: quotientsAVX2, candidates: candidatesAVX2,
 		onesCount: onesCountAVX2, hex: hexAVX2,
 		bitwise: [...]kernel{And: andBitsAVX2, Either: orBitsAVX2, Xor: xorBitsAVX2, ShiftLeft: shiftLeftAVX2, ShiftRight: shiftRightAVX2},
 		floats:  [...]kernel{Add: addFloatsAVX2, Subtract: subtractFloatsAVX2, Times: multiplyFloatsAVX2, Divide: divideFloatsAVX2},
