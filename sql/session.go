@@ -42,7 +42,7 @@ const Version = builtin.Version
 // Options configures an Engine. The zero value is ready to use.
 type Options struct {
 	Logger  *slog.Logger
-	TempDir string           // for input that must be read out of order; the system's by default
+	TempDir string           // for spills, index builds and input that must be read out of order; the system's by default
 	Sources external.Sources // of outside data
 	Storage engine.Options   // its Compiler and Logger are filled in
 
@@ -161,7 +161,7 @@ type Output interface {
 type Summary struct {
 	executor.Stats
 	WrittenRows, WrittenBytes int64
-	DeletedRows, ReplacedRows int64
+	DeletedRows               int64
 	Totals                    column.Block // the row of WITH TOTALS, if any
 	ResultRows, ResultBytes   int64
 	HasLimit                  bool // so RowsBeforeLimit was counted

@@ -182,6 +182,6 @@ func (r *run) commit(w *engine.Write, err error, others ...*engine.Write) error 
 		return err
 	}
 	r.summary.WrittenRows, r.summary.WrittenBytes = written.Rows, written.Bytes
-	r.summary.DeletedRows, r.summary.ReplacedRows = written.Deleted, written.Replaced
+	r.summary.DeletedRows = written.Deleted
 	return nil
 }

@@ -22,13 +22,6 @@ func (b Bitmap) Has(row uint32) bool { return b[row/64]>>(row%64)&1 != 0 }
 // Add puts row in the set.
 func (b Bitmap) Add(row uint32) { b[row/64] |= 1 << (row % 64) }
 
-// AddRange puts the rows from..to-1 in the set.
-func (b Bitmap) AddRange(from, to int) {
-	for w := from / 64; w*64 < to; w++ {
-		b[w] |= wordMask(w, from, to)
-	}
-}
-
 // Subtract removes the rows of other, which may be nil.
 func (b Bitmap) Subtract(other Bitmap) {
 	for w, word := range other {

@@ -36,7 +36,6 @@ var (
 	IncorrectQuery                         = Code{80, "INCORRECT_QUERY"}
 	UnknownDatabase                        = Code{81, "UNKNOWN_DATABASE"}
 	DatabaseAlreadyExists                  = Code{82, "DATABASE_ALREADY_EXISTS"}
-	FormatIsNotSuitableForInput            = Code{85, "FORMAT_IS_NOT_SUITABLE_FOR_INPUT"}
 	RemoteServerError                      = Code{86, "RECEIVED_ERROR_FROM_REMOTE_IO_SERVER"}
 	FileDoesntExist                        = Code{107, "FILE_DOESNT_EXIST"}
 	UnknownSetting                         = Code{115, "UNKNOWN_SETTING"}
@@ -81,7 +80,6 @@ var (
 	QueryWasCancelled                      = Code{394, "QUERY_WAS_CANCELLED"}
 	FunctionThrowIfValueIsNonZero          = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
 	TooManyRowsOrBytes                     = Code{396, "TOO_MANY_ROWS_OR_BYTES"}
-	FormatIsNotSuitableForOutput           = Code{399, "FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT"}
 	TooDeepRecursion                       = Code{306, "TOO_DEEP_RECURSION"}
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
 	InvalidWithFillExpression              = Code{475, "INVALID_WITH_FILL_EXPRESSION"}

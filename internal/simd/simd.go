@@ -69,9 +69,6 @@ var portable = kernels{
 // active is the fastest set that this CPU runs.
 var active = append(accelerated(), portable)[0]
 
-// Name returns the instruction set in use.
-func Name() string { return active.name }
-
 // Prefetch asks for b to be brought into the cache.
 func Prefetch(b []byte) {
 	if len(b) > 0 {

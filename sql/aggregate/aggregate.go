@@ -13,6 +13,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 )
 
@@ -107,12 +108,12 @@ func (f *Function) resolve(params parameters, args []*types.Type) (*types.Type, 
 	if err := f.checkCall(params, args); err != nil {
 		return nil, nil, err
 	}
-	args = each(args, (*types.Type).Plain)
+	args = lists.Map(args, (*types.Type).Plain)
 	if f.seesNulls {
 		return f.bind(params, args)
 	}
 	nullable, bind := slices.ContainsFunc(args, (*types.Type).IsNullable), f.bind
-	args = each(args, (*types.Type).NotNull)
+	args = lists.Map(args, (*types.Type).NotNull)
 	if nullable && !f.NeverNull && slices.ContainsFunc(args, isNothing) {
 		bind = bindNothing
 	}
@@ -182,14 +183,6 @@ func example(calls string, count int, want string) function.Example {
 	return function.Example{SQL: fmt.Sprintf("SELECT %s FROM numbers(%d)", calls, count), Want: want}
 }
 
-func each[S ~[]A, A, B any](list S, f func(A) B) []B {
-	results := make([]B, len(list))
-	for i, item := range list {
-		results[i] = f(item)
-	}
-	return results
-}
-
 func tupleOf(fields ...*types.Type) *types.Type {
-	return types.Tuple(each(fields, func(t *types.Type) types.Field { return types.Field{Type: t} })...)
+	return types.Tuple(lists.Map(fields, func(t *types.Type) types.Field { return types.Field{Type: t} })...)
 }

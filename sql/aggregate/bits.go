@@ -5,6 +5,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/engine/wide"
+	"searchd/internal/lists"
 )
 
 var bitwise = []*Function{
@@ -55,6 +56,6 @@ func wideBitRules(t *types.Type, flipped uint64, fold func(*uint64, uint64)) cel
 			}
 		},
 		merge:  merge,
-		result: func(cells []wide.Int) column.Flat { return wide.Store(each(cells, flip), t) },
+		result: func(cells []wide.Int) column.Flat { return wide.Store(lists.Map(cells, flip), t) },
 	}
 }

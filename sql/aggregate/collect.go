@@ -11,6 +11,7 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/loaders"
 	"searchd/sql/function"
 )
@@ -106,7 +107,7 @@ func bindSample(params parameters, args []*types.Type) (*types.Type, func() Stat
 	}
 	return bindSome(func(all grouped, n int) grouped {
 		random := rand.New(rand.NewPCG(convert.WrapFloat(seed), 0))
-		lots := each(all.offsets.Owners(nil), func(uint32) uint64 { return random.Uint64() })
+		lots := lists.Map(all.offsets.Owners(nil), func(uint32) uint64 { return random.Uint64() })
 		all.args = append(all.args, column.VectorOf(lots...))
 		return all.sortedBy(1, column.SortKey{}).first(n)
 	})(params, args)
@@ -190,7 +191,7 @@ func bindIntersect(_ parameters, args []*types.Type) (*types.Type, func() States
 	return args[0], collecting(args, 0, func(all grouped) (column.Flat, error) {
 		arrays := all.args[0].(*column.Array)
 		rowOf, groupOf := arrays.Offsets.Owners(nil), all.offsets.Owners(nil)
-		groups := each(rowOf, func(row uint32) uint32 { return groupOf[row] })
+		groups := lists.Map(rowOf, func(row uint32) uint32 { return groupOf[row] })
 		// Each element is counted once per array, and must be in as many arrays as its group has.
 		return reduce(byKey(args[0].Elem, onceEach([]*types.Type{types.UInt32}, counting.newStates), func(keys grouped) (column.Flat, error) {
 			counts, group := column.Values[uint64](keys.args[1]), keys.offsets.Owners(nil)

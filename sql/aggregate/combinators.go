@@ -7,6 +7,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 )
 
@@ -115,19 +116,19 @@ func resolveOnElements(inner *Function, params parameters, args []*types.Type) (
 	if err := wantKind("an array", types.KindArray, args...); err != nil {
 		return nil, nil, err
 	}
-	return inner.resolve(params, each(args, func(t *types.Type) *types.Type { return t.Elem }))
+	return inner.resolve(params, lists.Map(args, func(t *types.Type) *types.Type { return t.Elem }))
 }
 
 // elements returns a row for each element of the arrays in a batch.
 func elements(b Batch) (Batch, error) {
-	arrays := each(b.Args.Columns, func(c column.Column) *column.Array { return column.Flatten(c).(*column.Array) })
+	arrays := lists.Map(b.Args.Columns, func(c column.Column) *column.Array { return column.Flatten(c).(*column.Array) })
 	for _, a := range arrays[1:] {
 		if !slices.Equal(a.Offsets, arrays[0].Offsets) {
 			return b, errcode.SizesOfArraysDontMatch.Errorf("the arrays of an aggregate function differ in length")
 		}
 	}
-	b.Args = blockOf(each(arrays, func(a *column.Array) column.Column { return a.Elems })...)
-	b.Groups = each(arrays[0].Offsets.Owners(nil), func(row uint32) uint32 { return b.Groups[row] })
+	b.Args = blockOf(lists.Map(arrays, func(a *column.Array) column.Column { return a.Elems })...)
+	b.Groups = lists.Map(arrays[0].Offsets.Owners(nil), func(row uint32) uint32 { return b.Groups[row] })
 	return b, nil
 }
 
@@ -186,11 +187,11 @@ func bindResample(inner *Function, params parameters, args []*types.Type) (*type
 	if own < 0 || last < 0 {
 		return nil, nil, errcode.NumberOfArgumentsDoesntMatch.Errorf("needs a key, and the parameters start, end and step")
 	}
-	typed := append(each(params[own:], func(p function.Arg) *types.Type { return p.Type }), args[last])
+	typed := append(lists.Map(params[own:], func(p function.Arg) *types.Type { return p.Type }), args[last])
 	if err := want("an integer", func(t *types.Type) bool { return t.IsInteger() || t.IsTemporal() }, typed...); err != nil {
 		return nil, nil, err
 	}
-	bounds := each(params[own:], func(p function.Arg) int64 { return convert.Numbers[int64](p.Const)[0] })
+	bounds := lists.Map(params[own:], func(p function.Arg) int64 { return convert.Numbers[int64](p.Const)[0] })
 	start, end, step := bounds[0], bounds[1], bounds[2]
 	if step < 1 || end > start && uint64(end-start)/uint64(step) > maxSteps {
 		return nil, nil, errcode.ArgumentOutOfBound.Errorf("the step must be positive, and make at most %d ranges", maxSteps)

@@ -5,6 +5,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/keytable"
 )
 
@@ -59,7 +60,7 @@ func (d *distinct) firsts(m Merge, use func(Batch)) error {
 		own := states.(*distinct)
 		repeats, own.seen = repeats || own.seen != nil && own.seen.Repeats(), nil
 	}
-	blocks := each(d.inOrder(m), func(b Batch) column.Block {
+	blocks := lists.Map(d.inOrder(m), func(b Batch) column.Block {
 		b.Ungrouped = ungrouped
 		return keysOf(b)
 	})

@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 )
 
 // A stored state is this byte, followed by the rows of the group's summary as column.Keys encodes them.
@@ -45,7 +46,7 @@ func encodeStates(m Merge) (column.Flat, error) {
 // absorbEncoded takes in a batch of stored states.
 func absorbEncoded(s States, b Batch) error {
 	states, rowTypes := column.Flatten(b.Args.Columns[0]).(*column.Strings), s.summaryTypes()
-	columns, groups := each(rowTypes, column.New), make([]uint32, 0, len(b.Groups))
+	columns, groups := lists.Map(rowTypes, column.New), make([]uint32, 0, len(b.Groups))
 	for row, group := range b.Groups {
 		d := decoder{rest: states.At(row)}
 		if len(d.rest) > 0 && d.next(1)[0] != stateVersion {

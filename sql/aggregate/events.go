@@ -121,7 +121,6 @@ func bindHistory(args []*types.Type, result *types.Type, keepsAll bool, score fu
 
 type funnel struct {
 	window                        uint64
-	steps                         int
 	ordered, increasing, noRepeat bool
 }
 
@@ -130,7 +129,7 @@ func bindFunnel(params parameters, args []*types.Type) (*types.Type, func() Stat
 	if err != nil {
 		return nil, nil, err
 	}
-	f := funnel{window: convert.WrapFloat(window), steps: len(args) - 1}
+	f := funnel{window: convert.WrapFloat(window)}
 	for i := 1; i < len(params); i++ {
 		mode, err := params.text(i)
 		if err != nil {

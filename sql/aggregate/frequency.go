@@ -8,6 +8,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 )
 
@@ -96,7 +97,7 @@ func bindTop(alwaysCounts bool) binding {
 
 func bindEntropy(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 	asTuple := func(b Batch) (Batch, error) {
-		b.Args = blockOf(&column.Tuple{Fields: each(b.Args.Columns, column.Flatten)})
+		b.Args = blockOf(&column.Tuple{Fields: lists.Map(b.Args.Columns, column.Flatten)})
 		return b, nil
 	}
 	return types.Float64, after(asTuple, byKey(tupleOf(args...), counting.newStates, func(all grouped) (column.Flat, error) {

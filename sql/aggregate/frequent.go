@@ -4,6 +4,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // tally is what a Misra-Gries summary knows of one value.
@@ -89,7 +90,7 @@ func (f *frequent) trimIfLarge(groupCount int) {
 
 func (f *frequent) trim(groupCount int) {
 	tallies := f.inner.(*cells[tally]).cells
-	all := byGroup(Batch{Args: blockOf(column.VectorOf(sequence(len(tallies))...)), Groups: f.groups, GroupCount: groupCount})
+	all := byGroup(Batch{Args: blockOf(column.VectorOf(lists.Sequence(len(tallies))...)), Groups: f.groups, GroupCount: groupCount})
 	divisions, kept := column.Values[uint32](all.args[0]), []uint32{}
 	for group := range groupCount {
 		own := divisions[all.offsets[group]:all.offsets[group+1]]
@@ -101,15 +102,15 @@ func (f *frequent) trim(groupCount int) {
 	if f.kept = len(kept); len(kept) == len(tallies) {
 		return
 	}
-	trimmed := newKeyed(f.keyType, &cells[tally]{tallying, each(kept, func(d uint32) tally { return tallies[d] })}, f.result)
-	trimmed.number(f.keys.Take(kept), each(kept, func(d uint32) uint32 { return f.groups[d] }))
+	trimmed := newKeyed(f.keyType, &cells[tally]{tallying, lists.Map(kept, func(d uint32) tally { return tallies[d] })}, f.result)
+	trimmed.number(f.keys.Take(kept), lists.Map(kept, func(d uint32) uint32 { return f.groups[d] }))
 	f.keyed = trimmed
 }
 
 // dropRare returns the first divisions by excess, from each of which it takes the excess of the next.
 func dropRare(tallies []tally, own []uint32, capacity int) []uint32 {
 	excesses := eachCell(func(d uint32) uint64 { return tallies[d].excess })(own)
-	own = each(column.SortedRows([]column.Column{excesses}, []column.SortKey{{Descending: true}}, len(own)), func(i uint32) uint32 { return own[i] })
+	own = lists.Map(column.SortedRows([]column.Column{excesses}, []column.SortKey{{Descending: true}}, len(own)), func(i uint32) uint32 { return own[i] })
 	floor := tallies[own[capacity]].excess
 	for _, d := range own[:capacity] {
 		tallies[d].excess -= floor

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // grouped is the rows of all groups, one group after another and each in the order of the input.
@@ -13,7 +14,7 @@ type grouped struct {
 
 func byGroup(all Batch) grouped {
 	if all.GroupCount == 1 {
-		return grouped{each(all.Args.Columns, column.Flatten), column.Offsets{0, all.Args.Rows}}
+		return grouped{lists.Map(all.Args.Columns, column.Flatten), column.Offsets{0, all.Args.Rows}}
 	}
 	// A counting sort, in which offsets[group+1] moves from the start of the group to its end.
 	offsets := make(column.Offsets, all.GroupCount+2)
@@ -28,7 +29,7 @@ func byGroup(all Batch) grouped {
 		rows[offsets[group+1]] = uint32(row)
 		offsets[group+1]++
 	}
-	return grouped{each(all.Args.Take(rows).Columns, column.Flatten), offsets[:all.GroupCount+1]}
+	return grouped{lists.Map(all.Args.Take(rows).Columns, column.Flatten), offsets[:all.GroupCount+1]}
 }
 
 func (g grouped) count() int { return len(g.offsets) - 1 }
@@ -45,7 +46,7 @@ func (g grouped) sortedBy(arg int, order column.SortKey) grouped {
 }
 
 func (g grouped) take(rows []uint32, offsets column.Offsets) grouped {
-	return grouped{each(g.args, func(c column.Flat) column.Flat { return column.Flatten(c.Take(rows)) }), offsets}
+	return grouped{lists.Map(g.args, func(c column.Flat) column.Flat { return column.Flatten(c.Take(rows)) }), offsets}
 }
 
 // filter keeps the rows that pass a test, which is also told the bounds of the row's group.
@@ -75,7 +76,7 @@ func (g grouped) batch(columns ...column.Flat) Batch {
 }
 
 func asColumns(list []column.Flat) []column.Column {
-	return each(list, func(c column.Flat) column.Column { return c })
+	return lists.Map(list, func(c column.Flat) column.Column { return c })
 }
 
 // perGroup makes a column of one number for the bounds of each group.

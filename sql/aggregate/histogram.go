@@ -12,6 +12,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/blob"
+	"searchd/internal/lists"
 )
 
 const (
@@ -119,7 +120,7 @@ func (h *histogram) limit() int {
 func (h *histogram) widen() {
 	ignored := h.ignored + 1 // once bins are dense, one more bit joins many
 	if h.ignored == 0 {
-		_, ignored = binsFor(each(h.used(nil), func(b bin) uint64 { return b.least }))
+		_, ignored = binsFor(lists.Map(h.used(nil), func(b bin) uint64 { return b.least }))
 	}
 	h.rebuild(2*wideBins, ignored)
 }
@@ -197,7 +198,7 @@ func (h *histogram) sorted(room []bin) []bin {
 		return bins
 	}
 	leasts := eachCell(func(b bin) uint64 { return b.least })(bins)
-	return each(column.SortedRows([]column.Column{leasts}, []column.SortKey{{}}, len(bins)), func(i uint32) bin { return bins[i] })
+	return lists.Map(column.SortedRows([]column.Column{leasts}, []column.SortKey{{}}, len(bins)), func(i uint32) bin { return bins[i] })
 }
 
 func (h *histogram) AppendTo(stored []byte) []byte {

@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/lanes"
+	"searchd/internal/lists"
 )
 
 // journal keeps the rows that one worker has seen, for functions that need them all.
@@ -55,10 +56,10 @@ func (j *journal) inOrder(m Merge) (batches []Batch) {
 func (j *journal) replay(m Merge) Batch { return j.concat(j.inOrder(m), m.Groups) }
 
 func (j *journal) concat(batches []Batch, groupCount int) Batch {
-	groups := column.Concat(types.UInt32, each(batches, func(b Batch) column.Column { return column.VectorOf(b.Groups...) }))
+	groups := column.Concat(types.UInt32, lists.Map(batches, func(b Batch) column.Column { return column.VectorOf(b.Groups...) }))
 	all := Batch{Args: column.Block{Rows: groups.Len()}, Groups: column.Values[uint32](groups), GroupCount: groupCount}
 	for i, t := range j.types {
-		all.Args.Columns = append(all.Args.Columns, column.Concat(t, each(batches, func(b Batch) column.Column { return b.Args.Columns[i] })))
+		all.Args.Columns = append(all.Args.Columns, column.Concat(t, lists.Map(batches, func(b Batch) column.Column { return b.Args.Columns[i] })))
 	}
 	return all
 }

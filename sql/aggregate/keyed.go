@@ -5,6 +5,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/keytable"
 )
 
@@ -59,7 +60,7 @@ func (k *keyed) merged(m Merge) (*keyed, Merge) {
 		all, inner.Numbers = newKeyed(k.keyType, nil, nil), make([][]uint32, len(m.States))
 		for i, states := range m.States {
 			if own := states.(*keyed); len(own.groups) > 0 {
-				final := each(own.groups, func(group uint32) uint32 { return m.Numbers[i][group] })
+				final := lists.Map(own.groups, func(group uint32) uint32 { return m.Numbers[i][group] })
 				inner.Numbers[i] = slices.Clone(all.number(own.keys, final))
 			}
 		}
@@ -86,6 +87,6 @@ func (k *keyed) summarize(m Merge) (Batch, error) {
 	all, inner := k.merged(m)
 	b, err := k.inner.summarize(inner)
 	b.Args.Columns = append([]column.Column{all.keys.Take(b.Groups)}, b.Args.Columns...)
-	b.Groups, b.GroupCount = each(b.Groups, func(division uint32) uint32 { return all.groups[division] }), m.Groups
+	b.Groups, b.GroupCount = lists.Map(b.Groups, func(division uint32) uint32 { return all.groups[division] }), m.Groups
 	return b, err
 }

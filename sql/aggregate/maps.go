@@ -8,6 +8,7 @@ import (
 	"searchd/engine/dynamic"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 )
 
@@ -75,7 +76,7 @@ func perKey(name string, aliases []string, meaning, want string, bind binding, d
 			if args[0].Kind != types.KindTuple {
 				return bindMap(inner, nil, args)
 			}
-			result, newStates, err := bindMappedArrays(inner, each(args[0].Fields, func(f types.Field) *types.Type { return f.Type }), dropsZeros)
+			result, newStates, err := bindMappedArrays(inner, lists.Map(args[0].Fields, func(f types.Field) *types.Type { return f.Type }), dropsZeros)
 			return result, after(func(b Batch) (Batch, error) {
 				b.Args.Columns = asColumns(column.Flatten(b.Args.Columns[0]).(*column.Tuple).Fields)
 				return b, nil
@@ -91,7 +92,7 @@ func bindMappedArrays(inner *Function, args []*types.Type, dropsZeros bool) (*ty
 	if err := wantKind("an array", types.KindArray, args...); err != nil {
 		return nil, nil, err
 	}
-	elems := each(args, func(t *types.Type) *types.Type { return t.Elem.Plain() })
+	elems := lists.Map(args, func(t *types.Type) *types.Type { return t.Elem.Plain() })
 	results, makers := slices.Clone(elems), make([]func() States, len(args)-1)
 	for i := range makers {
 		var err error
@@ -99,7 +100,7 @@ func bindMappedArrays(inner *Function, args []*types.Type, dropsZeros bool) (*ty
 			return nil, nil, err
 		}
 	}
-	return tupleOf(each(results, types.Array)...), after(elements, byKey(elems[0], sideBySide(elems[1:], makers), func(all grouped) (column.Flat, error) {
+	return tupleOf(lists.Map(results, types.Array)...), after(elements, byKey(elems[0], sideBySide(elems[1:], makers), func(all grouped) (column.Flat, error) {
 		all.args = append(all.args[:1], all.args[1].(*column.Tuple).Fields...)
 		if dropsZeros {
 			all = withoutZeros(all, results)

@@ -9,6 +9,7 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/wide"
 	"searchd/internal/blob"
+	"searchd/internal/lists"
 )
 
 var averages = []*Function{
@@ -129,7 +130,7 @@ func wideMeanRules(t, sum *types.Type) cellRules[wideMean] {
 		merge: (*wideMean).merge,
 		result: func(means []wideMean) column.Flat {
 			return &column.Tuple{Fields: []column.Flat{
-				wide.Store(each(means, func(m wideMean) wide.Int { return m.sum }), sum),
+				wide.Store(lists.Map(means, func(m wideMean) wide.Int { return m.sum }), sum),
 				eachCell(func(m wideMean) uint64 { return m.count })(means),
 			}}
 		},

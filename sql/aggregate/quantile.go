@@ -15,6 +15,7 @@ import (
 	"searchd/engine/wide"
 	"searchd/internal/bf16"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 )
 
@@ -249,7 +250,7 @@ func narrow(floats *column.Vector[float64], t *types.Type) column.Flat {
 	case types.KindBFloat16:
 		return eachCell(func(x float64) bf16.Value { return bf16.From(float32(x)) })(floats.Values)
 	}
-	return wide.Store(each(floats.Values, func(x float64) wide.Int {
+	return wide.Store(lists.Map(floats.Values, func(x float64) wide.Int {
 		if math.IsNaN(x) {
 			return wide.Int{}
 		}

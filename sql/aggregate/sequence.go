@@ -7,6 +7,7 @@ import (
 
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 )
 
 // patternStep is one part of the pattern of sequenceMatch.
@@ -68,7 +69,7 @@ const noMatch = -1
 // matchEnds returns, for each event and for the end, where the first match that starts there or later ends.
 // It works back from the last step, so that nothing is tried twice.
 func (h history) matchEnds(steps []patternStep) []int {
-	ends := each(sequence(len(h.times)+1), func(i uint32) int { return int(i) })
+	ends := lists.Map(lists.Sequence(len(h.times)+1), func(i uint32) int { return int(i) })
 	for _, step := range slices.Backward(append([]patternStep{{}}, steps...)) {
 		if step.needs == 0 {
 			h.skipAhead(ends, step)

@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // throughStates returns the result for some values, both directly and by merging three stored states, and the largest of those.
@@ -20,14 +21,14 @@ func throughStates(t *testing.T, name string, values []uint64) (direct, merged c
 		return result
 	}
 	input, state := column.VectorOf(values...), mustResolve(t, name+"State", types.UInt64)
-	states := reduced(state, input, each(sequence(len(values)), func(row uint32) uint32 { return row % 3 }), 3).(*column.Strings)
+	states := reduced(state, input, lists.Map(lists.Sequence(len(values)), func(row uint32) uint32 { return row % 3 }), 3).(*column.Strings)
 	direct = reduced(mustResolve(t, name, types.UInt64), input, Zeros(len(values)), 1)
 	return direct, reduced(mustResolve(t, name+"Merge", state.Type), states, Zeros(3), 1), states.Offsets.Length(0)
 }
 
 func TestSketchesAreExactWhileSmallAndThenBounded(t *testing.T) {
 	for _, n := range []int{4000, 50_000, 400_001} {
-		values := each(sequence(n), func(i uint32) uint64 { return 1.7e9 + uint64(i)*7919%uint64(n) })
+		values := lists.Map(lists.Sequence(n), func(i uint32) uint64 { return 1.7e9 + uint64(i)*7919%uint64(n) })
 		for name, c := range map[string]struct {
 			want, tolerance float64
 			exactUpTo       int
@@ -49,7 +50,7 @@ func TestSketchesAreExactWhileSmallAndThenBounded(t *testing.T) {
 }
 
 func TestTopKFindsALateValueAmongManyRareOnes(t *testing.T) {
-	values := each(sequence(200_000), func(i uint32) uint64 {
+	values := lists.Map(lists.Sequence(200_000), func(i uint32) uint64 {
 		if i > 150_000 && i%50 == 0 {
 			return 7
 		}

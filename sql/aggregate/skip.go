@@ -8,6 +8,7 @@ import (
 	"searchd/engine/types"
 	"searchd/internal/bitmap"
 	"searchd/internal/lanes"
+	"searchd/internal/lists"
 )
 
 // skippingNulls hides from a function the rows that hold a NULL.
@@ -109,5 +110,5 @@ func (w *watcher) finish(m Merge) (column.Flat, error) {
 func (w *watcher) summarize(m Merge) (Batch, error) {
 	inner, empty := w.split(m)
 	all, err := w.States.summarize(inner)
-	return all.take(column.RowsWith(each(all.Groups, func(group uint32) uint8 { return empty[group] }), 0)), err
+	return all.take(column.RowsWith(lists.Map(all.Groups, func(group uint32) uint8 { return empty[group] }), 0)), err
 }

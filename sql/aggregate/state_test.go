@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 func mustResolve(t testing.TB, text string, args ...*types.Type) *Bound {
@@ -38,7 +39,7 @@ func TestStatesOfSeveralWorkersGiveTheSameResults(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, bound := range []*Bound{combiner, mustResolve(t, name+"Merge", stateType)} {
-			if states, err = bound.Reduce(blockOf(states), sequence(groups), groups); err != nil {
+			if states, err = bound.Reduce(blockOf(states), lists.Sequence(groups), groups); err != nil {
 				t.Fatal(name, err)
 			}
 		}

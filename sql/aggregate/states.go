@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/keytable"
 )
 
@@ -32,7 +33,7 @@ func (b Batch) take(rows []uint32) Batch {
 func (b Batch) pick(rows []uint32) Batch {
 	if len(rows) < b.Args.Rows {
 		b.Groups = b.groupsOf(rows)
-		b.Args = column.Block{Columns: each(b.Args.Columns, func(c column.Column) column.Column { return column.Pick(c, rows) }), Rows: len(rows)}
+		b.Args = column.Block{Columns: lists.Map(b.Args.Columns, func(c column.Column) column.Column { return column.Pick(c, rows) }), Rows: len(rows)}
 	}
 	return b
 }
@@ -111,15 +112,6 @@ func reduce(s States, all Batch) (column.Flat, error) {
 	return alone(s, all.GroupCount).Finish()
 }
 
-// sequence returns the numbers from 0 up to n.
-func sequence(n int) []uint32 {
-	numbers := make([]uint32, n)
-	for i := range numbers {
-		numbers[i] = uint32(i)
-	}
-	return numbers
-}
-
 // cellRules is a function whose state is one fixed-size C per group, which starts as zero.
 // A C is stored as it lies in memory, so it holds only numbers, without padding.
 type cellRules[C any] struct {
@@ -167,7 +159,7 @@ func (s *cells[C]) summaryTypes() []*types.Type { return []*types.Type{types.Fix
 
 func (s *cells[C]) summarize(m Merge) (Batch, error) {
 	raw := &column.Strings{Offsets: column.EvenOffsets(m.Groups, s.width()), Data: s.bytesOf(s.merged(m))}
-	return Batch{Args: blockOf(raw), Groups: sequence(m.Groups), GroupCount: m.Groups}, nil
+	return Batch{Args: blockOf(raw), Groups: lists.Sequence(m.Groups), GroupCount: m.Groups}, nil
 }
 
 func (s *cells[C]) absorb(b Batch) {

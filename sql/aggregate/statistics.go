@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 var statistics = []*Function{
@@ -82,7 +83,7 @@ func correlation(name string, aliases []string, meaning, ofFour string, value fu
 		bind: func(_ parameters, args []*types.Type) (*types.Type, func() States, error) {
 			result := floatFor(args...)
 			return result, pairRules(args, func(cells []pairs) column.Flat {
-				return narrow(column.VectorOf(each(cells, value)...), result)
+				return narrow(column.VectorOf(lists.Map(cells, value)...), result)
 			}).newStates, wantNumbers(args...)
 		},
 	}
@@ -143,7 +144,7 @@ func shape(name, meaning, ofTwo string, power int, lostDegrees float64) *Functio
 				},
 				merge: (*higherMoment).merge,
 				result: func(cells []higherMoment) column.Flat {
-					return narrow(column.VectorOf(each(cells, value)...), floatFor(args...))
+					return narrow(column.VectorOf(lists.Map(cells, value)...), floatFor(args...))
 				},
 			}
 			return floatFor(args...), rules.newStates, wantNumbers(args...)

@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 )
 
@@ -150,7 +151,7 @@ func bindInitialize(args []function.Arg) (*types.Type, function.Eval, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	bound, err := f.Resolve(params, each(args[1:], func(arg function.Arg) *types.Type { return arg.Type }), false)
+	bound, err := f.Resolve(params, lists.Map(args[1:], func(arg function.Arg) *types.Type { return arg.Type }), false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -160,6 +161,6 @@ func bindInitialize(args []function.Arg) (*types.Type, function.Eval, error) {
 // rowByRow makes a group of each row, leaving out some leading arguments.
 func (b *Bound) rowByRow(skipped int) function.Eval {
 	return func(args []column.Column, rows int) (column.Column, error) {
-		return b.Reduce(column.Block{Columns: args[skipped:], Rows: rows}, sequence(rows), rows)
+		return b.Reduce(column.Block{Columns: args[skipped:], Rows: rows}, lists.Sequence(rows), rows)
 	}
 }

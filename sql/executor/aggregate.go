@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 	"searchd/sql/aggregate"
 	"searchd/sql/keytable"
 	"searchd/sql/plan"
@@ -44,7 +45,7 @@ func (e *Execution) aggregate(n *plan.Aggregate, next consumer) error {
 func (a *aggregation) offer(next consumer) (err error) {
 	a.args, a.memory = make([]selection, len(a.Calls)), a.e.newAccount()
 	defer a.memory.release()
-	if a.keys, err = selectColumns(a.input, each(a.Keys, func(c plan.Column) plan.ID { return c.ID })); err != nil {
+	if a.keys, err = selectColumns(a.input, lists.Map(a.Keys, func(c plan.Column) plan.ID { return c.ID })); err != nil {
 		return err
 	}
 	for i, call := range a.Calls {
@@ -95,7 +96,7 @@ func (a *aggregation) run() (groups, error) {
 }
 
 func (a *aggregation) newGrouper() *grouper {
-	g := &grouper{states: each(a.Calls, func(call plan.AggregateCall) aggregate.States { return call.Function.NewStates() })}
+	g := &grouper{states: lists.Map(a.Calls, func(call plan.AggregateCall) aggregate.States { return call.Function.NewStates() })}
 	if len(a.Keys) > 0 {
 		g.table = a.newTable()
 	}

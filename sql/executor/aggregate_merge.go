@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 	"searchd/sql/aggregate"
 	"searchd/sql/keytable"
 )
@@ -31,7 +32,7 @@ func (a *aggregation) merge(all []*grouper) (g groups, err error) {
 	work := stateBytes / bytesPerValue
 	g.values = column.Block{Columns: make([]column.Column, len(a.Calls)), Rows: g.keys.Keys}
 	return g, a.e.spread(work, len(a.Calls), func(call int) (err error) {
-		states := each(all, func(own *grouper) aggregate.States { return own.states[call] })
+		states := lists.Map(all, func(own *grouper) aggregate.States { return own.states[call] })
 		g.values.Columns[call], err = aggregate.Merge{States: states, Numbers: numbers, Groups: g.keys.Keys, Spread: a.e.hashing(work)}.Finish()
 		return err
 	})
@@ -49,7 +50,7 @@ func (a *aggregation) mergeKeys(groupers []*grouper) (keys *keytable.Union, numb
 	var pieces []owned
 	repeats, rows, counts := len(groupers) > 1, 0, make([]int, len(groupers))
 	for owner, g := range groupers {
-		pieces = append(pieces, each(g.pieces, func(p piece) owned { return owned{p, owner} })...)
+		pieces = append(pieces, lists.Map(g.pieces, func(p piece) owned { return owned{p, owner} })...)
 		if err := a.memory.charge(-g.table.Size()); err != nil {
 			return nil, nil, err
 		}
@@ -63,7 +64,7 @@ func (a *aggregation) mergeKeys(groupers []*grouper) (keys *keytable.Union, numb
 	}
 	slices.SortStableFunc(pieces, func(a, b owned) int { return byPosition(a.piece, b.piece) })
 	spread := a.e.hashing(rows)
-	if keys, err = keytable.Unite(a.keys.types, each(pieces, func(p owned) column.Block { return p.Block }), repeats, spread); err != nil {
+	if keys, err = keytable.Unite(a.keys.types, lists.Map(pieces, func(p owned) column.Block { return p.Block }), repeats, spread); err != nil {
 		return nil, nil, err
 	}
 	merged, err := keys.Number(spread)
@@ -73,7 +74,7 @@ func (a *aggregation) mergeKeys(groupers []*grouper) (keys *keytable.Union, numb
 	if len(groupers) == 1 {
 		return keys, [][]uint32{merged}, nil
 	}
-	numbers = each(counts, func(count int) []uint32 { return make([]uint32, 0, count) })
+	numbers = lists.Map(counts, func(count int) []uint32 { return make([]uint32, 0, count) })
 	for _, p := range pieces {
 		numbers[p.owner], merged = append(numbers[p.owner], merged[:p.Rows]...), merged[p.Rows:]
 	}
@@ -102,7 +103,7 @@ func (g groups) slice(chunk *keytable.Chunk, from, to int) column.Block {
 
 // blocks returns all groups, a chunk to a block.
 func (g groups) blocks() []column.Block {
-	return each(g.keys.Chunks, func(chunk keytable.Chunk) column.Block { return g.slice(&chunk, 0, chunk.Keys()) })
+	return lists.Map(g.keys.Chunks, func(chunk keytable.Chunk) column.Block { return g.slice(&chunk, 0, chunk.Keys()) })
 }
 
 func (e *Execution) groupStream(g groups) stream {

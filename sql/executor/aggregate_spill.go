@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -16,7 +17,7 @@ var errTooManyGroups = errors.New("the groups do not fit in memory")
 // inBuckets reads the rows of a again, into buckets that share no group, and aggregates each apart.
 func (a *aggregation) inBuckets(next consumer) error {
 	columns := a.columnsRead()
-	ids := each(columns, func(c plan.Column) plan.ID { return c.ID })
+	ids := lists.Map(columns, func(c plan.Column) plan.ID { return c.ID })
 	read, err := selectColumns(a.input, ids)
 	if err != nil {
 		return err

@@ -5,11 +5,12 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
 func sourcesOf(input plan.Node, derived []plan.Derived) (selection, error) {
-	return selectColumns(input.Outputs(), each(derived, func(c plan.Derived) plan.ID { return c.From }))
+	return selectColumns(input.Outputs(), lists.Map(derived, func(c plan.Derived) plan.ID { return c.From }))
 }
 
 func (e *Execution) arrayJoin(n *plan.ArrayJoin, next consumer) error {

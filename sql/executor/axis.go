@@ -7,6 +7,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/eval"
 	"searchd/sql/plan"
 )
@@ -117,10 +118,10 @@ func (a *axis) float(point uint64) float64 {
 func (a *axis) pointsOf(c column.Column) []uint64 {
 	c, _ = column.SplitNulls(c)
 	if a.t.IsFloat() {
-		return each(convert.Numbers[float64](c), a.floatPoint)
+		return lists.Map(convert.Numbers[float64](c), a.floatPoint)
 	}
 	flips := a.flips()
-	return each(convert.Numbers[uint64](c), func(x uint64) uint64 { return x ^ flips })
+	return lists.Map(convert.Numbers[uint64](c), func(x uint64) uint64 { return x ^ flips })
 }
 
 func (a *axis) pointOf(c column.Column) uint64 { return a.pointsOf(c)[0] }
@@ -129,10 +130,10 @@ func (a *axis) zero() uint64 { return a.flips() }
 
 func (a *axis) values(points []uint64) column.Flat {
 	if a.t.IsFloat() {
-		return convert.Wrap(column.VectorOf(each(points, a.float)...), a.t)
+		return convert.Wrap(column.VectorOf(lists.Map(points, a.float)...), a.t)
 	}
 	flips := a.flips()
-	return convert.Wrap(column.VectorOf(each(points, func(point uint64) uint64 { return point ^ flips })...), a.t)
+	return convert.Wrap(column.VectorOf(lists.Map(points, func(point uint64) uint64 { return point ^ flips })...), a.t)
 }
 
 func (a *axis) column(points []uint64) column.Column {

@@ -7,6 +7,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/keytable"
 	"searchd/sql/plan"
 )
@@ -29,11 +30,11 @@ func keep(b column.Block, rows []uint32) column.Block {
 
 // pick returns the given rows of b without copying their values.
 func pick(b column.Block, rows []uint32) column.Block {
-	return column.Block{Columns: each(b.Columns, func(c column.Column) column.Column { return column.Pick(c, rows) }), Rows: len(rows)}
+	return column.Block{Columns: lists.Map(b.Columns, func(c column.Column) column.Column { return column.Pick(c, rows) }), Rows: len(rows)}
 }
 
 func defaultsOf(columns []plan.Column, rows int) column.Block {
-	return column.Block{Columns: each(columns, func(c plan.Column) column.Column { return column.Defaults(c.Type, rows) }), Rows: rows}
+	return column.Block{Columns: lists.Map(columns, func(c plan.Column) column.Column { return column.Defaults(c.Type, rows) }), Rows: rows}
 }
 
 func flatten(b column.Block) column.Block {
@@ -62,19 +63,11 @@ func selectColumns(from []plan.Column, ids []plan.ID) (selection, error) {
 }
 
 func (s selection) of(b column.Block) column.Block {
-	return column.Block{Columns: each(s.places, func(place int) column.Column { return b.Columns[place] }), Rows: b.Rows}
-}
-
-func each[From, To any](list []From, f func(From) To) []To {
-	mapped := make([]To, len(list))
-	for i, item := range list {
-		mapped[i] = f(item)
-	}
-	return mapped
+	return column.Block{Columns: lists.Map(s.places, func(place int) column.Column { return b.Columns[place] }), Rows: b.Rows}
 }
 
 func typesOf(columns []plan.Column) []*types.Type {
-	return each(columns, func(c plan.Column) *types.Type { return c.Type })
+	return lists.Map(columns, func(c plan.Column) *types.Type { return c.Type })
 }
 
 // piece is a flat block and the position of the task that it came from.
@@ -113,7 +106,7 @@ func (e *Execution) gather(n plan.Node, a *account, extra ...column.Block) (colu
 		pieces, *own = append(pieces, *own...), nil
 	}
 	slices.SortStableFunc(pieces, byPosition)
-	return e.concat(typesOf(n.Outputs()), append(each(pieces, func(p piece) column.Block { return p.Block }), extra...))
+	return e.concat(typesOf(n.Outputs()), append(lists.Map(pieces, func(p piece) column.Block { return p.Block }), extra...))
 }
 
 // concat puts blocks end to end.
@@ -131,7 +124,7 @@ func (e *Execution) concat(columnTypes []*types.Type, blocks []column.Block) (co
 		}
 	}
 	err := e.spread(all.Rows, len(columnTypes), func(i int) error {
-		all.Columns[i] = column.Concat(columnTypes[i], each(blocks, func(b column.Block) column.Column { return b.Columns[i] }))
+		all.Columns[i] = column.Concat(columnTypes[i], lists.Map(blocks, func(b column.Block) column.Column { return b.Columns[i] }))
 		return nil
 	})
 	return all, err

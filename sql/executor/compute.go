@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 	"searchd/sql/eval"
 	"searchd/sql/plan"
 )
@@ -75,7 +76,7 @@ func (c *computer) truth(t *task, b column.Block) (truth []uint8, err error) {
 }
 
 func expressionsOf(assignments []plan.Assignment) []plan.Expr {
-	return each(assignments, func(a plan.Assignment) plan.Expr { return a.Expr })
+	return lists.Map(assignments, func(a plan.Assignment) plan.Expr { return a.Expr })
 }
 
 func (e *Execution) project(n *plan.Project, next consumer) error {
@@ -116,7 +117,7 @@ func (e *Execution) filter(n *plan.Filter, next consumer) error {
 			return nil
 		}
 		if len(rows) < b.Rows {
-			b = column.Block{Columns: each(b.Columns, func(c column.Column) column.Column { return column.Compress(arena, c, rows, passing) }), Rows: len(rows)}
+			b = column.Block{Columns: lists.Map(b.Columns, func(c column.Column) column.Column { return column.Compress(arena, c, rows, passing) }), Rows: len(rows)}
 		}
 		return push(b)
 	}, next))

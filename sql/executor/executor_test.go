@@ -11,6 +11,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/function"
 	"searchd/sql/plan"
 )
@@ -74,7 +75,7 @@ func TestLimitBy(t *testing.T) {
 
 // summarize is the oracle of the calls in TestAggregate.
 func summarize(group []row) row {
-	ids, values := each(group, func(r row) int64 { return r[0] }), each(group, func(r row) int64 { return r[2] })
+	ids, values := lists.Map(group, func(r row) int64 { return r[0] }), lists.Map(group, func(r row) int64 { return r[2] })
 	var sum int64
 	var distinct row
 	for _, value := range values {

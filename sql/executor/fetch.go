@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -49,7 +50,7 @@ func (e *Execution) fetchColumns(n *plan.Fetch, address column.Column) ([]column
 		}
 		places[i], previous = distinct-1, a
 	}
-	sets := each(rows, func(rows []uint32) rowSet { return newRowSet(rows, 0) })
+	sets := lists.Map(rows, func(rows []uint32) rowSet { return newRowSet(rows, 0) })
 	fetched, pieces := make([]column.Column, len(n.Columns)), make([]column.Column, len(parts))
 	for i, c := range n.Columns {
 		for j, part := range parts {

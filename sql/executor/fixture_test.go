@@ -10,6 +10,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/aggregate"
 	"searchd/sql/function/builtin"
 	"searchd/sql/plan"
@@ -23,7 +24,7 @@ type row = []int64
 func randomRows(seed uint64, count int, limits ...int64) []row {
 	r, rows := rand.New(rand.NewPCG(seed, 0)), make([]row, count)
 	for i := range rows {
-		rows[i] = append(row{int64(i)}, each(limits, r.Int64N)...)
+		rows[i] = append(row{int64(i)}, lists.Map(limits, r.Int64N)...)
 	}
 	return rows
 }
@@ -31,7 +32,7 @@ func randomRows(seed uint64, count int, limits ...int64) []row {
 func blockOf(rows []row, width int) column.Block {
 	b := column.Block{Rows: len(rows)}
 	for i := range width {
-		b.Columns = append(b.Columns, column.VectorOf(each(rows, func(r row) int64 { return r[i] })...))
+		b.Columns = append(b.Columns, column.VectorOf(lists.Map(rows, func(r row) int64 { return r[i] })...))
 	}
 	return b
 }
@@ -52,7 +53,7 @@ func aggregated(name string, distinct bool, args ...plan.Column) plan.AggregateC
 	bound := must(f.Resolve(nil, typesOf(args), distinct))
 	return plan.AggregateCall{
 		Column: plan.Column{ID: -1, Type: bound.Type}, Function: bound,
-		Args: each(args, func(c plan.Column) plan.ID { return c.ID }),
+		Args: lists.Map(args, func(c plan.Column) plan.ID { return c.ID }),
 	}
 }
 
@@ -65,7 +66,7 @@ func must[T any](value T, err error) T {
 
 // sourceOf yields rows in blocks of uneven sizes, under the given IDs.
 func sourceOf(rows []row, ids ...plan.ID) plan.Node {
-	return &plan.Source{Columns: each(ids, int64Column), Next: func() (column.Block, error) {
+	return &plan.Source{Columns: lists.Map(ids, int64Column), Next: func() (column.Block, error) {
 		if len(rows) == 0 {
 			return column.Block{}, io.EOF
 		}

@@ -5,6 +5,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/bitmap"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -36,7 +37,7 @@ type joinSide struct {
 }
 
 func (e *Execution) join(n *plan.Join, next consumer) error {
-	sides := each(n.Inputs(), func(input *plan.Node) joinSide {
+	sides := lists.Map(n.Inputs(), func(input *plan.Node) joinSide {
 		return joinSide{(*input).Outputs(), func(next consumer) error { return e.feed(*input, next) }}
 	})
 	if n.BuildsLeft() {

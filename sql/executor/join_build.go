@@ -7,6 +7,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // tableBytesPerRow is about what a join's table adds to a built row.
@@ -42,7 +43,7 @@ func (e *Execution) gatherBuilt(side joinSide, memory *account, threshold int64,
 		return column.Block{}, moveToDisk(&pieces, onDisk)
 	}
 	slices.SortStableFunc(pieces, byPosition)
-	return e.concatBuilt(side, each(pieces, func(p piece) column.Block { return p.Block }))
+	return e.concatBuilt(side, lists.Map(pieces, func(p piece) column.Block { return p.Block }))
 }
 
 func moveToDisk(pieces *[]piece, onDisk *buckets) error {

@@ -6,13 +6,14 @@ import (
 	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/part"
+	"searchd/internal/lists"
 	"searchd/sql/jointable"
 	"searchd/sql/plan"
 )
 
 // shareKeys tells the scans under a join's probing side which keys the built one has, until withdraw is called.
 func (e *Execution) shareKeys(n *plan.Join, j *joiner, memory *account) (withdraw func(), err error) {
-	own := each(n.Prunes, func(p plan.KeyPruning) engine.Condition { return p.Scan.Pruning })
+	own := lists.Map(n.Prunes, func(p plan.KeyPruning) engine.Condition { return p.Scan.Pruning })
 	withdraw = func() {
 		for i, p := range n.Prunes {
 			p.Scan.Pruning = own[i]

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -77,7 +78,7 @@ func TestEveryKindOfJoin(t *testing.T) {
 				want := joined(left, right, j.Kind, j.Strictness, c.on)
 				if j.BuildLeft || j.Kind == plan.RightJoin && j.Strictness != plan.All {
 					want = joined(right, left, mirror[j.Kind], j.Strictness, func(r, l row) bool { return c.on(l, r) })
-					want = each(want, func(r row) row { return slices.Concat(r[3:], r[:3]) })
+					want = lists.Map(want, func(r row) row { return slices.Concat(r[3:], r[:3]) })
 				}
 				t.Run(fmt.Sprint(j.Kind, j.Strictness, j.BuildLeft, i), func(t *testing.T) { expect(t, want, joinOf(left, right, j, c.exprs...)) })
 			}
@@ -97,7 +98,7 @@ func TestAsofJoin(t *testing.T) {
 }
 
 func TestIntersectAndExcept(t *testing.T) {
-	values := func(rows []row) []row { return each(rows, func(r row) row { return r[1:] }) }
+	values := func(rows []row) []row { return lists.Map(rows, func(r row) row { return r[1:] }) }
 	left, right := values(randomRows(9, 300, 40)), values(randomRows(10, 150, 60))
 	for _, except := range []bool{false, true} {
 		unspent := slices.Clone(right)

@@ -7,6 +7,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/bitmap"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -45,7 +46,7 @@ func (e *Execution) newConditions(n *plan.Scan) (conditions []*condition, err er
 		if err != nil {
 			return nil, err
 		}
-		input := each(c.places, func(place int) plan.Column { return n.FilterColumns[place].Column })
+		input := lists.Map(c.places, func(place int) plan.Column { return n.FilterColumns[place].Column })
 		if c.computer, err = e.newComputer([]plan.Expr{joined}, input); err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"searchd/engine/types"
 	"searchd/engine/vfs"
 	"searchd/internal/bitmap"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -42,7 +43,7 @@ func storedTable(tb testing.TB, count int) (*engine.TableView, []row) {
 
 // stored returns columns of the table, whose IDs count from 1.
 func stored(table *engine.TableView, ids ...plan.ID) []plan.StoredColumn {
-	return each(ids, func(id plan.ID) plan.StoredColumn {
+	return lists.Map(ids, func(id plan.ID) plan.StoredColumn {
 		return plan.StoredColumn{Column: int64Column(id), Source: table.Schema.Columns[id-1].Ref()}
 	})
 }
@@ -70,7 +71,7 @@ func TestScan(t *testing.T) {
 				p := table.Parts[i]
 				ids = append(ids, column.Values[int64](must(p.Fetch(c.scan.Columns[0].Source, rowsOf(set))))...)
 			}
-			if !slices.Equal(ids, each(want, func(r row) int64 { return r[0] })) {
+			if !slices.Equal(ids, lists.Map(want, func(r row) int64 { return r[0] })) {
 				t.Error("the sets of matching rows are wrong")
 			}
 		})

@@ -5,6 +5,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/jointable"
 	"searchd/sql/plan"
 )
@@ -25,7 +26,7 @@ func (e *Execution) intersect(n *plan.Intersect, next consumer) error {
 	if err != nil {
 		return err
 	}
-	table, err := e.buildTable(right, each(allRows(len(right.Columns)), func(place uint32) int { return int(place) }), memory)
+	table, err := e.buildTable(right, lists.Map(lists.Sequence(len(right.Columns)), func(place uint32) int { return int(place) }), memory)
 	if err != nil {
 		return err
 	}

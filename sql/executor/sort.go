@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -18,8 +19,8 @@ type ordering struct {
 }
 
 func newOrdering(columns []plan.Column, keys []plan.SortKey) (ordering, error) {
-	selected, err := selectColumns(columns, each(keys, func(k plan.SortKey) plan.ID { return k.ID }))
-	return ordering{selected, each(keys, func(k plan.SortKey) column.SortKey { return k.SortKey })}, err
+	selected, err := selectColumns(columns, lists.Map(keys, func(k plan.SortKey) plan.ID { return k.ID }))
+	return ordering{selected, lists.Map(keys, func(k plan.SortKey) column.SortKey { return k.SortKey })}, err
 }
 
 // compare returns the comparator of two blocks of keys.
@@ -119,7 +120,7 @@ func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error
 	}
 	sorted := make([][]uint32, buckets)
 	err = e.spread(keys.Rows, buckets, func(bucket int) error {
-		rows := slices.Concat(each(dealt, func(own [][]uint32) []uint32 { return own[bucket] })...)
+		rows := slices.Concat(lists.Map(dealt, func(own [][]uint32) []uint32 { return own[bucket] })...)
 		sorted[bucket] = column.SortedRows(keys.Take(rows).Columns, order.directions, len(rows))
 		for i, place := range sorted[bucket] {
 			sorted[bucket][i] = rows[place]

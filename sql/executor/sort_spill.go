@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // blocksPerRun is about how many runs can be merged within the memory that one took to sort.
@@ -109,7 +110,7 @@ func (s *sorter) refill() (err error) {
 
 // takeLeast takes from each head the rows up to the least of their last ones, where ties go by run.
 func (s *sorter) takeLeast() []column.Block {
-	keys, least := each(s.runs, func(r *run) column.Block { return s.order.of(r.head) }), 0
+	keys, least := lists.Map(s.runs, func(r *run) column.Block { return s.order.of(r.head) }), 0
 	for i, k := range keys {
 		if s.order.compare(k, keys[least])(k.Rows-1, keys[least].Rows-1) < 0 {
 			least = i

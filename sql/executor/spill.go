@@ -10,6 +10,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -96,7 +97,7 @@ func (s *spillFile) read(place spilled) (column.Block, error) {
 		return column.Block{}, err
 	}
 	src := bytes.NewBuffer(data)
-	return column.Block{Rows: place.rows, Columns: each(s.types, func(t *types.Type) column.Column {
+	return column.Block{Rows: place.rows, Columns: lists.Map(s.types, func(t *types.Type) column.Column {
 		return fillColumn(column.New(t), src, place.rows)
 	})}, nil
 }
@@ -119,7 +120,7 @@ func appendColumn(dst []byte, c column.Flat) []byte {
 }
 
 func appendOffsets(dst []byte, offsets column.Offsets) []byte {
-	return appendColumn(dst, column.VectorOf(each(offsets, func(offset int) int64 { return int64(offset) })...))
+	return appendColumn(dst, column.VectorOf(lists.Map(offsets, func(offset int) int64 { return int64(offset) })...))
 }
 
 // fillColumn reads into an empty column what appendColumn wrote, and returns it.
@@ -146,5 +147,5 @@ func fillColumn(c column.Flat, src *bytes.Buffer, rows int) column.Flat {
 }
 
 func readOffsets(src *bytes.Buffer, rows int) column.Offsets {
-	return each(convert.Numbers[int64](fillColumn(column.New(types.Int64), src, rows+1)), func(offset int64) int { return int(offset) })
+	return lists.Map(convert.Numbers[int64](fillColumn(column.New(types.Int64), src, rows+1)), func(offset int64) int { return int(offset) })
 }

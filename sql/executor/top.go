@@ -10,6 +10,7 @@ import (
 	"searchd/engine/convert"
 	"searchd/engine/types"
 	"searchd/internal/lanes"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -39,7 +40,7 @@ func (e *Execution) gatherTop(n *plan.Sort, order ordering, memory *account) (co
 	if err != nil {
 		return all, err
 	}
-	rows, _ := rule.best(order.of(all), allRows(all.Rows))
+	rows, _ := rule.best(order.of(all), lists.Sequence(all.Rows))
 	return keep(all, rows), nil
 }
 
@@ -96,7 +97,7 @@ func (p *top) add(t *task, b column.Block) error {
 		return nil
 	}
 	b = keep(b, rows)
-	rows, _ = p.best(p.of(b), allRows(b.Rows))
+	rows, _ = p.best(p.of(b), lists.Sequence(b.Rows))
 	b = flatten(keep(b, rows))
 	p.blocks, p.positions = append(p.blocks, b), append(p.positions, slices.Repeat([]int64{position}, b.Rows)...)
 	if err := p.memory.resize(&p.charged, p.charged+b.Size()+8*b.Rows); err != nil {
@@ -125,7 +126,7 @@ func (p *top) trim() error {
 		return err
 	}
 	keys := p.of(all)
-	rows, last := p.best(keys, allRows(all.Rows))
+	rows, last := p.best(keys, lists.Sequence(all.Rows))
 	p.threshold, p.position, p.trimmed = keys.Take([]uint32{last}), p.positions[last], len(rows)
 	if p.picker != nil {
 		p.picker.raise(p.threshold, p.position)
@@ -140,7 +141,7 @@ func (p *top) trim() error {
 // contenders returns the rows that beat the threshold. Of two that tie, the later in the input loses.
 func (p *top) contenders(keys column.Block, position int64) []uint32 {
 	if p.threshold.Rows == 0 {
-		return allRows(keys.Rows)
+		return lists.Sequence(keys.Rows)
 	}
 	rows := p.screen(keys.Columns[0], p.threshold.Columns[0])
 	if len(rows) == 0 {
@@ -168,7 +169,7 @@ func (p *top) screen(first, bound column.Column) []uint32 {
 	case t.Width() > 0:
 		return integersNotWorse[int64](first, bound, descending)
 	default:
-		return allRows(first.Len())
+		return lists.Sequence(first.Len())
 	}
 	return p.scratch
 }
@@ -193,14 +194,6 @@ func notWorse[T column.Number](rows []uint32, values, bound column.Column, desce
 			continue
 		}
 		rows = append(rows, uint32(row))
-	}
-	return rows
-}
-
-func allRows(count int) []uint32 {
-	rows := make([]uint32, count)
-	for i := range rows {
-		rows[i] = uint32(i)
 	}
 	return rows
 }

@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 	"searchd/sql/window"
 )
@@ -29,7 +30,7 @@ func (e *Execution) window(n *plan.Window, next consumer) (err error) {
 	input := n.Input.Outputs()
 	w := &windower{Window: n, e: e, types: typesOf(input), args: make([]selection, len(n.Calls)), memory: e.newAccount()}
 	defer w.memory.release()
-	keys := each(n.Partition, func(id plan.ID) plan.SortKey { return plan.SortKey{ID: id} })
+	keys := lists.Map(n.Partition, func(id plan.ID) plan.SortKey { return plan.SortKey{ID: id} })
 	if w.partition, err = newOrdering(input, keys); err != nil {
 		return err
 	}

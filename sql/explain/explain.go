@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 	"searchd/sql/shards"
 )
@@ -113,12 +114,12 @@ func (p *printer) describe(n plan.Node) *step {
 		p.scan(s, n)
 	case *plan.Fetch:
 		s.title = fmt.Sprintf("LazilyRead (%s)", n.Table.Name)
-		s.list("Output", each(n.Columns, p.stored))
+		s.list("Output", lists.Map(n.Columns, p.stored))
 	case *plan.Source:
 		s.title = fmt.Sprintf("ReadFromPreparedSource (%s)", n.Name)
 	case *plan.External:
 		s.title = fmt.Sprintf("ReadFromExternal (%s)", n.Name)
-		s.list("Output", each(n.Columns, p.stored))
+		s.list("Output", lists.Map(n.Columns, p.stored))
 		if leaf, ok := shards.LeafOf(nil, n); ok {
 			s.detail("Each shard runs: %s", leaf.Explain(n.Columns))
 		}
@@ -134,7 +135,7 @@ func (p *printer) describe(n plan.Node) *step {
 		s.window(n.Offset, n.Count, n.Ties != nil)
 	case *plan.LimitBy:
 		s.title = "LimitBy"
-		s.list("Keys", each(n.Keys, p.name))
+		s.list("Keys", lists.Map(n.Keys, p.name))
 		s.window(n.Offset, n.Count, false)
 	case *plan.Aggregate:
 		p.aggregate(s, n)
@@ -151,7 +152,7 @@ func (p *printer) describe(n plan.Node) *step {
 		}
 	}
 	if p.Header {
-		s.list("Header", each(n.Outputs(), func(c plan.Column) string { return p.name(c.ID) + " " + c.Type.String() }))
+		s.list("Header", lists.Map(n.Outputs(), func(c plan.Column) string { return p.name(c.ID) + " " + c.Type.String() }))
 	}
 	if scan := plan.ScanOf(n); scan != nil && p.Indexes {
 		s.indexes(scan)
@@ -163,14 +164,6 @@ func (p *printer) describe(n plan.Node) *step {
 }
 
 func kindOf(n plan.Node) string { return strings.TrimPrefix(fmt.Sprintf("%T", n), "*plan.") }
-
-func each[From, To any](items []From, f func(From) To) []To {
-	mapped := make([]To, len(items))
-	for i, item := range items {
-		mapped[i] = f(item)
-	}
-	return mapped
-}
 
 func (p *printer) name(id plan.ID) string { return p.names[id] }
 
@@ -205,7 +198,7 @@ func (s *step) window(offset, count uint64, ties bool) {
 
 func (p *printer) sort(s *step, n *plan.Sort) {
 	s.title = "Sorting"
-	s.list("Sort description", each(n.Keys, func(key plan.SortKey) string {
+	s.list("Sort description", lists.Map(n.Keys, func(key plan.SortKey) string {
 		order := " ASC"
 		if key.Descending {
 			order = " DESC"
@@ -222,9 +215,9 @@ func (p *printer) sort(s *step, n *plan.Sort) {
 
 func (p *printer) aggregate(s *step, n *plan.Aggregate) {
 	s.title = "Aggregating"
-	s.list("Keys", each(n.Keys, func(key plan.Column) string { return p.name(key.ID) }))
-	s.list("Aggregates", each(n.Calls, func(call plan.AggregateCall) string {
-		args := strings.Join(each(call.Args, p.name), ", ")
+	s.list("Keys", lists.Map(n.Keys, func(key plan.Column) string { return p.name(key.ID) }))
+	s.list("Aggregates", lists.Map(n.Calls, func(call plan.AggregateCall) string {
+		args := strings.Join(lists.Map(call.Args, p.name), ", ")
 		if call.Function.Distinct {
 			args = "DISTINCT " + args
 		}

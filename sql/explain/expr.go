@@ -8,6 +8,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/text"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -28,8 +29,8 @@ func (p *printer) expr(e plan.Expr) string {
 	case *plan.Const:
 		return value(e.Type, e.Value)
 	case *plan.Map:
-		params := strings.Join(each(e.Params, func(c plan.Column) string { return c.Name }), ", ")
-		return fmt.Sprintf("arrayMap((%s) -> %s, %s)", params, p.expr(e.Body), strings.Join(each(e.Arrays, p.expr), ", "))
+		params := strings.Join(lists.Map(e.Params, func(c plan.Column) string { return c.Name }), ", ")
+		return fmt.Sprintf("arrayMap((%s) -> %s, %s)", params, p.expr(e.Body), strings.Join(lists.Map(e.Arrays, p.expr), ", "))
 	}
 	call := e.(*plan.Call)
 	switch f := call.Function; {
@@ -40,9 +41,9 @@ func (p *printer) expr(e plan.Expr) string {
 	case f.Name == "CAST":
 		return fmt.Sprintf("CAST(%s AS %s)", p.expr(call.Args[0]), f.Type)
 	case operators[f.Name] != "":
-		return strings.Join(each(call.Args, p.operand), " "+operators[f.Name]+" ")
+		return strings.Join(lists.Map(call.Args, p.operand), " "+operators[f.Name]+" ")
 	}
-	return call.Function.Name + "(" + strings.Join(each(call.Args, p.expr), ", ") + ")"
+	return call.Function.Name + "(" + strings.Join(lists.Map(call.Args, p.expr), ", ") + ")"
 }
 
 func (p *printer) operand(e plan.Expr) string {

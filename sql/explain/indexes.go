@@ -9,6 +9,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/part"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -108,7 +109,7 @@ func columnsOf(c engine.Condition) (columns []engine.ColumnID) {
 	if c.Kind == engine.InRange || c.Kind == engine.InSet {
 		return []engine.ColumnID{c.Column.ID}
 	}
-	return slices.Concat(each(c.Children, columnsOf)...)
+	return slices.Concat(lists.Map(c.Children, columnsOf)...)
 }
 
 // about returns what c says of some columns alone.
@@ -119,7 +120,7 @@ func about(c engine.Condition, columns []engine.ColumnID) engine.Condition {
 		}
 		return c
 	}
-	children := each(c.Children, func(child engine.Condition) engine.Condition { return about(child, columns) })
+	children := lists.Map(c.Children, func(child engine.Condition) engine.Condition { return about(child, columns) })
 	children = slices.DeleteFunc(children, func(child engine.Condition) bool { return child.Kind == engine.KeepAll })
 	switch {
 	case c.Kind == engine.Or && len(children) < len(c.Children), c.Kind == engine.And && len(children) == 0:
@@ -141,7 +142,7 @@ func storedName(n *plan.Scan, id engine.ColumnID) string {
 }
 
 func condition(c engine.Condition, n *plan.Scan) string {
-	name, children := storedName(n, c.Column.ID), each(c.Children, func(child engine.Condition) string { return condition(child, n) })
+	name, children := storedName(n, c.Column.ID), lists.Map(c.Children, func(child engine.Condition) string { return condition(child, n) })
 	switch {
 	case c.Kind == engine.InRange:
 		low, high := "(-Inf", "+Inf)"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"searchd/engine/types"
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -158,7 +159,7 @@ func (t *tree) query(depth int, root plan.Node, header []types.Field) {
 		}
 		t.line(depth+2, "%s %s", nameOf(c), c.Type)
 	}
-	t.list(depth+1, "PROJECTION", each(outputs, refTo))
+	t.list(depth+1, "PROJECTION", lists.Map(outputs, refTo))
 	t.line(depth+1, "JOIN TREE")
 	t.from(depth+2, from)
 	for _, own := range slices.Sorted(maps.Keys(clauses)) {
@@ -170,7 +171,7 @@ func refTo(c plan.Column) plan.Expr { return &plan.Ref{Column: c} }
 
 func refsTo(n plan.Node, ids []plan.ID) []plan.Expr {
 	outputs := n.Outputs()
-	return each(ids, func(id plan.ID) plan.Expr { return refTo(outputs[plan.Position(outputs, id)]) })
+	return lists.Map(ids, func(id plan.ID) plan.Expr { return refTo(outputs[plan.Position(outputs, id)]) })
 }
 
 func (t *tree) clause(depth int, own clause, n plan.Node) {
@@ -179,7 +180,7 @@ func (t *tree) clause(depth int, own clause, n plan.Node) {
 		t.line(depth, "%s", map[clause]string{where: "WHERE", having: "HAVING"}[own])
 		t.expr(depth+1, n.Condition)
 	case *plan.Aggregate:
-		t.list(depth, "GROUP BY", each(n.Keys, refTo))
+		t.list(depth, "GROUP BY", lists.Map(n.Keys, refTo))
 	case *plan.Sort:
 		t.line(depth, "ORDER BY")
 		for i, key := range n.Keys {

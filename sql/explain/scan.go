@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 
+	"searchd/internal/lists"
 	"searchd/sql/plan"
 )
 
@@ -11,10 +12,10 @@ func (p *printer) scan(s *step, n *plan.Scan) {
 	if readType := p.readTypes[n]; readType != "" {
 		s.detail("Read type: %s", readType)
 	}
-	s.list("Output", each(n.Columns, p.stored))
-	s.details = append(s.details, each(n.Lookups, plan.Lookup.String)...)
+	s.list("Output", lists.Map(n.Columns, p.stored))
+	s.details = append(s.details, lists.Map(n.Lookups, plan.Lookup.String)...)
 	if n.Filter != nil {
-		s.list("Prewhere columns", each(n.FilterColumns, p.stored))
+		s.list("Prewhere columns", lists.Map(n.FilterColumns, p.stored))
 		s.detail("Prewhere filter column: %s", p.expr(n.Filter))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"searchd/engine/column"
 	"searchd/internal/blob"
 	"searchd/internal/lanes"
+	"searchd/internal/lists"
 )
 
 // seed keeps anyone from choosing keys that collide. No result depends on it.
@@ -83,7 +84,7 @@ func (p *packing) encode(keys column.Block, scratch *[]uint64) encoded {
 	if p == nil {
 		return encoded{text: textOf(keys)}
 	}
-	*scratch = resize(*scratch, keys.Rows)
+	*scratch = lists.Resize(*scratch, keys.Rows)
 	p.pack(keys, *scratch)
 	return encoded{words: *scratch}
 }
@@ -132,13 +133,13 @@ func appendDigit[T signed](words []uint64, first bool, digit interval, values []
 // hashes returns the hash of each key, in the memory of scratch if that has room.
 func (k encoded) hashes(scratch []uint64) []uint64 {
 	if k.text != nil {
-		hashes := resize(scratch, k.text.Len())
+		hashes := lists.Resize(scratch, k.text.Len())
 		for row := range hashes {
 			hashes[row] = xxh3.HashSeed(k.text.At(row), seed)
 		}
 		return hashes
 	}
-	hashes := resize(scratch, len(k.words))
+	hashes := lists.Resize(scratch, len(k.words))
 	for row, word := range k.words {
 		high, low := bits.Mul64(word^seed, 0x9e3779b97f4a7c15)
 		high, low = bits.Mul64(high^low, 0xbf58476d1ce4e5b9)

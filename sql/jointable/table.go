@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"searchd/engine/column"
+	"searchd/internal/lists"
 )
 
 // None stands for no row.
@@ -156,14 +157,14 @@ type Finder struct {
 func (f *Finder) Find(t *Table, keys column.Block) []uint32 {
 	if distinct, indexes := dictionaryOf(keys); indexes != nil {
 		found := slices.Clone(f.Find(t, distinct))
-		f.rows = resize(f.rows, keys.Rows)
+		f.rows = lists.Resize(f.rows, keys.Rows)
 		for row, index := range indexes {
 			f.rows[row] = found[index]
 		}
 		return f.rows
 	}
 	values, nulls := t.splitNulls(keys)
-	f.rows = resize(f.rows, keys.Rows)
+	f.rows = lists.Resize(f.rows, keys.Rows)
 	batch := t.packing.encode(values, &f.words)
 	if t.ranked != nil {
 		t.ranked.find(batch.words, f.rows)
@@ -192,5 +193,3 @@ func dictionaryOf(keys column.Block) (distinct column.Block, indexes []uint32) {
 	}
 	return distinct, nil
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

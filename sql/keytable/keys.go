@@ -3,7 +3,6 @@ package keytable
 import (
 	"bytes"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -11,6 +10,7 @@ import (
 	"searchd/engine/types"
 	"searchd/internal/blob"
 	"searchd/internal/lanes"
+	"searchd/internal/lists"
 )
 
 // seed keeps anyone from choosing keys that collide. No result depends on it.
@@ -121,11 +121,11 @@ func (k *keys) encode(l layout, columns []column.Column, rows int) {
 	for _, c := range l.texts {
 		k.texts = append(k.texts, k.mixText(columns[c], l.seed))
 	}
-	k.packs = resize(k.packs, len(l.words))
+	k.packs = lists.Resize(k.packs, len(l.words))
 	for w, fields := range l.words {
 		last := w == len(l.words)-1
 		if !last && (len(fields) > 1 || fields[0].width < 8 || isNullable(columns[fields[0].column])) {
-			k.packs[w] = resize(k.packs[w], rows) // they outlast the arena
+			k.packs[w] = lists.Resize(k.packs[w], rows) // they outlast the arena
 		}
 		word := k.pack(&k.packs[w], fields, columns)
 		if lanes.Mix(k.hashes, word); !last {
@@ -289,5 +289,3 @@ func (h *Hasher) Hashes(block column.Block) []uint64 {
 	h.block.encode(h.layout, block.Columns, block.Rows)
 	return h.block.hashes
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

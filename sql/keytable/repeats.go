@@ -4,6 +4,7 @@ import (
 	"searchd/engine/column"
 	"searchd/internal/blob"
 	"searchd/internal/lanes"
+	"searchd/internal/lists"
 )
 
 // repeats finds the equal rows of columns that each take few values, being Indexed or integers that
@@ -22,16 +23,16 @@ func (r *repeats) find(block column.Block) bool {
 	if block.Rows < leastRows {
 		return false
 	}
-	r.kinds, r.combinations = resize(r.kinds, block.Rows), 1
+	r.kinds, r.combinations = lists.Resize(r.kinds, block.Rows), 1
 	clear(r.kinds)
 	for _, c := range block.Columns {
 		if !r.add(c) {
 			return false
 		}
 	}
-	seen := resize(r.numbers, r.combinations)
+	seen := lists.Resize(r.numbers, r.combinations)
 	clear(seen)
-	firsts, count := resize(r.firsts, r.combinations+1), 0
+	firsts, count := lists.Resize(r.firsts, r.combinations+1), 0
 	const run = 256
 	for from := 0; from < block.Rows && count < len(seen); from += run {
 		kinds := r.kinds[from:min(from+run, block.Rows)]
@@ -89,7 +90,7 @@ func addIntegers[T lanes.Integer](r *repeats, values []T) bool {
 	if !r.allows(span) {
 		return false
 	}
-	r.digits = resize(r.digits, len(values))
+	r.digits = lists.Resize(r.digits, len(values))
 	lanes.Convert(r.digits, values)
 	lanes.Scale(r.digits, r.digits, 1, -uint32(least))
 	return r.addDigits(r.digits, span)

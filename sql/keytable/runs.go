@@ -3,6 +3,7 @@ package keytable
 import (
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // runs numbers keys whose equal rows are adjacent, by comparing each with the one before.
@@ -21,7 +22,7 @@ func NewRuns(keyTypes []*types.Type) *Table {
 
 func (t *Table) insertRuns(block column.Block) (numbers, fresh []uint32) {
 	t.block.encode(t.layout, block.Columns, block.Rows)
-	t.numbers, t.fresh = resize(t.numbers, block.Rows), resize(t.fresh, block.Rows)
+	t.numbers, t.fresh = lists.Resize(t.numbers, block.Rows), lists.Resize(t.fresh, block.Rows)
 	numbers, fresh = t.numbers, t.fresh
 	last, before, count := t.runs.last, t.count, 0
 	if before == 0 {

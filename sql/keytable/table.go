@@ -10,6 +10,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/lists"
 )
 
 // slot is a place in a table.
@@ -93,7 +94,7 @@ func (t *Table) Insert(block column.Block) (numbers, fresh []uint32) {
 func (t *Table) insert(block column.Block) (numbers, fresh []uint32) {
 	k := &t.block
 	k.encode(t.layout, block.Columns, block.Rows)
-	t.numbers, t.fresh = resize(t.numbers, block.Rows), resize(t.fresh, block.Rows)[:0]
+	t.numbers, t.fresh = lists.Resize(t.numbers, block.Rows), lists.Resize(t.fresh, block.Rows)[:0]
 	if t.recency != nil && t.makeRoom(block.Rows) {
 		t.fresh = t.fresh[:block.Rows]
 		for row := range t.numbers {

@@ -8,6 +8,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/lists"
 )
 
 const (
@@ -157,7 +158,7 @@ func (u *Union) matchPartition(chunks []dealt, partition int) {
 			places = append(places, place{d.hashes[at], uint32(c), uint32(d.rows[at])})
 		}
 	}
-	slots := resize(m.slots, 4<<bits.Len(uint(len(places))))
+	slots := lists.Resize(m.slots, 4<<bits.Len(uint(len(places))))
 	m.places, m.slots = places, slots
 	// Keys are compared after all hashes, so that their cache misses overlap. If two differ, it is done again with care.
 	for _, careful := range []bool{false, true} {

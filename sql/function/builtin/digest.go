@@ -22,14 +22,14 @@ func digestFunctions() []definition {
 		digest("MD5", md5.New, "D41D8CD9"), digest("SHA1", sha1.New, "DA39A3EE"),
 		digest("SHA224", sha256.New224, "D14A028C"), digest("SHA256", sha256.New, "E3B0C442"),
 		digest("SHA384", sha512.New384, "38B060A7"), digest("SHA512", sha512.New, "CF83E135"), digest("SHA512_256", sha512.New512_256, "C672B8D1"),
-		define("CRC32(s String)", checksum(types.UInt32, crc32.ChecksumIEEE), "The CRC-32 of zlib.").example("CRC32('p')", "2181537457").anyCase(),
-		define("CRC32IEEE(s String)", checksum(types.UInt32, func(s []byte) uint32 { return ^crc32.Update(1<<32-1, crc32.IEEETable, s) }),
+		define("CRC32(s String)", measuring(types.UInt32, crc32.ChecksumIEEE), "The CRC-32 of zlib.").example("CRC32('p')", "2181537457").anyCase(),
+		define("CRC32IEEE(s String)", measuring(types.UInt32, func(s []byte) uint32 { return ^crc32.Update(1<<32-1, crc32.IEEETable, s) }),
 			"CRC-32 without its two inversions.").example("CRC32IEEE('a')", "984961486").anyCase(),
-		define("CRC64(s String)", checksum(types.UInt64, func(s []byte) uint64 { return ^crc64.Update(1<<64-1, crc64.MakeTable(crc64.ECMA), s) }),
+		define("CRC64(s String)", measuring(types.UInt64, func(s []byte) uint64 { return ^crc64.Update(1<<64-1, crc64.MakeTable(crc64.ECMA), s) }),
 			"The CRC-64 of ECMA, without inversions.").example("CRC64('a')", "3219832958944941148").anyCase(),
 		define("javaHash(x)", bindJavaHash, "Java's hashCode of a signed integer, or of a string with one character for each byte.").
 			example("javaHash('ticket')", "-873960692"),
-		define("hiveHash(s String)", checksum(types.Int32, func(s []byte) int32 { return javaHash(s) &^ (-1 << 31) }), "javaHash without its sign bit.").
+		define("hiveHash(s String)", measuring(types.Int32, func(s []byte) int32 { return javaHash(s) &^ (-1 << 31) }), "javaHash without its sign bit.").
 			example("hiveHash('abc')", "96354"),
 	}
 }
@@ -45,13 +45,6 @@ func bindDigest(start func() hash.Hash) function.Bind {
 	})
 }
 
-func checksum[T column.Integer](t *types.Type, sum func([]byte) T) function.Bind {
-	return returns(t, func(in []column.Column, rows int) (column.Column, error) {
-		s := textsOf(in[0])
-		return eachRow(rows, func(row int) T { return sum(s.at(row)) }), nil
-	})
-}
-
 func javaHash(s []byte) (h int32) {
 	for _, b := range s {
 		h = 31*h + int32(int8(b))
@@ -62,7 +55,7 @@ func javaHash(s []byte) (h int32) {
 func bindJavaHash(args []function.Arg) (*types.Type, function.Eval, error) {
 	switch t := args[0].Type; {
 	case t.IsString():
-		return checksum(types.Int32, javaHash)(args)
+		return measuring(types.Int32, javaHash)(args)
 	case t.Kind == types.KindInt64:
 		return bindIntHash(types.Int32, func(x uint64) uint64 { return x ^ x>>32 })(args)
 	case t.IsInteger() && t.IsSigned():
