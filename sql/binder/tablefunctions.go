@@ -11,7 +11,7 @@ import (
 
 // foreignTableFunctions are ClickHouse's, and are refused as unsupported rather than unknown.
 var foreignTableFunctions = strings.Fields(`azureBlobStorage cluster deltaLake file gcs generateRandom
-	iceberg input mysql postgresql remote remoteSecure s3 url`)
+	iceberg input mysql null postgresql remote remoteSecure s3 url`)
 
 // generated binds the table functions that make rows of their arguments alone.
 func (s *scope) generated(call *ast.Call) (relation, error) {

@@ -264,6 +264,7 @@ func (p *parser) postfix(e ast.Expr) ast.Expr {
 			} else if p.at(":", "^") {
 				e = ast.NewCall("getSubcolumn", e, ast.NewString(p.subcolumnName()))
 			} else {
+				p.refuse("a subcolumn that starts with ", "@")
 				e = ast.NewCall("tupleElement", e, ast.NewString(p.name("the number or name of an element")))
 			}
 		default:

@@ -209,6 +209,8 @@ func TestErrors(t *testing.T) {
 
 	refused("SELECT 1 FROM a FULL SEMI JOIN b ON 1", errcode.SyntaxError, "LEFT or RIGHT")
 	refused("SELECT 1 FROM t SAMPLE 0.1", errcode.NotImplemented, "SAMPLE")
+	refused("WITH 1 AS x INSERT INTO t SELECT x", errcode.NotImplemented, "WITH ... INSERT")
+	refused("SELECT j.@a FROM t", errcode.NotImplemented, "@")
 
 	for _, nesting := range []string{"(", "[", "f(", "-", "NOT ", "x -> ", "(SELECT ", "1 + ", "a[1]+", "* FROM (SELECT ", "1 ? 1 : "} {
 		refused("SELECT "+strings.Repeat(nesting+" ", 10_000)+"1", errcode.TooDeepAST, "nested")

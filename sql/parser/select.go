@@ -11,6 +11,7 @@ func (p *parser) selectQuery() *ast.Select {
 	if p.accept("WITH") {
 		s.Recursive = !p.at("RECURSIVE AS") && p.accept("RECURSIVE")
 		s.With = commaList(p, p.with)
+		p.refuse("WITH ... ", "INSERT")
 	}
 	if p.accept("FROM") {
 		s.From = p.from()

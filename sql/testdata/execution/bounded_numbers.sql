@@ -13,3 +13,5 @@ SELECT count() FROM numbers(5) WHERE number > -1 AND NOT number > 2;
 --> 3
 SELECT count() FROM numbers(5) WHERE number > 7;
 --> 0
+SELECT * FROM null('a UInt8');
+--! NOT_IMPLEMENTED
