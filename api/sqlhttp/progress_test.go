@@ -61,7 +61,10 @@ func TestProgressHeadersArriveWhileTheStatementRuns(t *testing.T) {
 		lineWith(t, lines, `X-ClickHouse-Progress: {"read_rows":"`)
 		if kill {
 			s.SQL("KILL QUERY WHERE query_id = 'long'")
-			_, _ = io.Copy(io.Discard, lines)
+			lineWith(t, lines, "Code: 394.")
+			for !strings.HasSuffix(sent.String(), "\r\n0\r\n\r\n") {
+				lineWith(t, lines, "\r\n")
+			}
 			response, err := http.ReadResponse(bufio.NewReader(strings.NewReader(sent.String())), nil)
 			if err != nil {
 				t.Fatal(err)
@@ -71,6 +74,8 @@ func TestProgressHeadersArriveWhileTheStatementRuns(t *testing.T) {
 			if err != nil || response.Header.Get("X-ClickHouse-Exception-Code") != "394" || !strings.HasPrefix(string(body), "Code: 394.") {
 				t.Errorf("%v: the answer is %q", err, sent.String())
 			}
+			_, _ = io.WriteString(connection, "GET /ping HTTP/1.1\r\nHost: localhost\r\n\r\n")
+			lineWith(t, lines, "Ok.") // on the same connection
 		}
 		connection.Close()
 		<-events

@@ -96,7 +96,7 @@ func (o *response) sendProgress(cancel context.CancelFunc) {
 	early, ok := o.w.(*earlyAnswer)
 	if !ok {
 		var err error
-		if early, err = answerEarly(o.w, cancel); err != nil {
+		if early, err = answerEarly(o.w, o.r, cancel); err != nil {
 			return
 		}
 		o.w = early
@@ -149,7 +149,7 @@ func (o *response) abort(err error) {
 func (o *response) release() {
 	httpbody.PutBuffer(o.held)
 	if early, ok := o.w.(*earlyAnswer); ok {
-		early.connection.Close()
+		early.release()
 	}
 	if o.spool != nil {
 		o.spool.Close()
