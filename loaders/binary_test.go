@@ -61,6 +61,14 @@ func TestParquetAndArrow(t *testing.T) {
 	}
 }
 
+func TestNullElementsWhereTheyFit(t *testing.T) {
+	const want = "([1,2])(_)([3,NULL])"
+	expect(t, "Parquet", ReadOptions{}, fixture(t, "null_element.parquet"), want)
+	for ending, format := range map[string]string{".parquet": "Parquet", ".arrow": "Arrow"} {
+		expect(t, format, into(t, "v Array(Nullable(Float64))"), fixture(t, "null_element"+ending), want)
+	}
+}
+
 // One wrong byte in a length can make a library ask for more memory than there is, which ends the process.
 func TestDamagedFilesAreErrors(t *testing.T) {
 	for name, format := range map[string]string{"null_element.parquet": "Parquet", "null_element.arrow": "Arrow", "vectors.arrows": "ArrowStream"} {

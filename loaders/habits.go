@@ -1,7 +1,6 @@
 package loaders
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 )
@@ -84,22 +83,3 @@ func (l *layout) countsRows() bool {
 	}
 	return true
 }
-
-// looksLikeNames reports whether a row could name the columns of a file that is all text: its cells are
-// a few words each, and come nowhere else in the row or their column.
-func (l *layout) looksLikeNames(i int) bool {
-	seen := map[string]bool{}
-	for position, c := range l.rows[i] {
-		name := l.name(c)
-		isRepeated := slices.ContainsFunc(l.rows[i+1:], func(row []cell) bool {
-			return position < len(row) && string(row[position].text) == string(c.text)
-		})
-		if name != "" && (seen[name] || isRepeated || !columnName.MatchString(name)) {
-			return false
-		}
-		seen[name] = true
-	}
-	return true
-}
-
-var columnName = regexp.MustCompile(`^[\pL_][^\s@]{0,63}( \S{1,30}){0,3}$`)

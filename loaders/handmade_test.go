@@ -20,10 +20,56 @@ func TestHandmadeTSV(t *testing.T) {
 		"id;s\n1;a\n", "(1,'a')",
 		"id\ts\n1\tC:\\new\n2\tC:\\Users\\\n", `(1,'C:\\new')(2,'C:\\Users\\')`,
 		"id\ts\n1\ta\\nb\\\\\n2\t\\N\n", `(1,'a\nb\\')(2,_)`,
+		"id\ts\n1\tC:\\new\n", `(1,'C:\\new')`,
+		"id\ts\n1\tit\\'s\\n\n", `(1,'it\'s\n')`,
+		"id\ts\n1\told\\new\n", `!row 1 (line 2), column s: \n may be an escape`,
+		strings.Repeat("1\ta\n", layoutRows)+"2\t\\N\n3\ta\\z\n4\ta\\tb\n", `!row 103, column s: \t may be an escape`,
 		// These quotes are text.
 		"1\t\"a\"\n2\t\"b\" c\n3\t\"d\n4\te\"\n5\t\"f", `(1,'"a"')(2,'"b" c')(3,'"d')(4,'e"')(5,'"f')`,
 		"id\ts\n"+strings.Repeat("1\t\"a\n\"\"b\"\r\n", 3000), strings.Repeat(`(1,'a\n"b')`, 3000))
-	expect(t, "TSV", into(t, "s String"), "\"a,b\"\n", `('"a,b"')`)
+	expect(t, "TSV", into(t, "s String"), "\"a,b\"\n", `('"a,b"')`, `C:\new`, `('C:\new')`)
+	stated := handmade(t, "s String")
+	stated.Stated.Escapes = new(true)
+	expect(t, "TSV", stated, `old\new`, `('old\new')`)
+	stated.Stated.Escapes = new(false)
+	expect(t, "TSV", stated, `old\new`, `('old\\new')`)
+}
+
+func TestHandmadeHeader(t *testing.T) {
+	const unclear = " may be a header or a row of data"
+	expect(t, "CSV", handmade(t, ""),
+		"hat,red\nsock,blue\n", `!"hat,red"`+unclear,
+		"apple\npear\n", `!"apple"`+unclear,
+		"title,titre\nhat,chapeau\n", `!"title,titre"`+unclear,
+		"hat,\nsock,3\n", "('hat',_)('sock',3)",
+		"hat,n/a\nsock,3\n", `!"hat,n/a"`+unclear,
+		"007,hat\n100,sock\n", `!"007,hat"`+unclear,
+		"name,2023,2024\nhat,1,2\n", `!"name,2023,2024"`+unclear,
+		"_id,Page Title,text\na,b,c\n", "('a','b','c')",
+		",word\n0,hat\n1,sock\n", "(0,'hat')(1,'sock')",
+		"1,hat\n2,sock\n", "(1,'hat')(2,'sock')")
+	expect(t, "CSV", handmade(t, "title String, body String"),
+		"hat,red\nsock,blue\n", "('hat','red')('sock','blue')",
+		"Title\nTitle,Body\nhat,red\n", "('hat','red')",
+		"Title,Content\nhat,red\n", `!unknown field "Content"`)
+	expect(t, "CSV", handmade(t, "name String"), "Name\nBob\n", "('Bob')")
+	for _, columns := range []string{"", "hat String, red String"} {
+		stated := handmade(t, columns)
+		stated.Stated.Header = new(true)
+		expect(t, "CSV", stated, "hat,red\nsock,blue\n", "('sock','blue')")
+		stated.Stated.Header = new(false)
+		expect(t, "CSV", stated, "hat,red\nsock,blue\n", "('hat','red')('sock','blue')")
+	}
+}
+
+func TestDayOrderInJSON(t *testing.T) {
+	const dates = `{"d":"03/02/2024"} {"d":null} {"d":"15/01/2024"}`
+	for _, o := range []ReadOptions{handmade(t, ""), into(t, "d Nullable(Date)")} {
+		expect(t, "JSONEachRow", o, dates, "('2024-02-03')(NULL)('2024-01-15')",
+			strings.Repeat(`{"d":"15/01/2024"}`+"\n", layoutRows)+`{"d":"01/15/2024"}`, `!row 101, column d: "01/15/2024" has its day and month the other way`)
+	}
+	expect(t, "JSONEachRow", into(t, "t DateTime('UTC')"), `[{"t":"2\/3\/2024 10:30"},{"t":"1/15/2024 10:30"},{"t":0}]`,
+		"('2024-02-03 10:30:00')('2024-01-15 10:30:00')('1970-01-01 00:00:00')")
 }
 
 func TestHandmadeValues(t *testing.T) {

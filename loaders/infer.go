@@ -124,6 +124,7 @@ type guess struct {
 	elem    *guess
 	members guesses
 	quoted  bool // a number or Bool stood in quotes
+	null    bool
 }
 
 func (g *guess) only(kinds evidence) bool { return g.saw != 0 && g.saw&^kinds == 0 }
@@ -133,6 +134,8 @@ type Inference struct {
 	// AsClickHouse makes a Tuple of an object, a String of a quoted number, and the floats of an array Nullable.
 	AsClickHouse                      bool
 	NotNullable, NoDates, NoDateTimes bool
+	// Vectors keeps the floats of an array plain even AsClickHouse, unless a null is seen, since distances take no others.
+	Vectors bool
 	// Hints gives the types of some columns.
 	Hints []types.Field
 
@@ -158,7 +161,7 @@ func (g *guess) result(rules Inference) *types.Type {
 		members := g.members.results(rules)
 		slices.SortFunc(members, func(a, b types.Field) int { return strings.Compare(a.Name, b.Name) })
 		return types.Tuple(members...)
-	case g.only(sawArray) && rules.AsClickHouse:
+	case g.only(sawArray) && rules.AsClickHouse && (!rules.Vectors || g.elem.null):
 		return types.Array(g.elem.result(rules))
 	case g.only(sawArray):
 		return inferredArray(g.elem.result(rules))
@@ -174,8 +177,8 @@ func (g *guess) result(rules Inference) *types.Type {
 		t = types.Float64
 	case rules.handmade && g.only(sawArray|sawSpoiledVector):
 		return types.Array(types.Float64)
-	case rules.handmade && g.saw&sawAmbiguousDate != 0 && g.only(sawDate|sawSeconds|sawFraction|sawAmbiguousDate):
-		t = nanoseconds
+	case rules.handmade && g.saw&sawAmbiguousDate != 0:
+		return (&guess{saw: g.saw &^ sawAmbiguousDate}).result(rules)
 	case g.only(sawDate) && !rules.NoDates:
 		t = types.Date
 	case rules.NoDateTimes:
@@ -210,6 +213,7 @@ func (g *guess) value(b []byte, depth int) (int, error) {
 	n := text.JSONLength(b)
 	switch kind := wordEvidence(b[:n]); {
 	case text.NullLength(b) > 0:
+		g.null = true
 	case n == 0 || kind == 0 && b[0] != '{':
 		return 0, text.Expected("a value", b)
 	case kind == 0:
@@ -285,7 +289,7 @@ func stringEvidence(b []byte) evidence {
 	case parse(column.New(t), b) == nil:
 		return kind
 	case parse(column.New(t), yearFirst(b, dayFirst)) == nil:
-		return sawAmbiguousDate
+		return kind | sawAmbiguousDate
 	}
 	return sawString
 }
@@ -313,13 +317,7 @@ func (gs *guesses) column(name string) (*guess, error) {
 
 // sample runs observe, which fills gs, over the first rows, and returns the columns.
 func (gs *guesses) sample(in *window, seek func() error, observe step, rules Inference) ([]types.Field, error) {
-	err := in.lookAhead(sampleRows, func() error {
-		if err := seek(); err != nil {
-			return err
-		}
-		return in.run(observe)
-	})
-	if err != nil {
+	if err := in.observeRows(sampleRows, seek, observe); err != nil {
 		return nil, err
 	}
 	if len(gs.names) == 0 {

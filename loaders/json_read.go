@@ -99,6 +99,7 @@ type jsonObjects struct {
 	labelled bool // the array is an object, so each row follows a key
 	jsonRows
 	names, typeNames []string // that the text declares
+	orders           map[string]dayOrder
 }
 
 // peek skips white space and commas.
@@ -217,6 +218,9 @@ func (j *jsonObjects) reader(o ReadOptions, afterArray func() error) (_ Reader, 
 			return nil, err
 		}
 	}
+	if !j.compact {
+		j.orders = j.dayOrders(o.Columns)
+	}
 	parsing := func(j *jsonObjects) (r *rowReader, err error) {
 		if r = j.rows(o.Columns, o, afterArray); j.compact {
 			r.parse, err = j.arrayParser(r, o)
@@ -257,10 +261,39 @@ func jsonExtent(b []byte) int {
 	return max(indexUnescaped(b, '\n', false), 1)
 }
 
-func (f jsonRows) scanners(header []types.Field) []text.Scanner {
+// dayOrders returns, for each column of dates or times, the order that the first rows prove.
+func (j *jsonObjects) dayOrders(header []types.Field) map[string]dayOrder {
+	orders := map[string]dayOrder{}
+	for _, field := range header {
+		if field.Type.NotNull().IsTemporal() {
+			orders[field.Name] = 0
+		}
+	}
+	if len(orders) == 0 {
+		return nil
+	}
+	observe := eachMember(func(key, rest []byte) (int, error) {
+		n, err := valueLength(rest)
+		if order, isTemporal := orders[string(key)]; isTemporal && err == nil && rest[0] == '"' {
+			if value, _, err := text.Unquote(rest); err == nil {
+				orders[string(key)] = order | orderOf(value)
+			}
+		}
+		return n, err
+	})
+	_ = j.in.observeRows(layoutRows, j.seek, observe) // a bad row is reported when the reader reaches it
+	return orders
+}
+
+func (j *jsonObjects) scanners(header []types.Field) []text.Scanner {
 	all := scanners(header, text.JSON)
-	for i := 0; i < len(all) && f.null != ""; i++ {
-		scan, null := all[i], []byte(f.null)
+	for i, field := range header {
+		if order := j.orders[field.Name]; order != 0 {
+			all[i] = withStrings(all[i], withDayOrder(text.NewParser(field.Type, text.Raw), order))
+		}
+	}
+	for i := 0; i < len(all) && j.null != ""; i++ {
+		scan, null := all[i], []byte(j.null)
 		all[i] = func(dst column.Flat, b []byte) (int, error) {
 			if !header[i].Type.IsNullable() || !bytes.HasPrefix(b, null) {
 				return scan(dst, b)
@@ -270,6 +303,20 @@ func (f jsonRows) scanners(header []types.Field) []text.Scanner {
 		}
 	}
 	return all
+}
+
+// withStrings hands parse the text of a value that is in quotes.
+func withStrings(scan text.Scanner, parse text.Parser) text.Scanner {
+	return func(dst column.Flat, b []byte) (int, error) {
+		if len(b) == 0 || b[0] != '"' {
+			return scan(dst, b)
+		}
+		value, n, err := text.Unquote(b)
+		if err != nil {
+			return 0, err
+		}
+		return n, parse(dst, value)
+	}
 }
 
 func valueLength(b []byte) (int, error) {

@@ -22,7 +22,8 @@ type layout struct {
 	broken    bool     // the sample ends at a row that cannot be split
 	names     []string // nil without a header
 	typeNames []string
-	start     int // the first row of data
+	start     int   // the first row of data
+	unclear   error // if a row may as well be a header as data
 }
 
 // findLayout looks at the start of the text without moving past it. The columns are nil when inferring.
@@ -60,13 +61,20 @@ func sheetDialect(in *window, d dialect, columns []types.Field) dialect {
 			return other.dialect
 		}
 	}
-	if l.names != nil && isQuotedThroughout(l.rows[l.start-1]) {
+	cells, stated := slices.Concat(l.rows...), d.stated.Escapes
+	switch isQuoted := l.names != nil && isQuotedThroughout(l.rows[l.start-1]); {
+	case stated != nil && *stated:
+		return d
+	case isQuoted:
 		return plain
+	case stated != nil || slices.ContainsFunc(cells, hasStrayBackslash):
+	case slices.ContainsFunc(cells, provesEscapes):
+		return d
+	default:
+		plain.mayEscape = true
 	}
-	if d.quoting = quotesIfNeeded; slices.ContainsFunc(slices.Concat(l.rows...), hasStrayBackslash) {
-		d.style = text.Raw
-	}
-	return d
+	plain.quoting = quotesIfNeeded
+	return plain
 }
 
 func sampleLayout(in *window, d dialect, rows int, columns []types.Field) *layout {
@@ -150,18 +158,23 @@ func (l *layout) matches(row []cell, index nameIndex) (n int) {
 
 // findHeader looks for the names in the first row, or under a title: rows with fewer cells filled.
 func (l *layout) findHeader(columns []types.Field) {
+	if l.stated.Header != nil && !*l.stated.Header {
+		return
+	}
 	index, width, widest := newNameIndex(columns), l.width(), 0
 	for i, row := range l.rows[:min(len(l.rows), maxTitleRows)] {
 		if filled(row) <= widest {
 			continue
 		}
 		widest = filled(row)
-		if columns != nil && l.namesColumns(row, index) {
+		if columns != nil && l.namesColumns(i, index) {
 			l.takeHeader(i, columns)
 			return
 		}
 		if columns == nil && !l.isTitle(i, width) {
-			if l.headerRows != noHeader || l.standsOut(i) || l.handmade && l.looksLikeNames(i) {
+			if l.headerRows == noHeader && l.handmade {
+				l.judgeHeader(i)
+			} else if l.headerRows != noHeader || l.standsOut(i) {
 				l.takeHeader(i, nil)
 			}
 			return
@@ -181,11 +194,15 @@ func (l *layout) isTitle(i, width int) bool {
 
 // namesColumns reports whether a row is a header for the destination. Where none is promised, ClickHouse
 // asks that it hold only names or all the names; a header with a stray name among several counts as well.
-func (l *layout) namesColumns(row []cell, index nameIndex) bool {
+// In a handmade file one name is enough, so that misspelled ones beside it are reported and not stored as a row.
+func (l *layout) namesColumns(i int, index nameIndex) bool {
+	row := l.rows[i]
 	n := l.matches(row, index)
 	switch {
 	case l.headerRows != noHeader:
 		return n > 0 && (filled(row) > 1 || l.width() == 1)
+	case l.handmade && n > 0 && !l.isTitle(i, l.width()) && l.looksLikeNames(i):
+		return true
 	case n == 1:
 		exact := slices.ContainsFunc(row, func(c cell) bool { _, ok := index.exact[l.name(c)]; return ok })
 		return exact && (len(row) == 1 && l.width() == 1 || len(index.exact) == 1)
@@ -195,8 +212,6 @@ func (l *layout) namesColumns(row []cell, index nameIndex) bool {
 
 // standsOut is ClickHouse's test for a header when inferring: a row of strings above a column that is not.
 func (l *layout) standsOut(i int) bool {
-	isString := func(g guess) bool { return g.result(Inference{}).NotNull().IsString() }
-	isTyped := func(g guess) bool { return !isString(g) }
 	below := l.rows[i+1:]
 	if len(below) > 0 && l.areTypes(below[0], nil) {
 		return true
@@ -204,6 +219,8 @@ func (l *layout) standsOut(i int) bool {
 	return !slices.ContainsFunc(l.guess(l.rows[i:i+1], len(l.rows[i])), isTyped) &&
 		slices.ContainsFunc(l.guess(below, len(l.rows[i])), isTyped)
 }
+
+func isTyped(g guess) bool { return !g.result(Inference{}).NotNull().IsString() }
 
 // areTypes reports whether each cell is a type as ClickHouse prints it, and one of the destination's if that is known.
 func (l *layout) areTypes(row []cell, columns []types.Field) bool {

@@ -62,6 +62,9 @@ func readParquet(in *input, o ReadOptions) (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Columns == nil {
+		allowNullFloats(r.header, source.Manifest.Fields, source.ParquetReader().MetaData())
+	}
 	f := &parquetFile{left: rowRuns(source.ParquetReader().MetaData()), workers: workers}
 	for position, i := range wanted {
 		c, err := openParquetColumn(source, i)
@@ -189,6 +192,10 @@ func floatLists[Stored pages.Element, F column.Element](source *pqarrow.FileRead
 	reader := pages.NewListReader[Stored](source.ParquetReader(), leaf, pages.Limits{Dimension: maxDimension, Bytes: maxBatchBytes})
 	return func(rows int) (values, error) {
 		lists, err := reader.Read(rows)
-		return values{&column.Array{Offsets: lists.Offsets, Elems: decode(lists.Elems)}, types.Array(elem), lists.Nulls, nil}, err
+		if err != nil {
+			return values{}, err
+		}
+		elems, t := values{data: decode(lists.Elems), typ: elem, nulls: lists.NullElems}.nested()
+		return values{&column.Array{Offsets: lists.Offsets, Elems: elems}, types.Array(t), lists.Nulls, nil}, nil
 	}
 }

@@ -64,6 +64,8 @@ type ReadOptions struct {
 	// Handmade reads text as people and spreadsheets save it, where ClickHouse would read it otherwise: TabSeparated
 	// may have quoted cells, and a column of numbers or dates is inferred as such despite its spelling.
 	Handmade bool
+	// Stated is what the user has said of a handmade file.
+	Stated Stated
 	// Threads limits the cores that parse text. Zero means all.
 	Threads int
 	// TempDir holds a copy of an input that needs random access and offers none. Empty means the system's.
@@ -72,6 +74,12 @@ type ReadOptions struct {
 	MaxBytes int64
 
 	verbatim bool // the input is not compressed, whatever it starts with
+}
+
+// Stated settles what CSV or TabSeparated may leave unclear. What is nil is judged from the text.
+type Stated struct {
+	Header  *bool // whether a row names the columns
+	Escapes *bool // whether a backslash between tabs starts an escape
 }
 
 // RowError is a fault in one row of an input.

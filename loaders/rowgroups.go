@@ -61,6 +61,7 @@ func (f *ParquetFooter) Columns(rules Inference) ([]types.Field, error) {
 	if err != nil {
 		return nil, err
 	}
+	allowNullFloats(r.header, f.fields, f.meta)
 	return r.header, nil
 }
 

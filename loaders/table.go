@@ -41,6 +41,8 @@ type dialect struct {
 	skipLines  int64
 	anyWidth   bool
 	handmade   bool
+	stated     Stated
+	mayEscape  bool            // it is read without escapes, though nothing has shown that it has none
 	quoting    quoting         // of TabSeparated
 	custom     *customSplitter // if set, in place of the delimiter
 }
@@ -54,7 +56,7 @@ func (d dialect) split(cells []cell, b []byte, final bool) (_ []cell, n int, err
 	case d.style == text.CSV:
 		cells, n, err = splitCSV(cells, b, final, d.delimiter)
 	case d.quoting != quotesAreText:
-		cells, n, err = splitSheetTSV(cells, b, final, d.style == text.Escaped, d.quoting)
+		cells, n, err = splitSheetTSV(cells, b, final, d.quoting)
 	default:
 		cells, n, err = splitTSV(cells, b, final, d.style == text.Escaped)
 	}
@@ -83,10 +85,15 @@ func readTable(in *window, d dialect, o ReadOptions) (Reader, error) {
 	if err := in.skipLines(d.skipLines); err != nil {
 		return nil, err
 	}
-	d.handmade = o.Handmade
+	if d.handmade, d.stated = o.Handmade, o.Stated; d.stated.Header != nil && *d.stated.Header {
+		d.headerRows = withNames
+	}
 	l, err := findLayout(in, d, o.Columns)
 	if err != nil {
 		return nil, err
+	}
+	if l.unclear != nil {
+		return nil, l.unclear
 	}
 	r := &tableReader{rowReader: rowReader{in: in, header: o.Columns}, dialect: l.dialect, skipUnknown: o.SkipUnknown, hasHeader: l.names != nil}
 	r.seek, r.parse = r.seekRow, r.parseRow
@@ -221,6 +228,9 @@ func (d dialect) cellParser(t *types.Type, h habits) cellParser {
 		}
 		if isString && d.handmade && !utf8.Valid(c.text) {
 			return errcode.IncorrectData.Errorf("%s is not UTF-8: save the file in that encoding", text.Excerpt(c.text))
+		}
+		if isString && d.mayEscape && bytes.IndexByte(c.text, '\\') >= 0 && !c.isNull() && !hasStrayBackslash(c) {
+			return unclearBackslash(c)
 		}
 		if shortcut != nil {
 			if n := shortcut(dst, c.text); n > 0 && n == len(c.text) {

@@ -2,8 +2,11 @@ package loaders
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
+
+	"searchd/internal/errcode"
 )
 
 // quoting says which cells between tabs lose their double quotes.
@@ -15,15 +18,15 @@ const (
 	quotesAlways
 )
 
-// splitSheetTSV is splitTSV for a file that may have quoted cells, and any line ending.
-func splitSheetTSV(cells []cell, b []byte, final, escapes bool, q quoting) ([]cell, int, error) {
+// splitSheetTSV is splitTSV for a file without escapes, which may have quoted cells, and any line ending.
+func splitSheetTSV(cells []cell, b []byte, final bool, q quoting) ([]cell, int, error) {
 	for i := 0; len(cells) < maxColumns; i++ {
 		c, n, err := quotedSheetCell(b[i:], final, q)
 		if err != nil {
 			return cells, 0, err
 		}
 		if n == 0 {
-			n = cellEnd(b[i:], escapes)
+			n = cellEnd(b[i:])
 			c.text = b[i : i+n]
 		}
 		if i += n; i+1 >= len(b) && !final {
@@ -40,12 +43,10 @@ func splitSheetTSV(cells []cell, b []byte, final, escapes bool, q quoting) ([]ce
 
 func endsCell(c byte) bool { return c == '\t' || c == '\n' || c == '\r' }
 
-func cellEnd(b []byte, escapes bool) int {
-	for i := 0; i < len(b); i++ {
-		if c := b[i]; c <= '\r' && endsCell(c) {
+func cellEnd(b []byte) int {
+	for i, c := range b {
+		if c <= '\r' && endsCell(c) {
 			return i
-		} else if c == '\\' && escapes {
-			i++
 		}
 	}
 	return len(b)
@@ -85,8 +86,23 @@ func quotedSheetCell(b []byte, final bool, q quoting) (cell, int, error) {
 	return cell{}, 0, nil
 }
 
+// windowsPath starts with a usual drive. Other letters may be labels before a line break, as in Q:\n.
+var windowsPath = regexp.MustCompile(`^[C-H]:\\[^\\]`)
+
+// provesEscapes reports whether a cell has what only a database would write.
+func provesEscapes(c cell) bool { return c.isNull() || bytes.Contains(c.text, []byte(`\'`)) }
+
+func unclearBackslash(c cell) error {
+	at := bytes.IndexByte(c.text, '\\')
+	return errcode.IncorrectData.Errorf("%s may be an escape, as databases write, or plain text, as spreadsheets do: "+
+		"say which with --escapes or --no-escapes (in REST, escapes=true or false)", c.text[at:at+2])
+}
+
 // hasStrayBackslash reports whether a cell has a backslash that no writer of escapes would leave.
 func hasStrayBackslash(c cell) bool {
+	if windowsPath.Match(c.text) {
+		return true
+	}
 	var found bool
 	for rest := c.text; ; rest = rest[1:] {
 		if _, rest, found = bytes.Cut(rest, []byte{'\\'}); !found {

@@ -154,6 +154,16 @@ func (w *window) lookAhead(rows int, visit func() error) error {
 	return nil
 }
 
+// observeRows looks ahead at each row that seek finds.
+func (w *window) observeRows(rows int, seek func() error, observe step) error {
+	return w.lookAhead(rows, func() error {
+		if err := seek(); err != nil {
+			return err
+		}
+		return w.run(observe)
+	})
+}
+
 // locate makes err the fault of the row that comes next.
 func (w *window) locate(err error, row int64) error {
 	var located *RowError

@@ -132,7 +132,7 @@ func (f *files) withReader(ctx context.Context, o store.Object, use func(loaders
 	defer body.Close()
 	defer cancel()
 	options := f.call.Read
-	options.Columns = f.columns
+	options.Columns, options.Inference.Vectors = f.columns, true
 	reader, err := loaders.NewReader(format, bufio.NewReaderSize(body, 64<<10), options)
 	if err != nil {
 		return err

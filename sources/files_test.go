@@ -89,3 +89,20 @@ func TestWritesAreWholeOrAbsent(t *testing.T) {
 	s.run("SET readonly = 1")
 	s.refuse("INSERT INTO FUNCTION file('new.csv') SELECT 1", errcode.Readonly, "")
 }
+
+func TestNullsInParquetListsOfFloats(t *testing.T) {
+	s := newServer(t)
+	const rows = "(SELECT number AS n, arrayMap(i -> if((n + i) % 7 < 3, NULL, toFloat32(n + i)), range(n % 11)) AS holes, [toFloat32(n)] AS v FROM numbers(100000))"
+	const digest = "SELECT sum(cityHash64(n, toString(holes))), any(toTypeName(holes)), any(toTypeName(v)) FROM "
+	s.run("INSERT INTO FUNCTION file('a.parquet') SELECT * FROM " + rows)
+	if got, want := s.run(digest+"file('a.parquet')"), s.run(digest+rows); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	s.refuse("SELECT * FROM file('a.parquet', Parquet, 'holes Array(Float32)')", errcode.CannotInsertNullInOrdinaryColumn, "holes")
+}
+
+func TestVectorsInTextFilesCanBeSearched(t *testing.T) {
+	s := newServer(t)
+	s.save("a.jsonl", `{"v": [3, 4.0], "holes": [0.5, null]}`)
+	s.expect("SELECT L2Distance(v, [0, 0]), holes FROM file('a.jsonl')", "5 [0.5,NULL]")
+}

@@ -11,6 +11,7 @@ import (
 
 	"searchd/api/collection"
 	"searchd/engine/column"
+	"searchd/engine/text"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/loaders"
@@ -27,10 +28,12 @@ const (
 type file struct {
 	Input
 	format  collection.FileFormat
+	stated  loaders.Stated
 	columns []types.Field
+	unclear error // why no collection can be made from it; one that exists tells a header by its names
 }
 
-func inspect(input Input) (*file, error) {
+func inspect(input Input, stated loaders.Stated) (*file, error) {
 	name, err := loaders.FormatOfPath(input.Name)
 	if err != nil {
 		return nil, err
@@ -40,11 +43,17 @@ func inspect(input Input) (*file, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("a %s file cannot be loaded into a collection", name)
 	}
-	f := &file{Input: input, format: formats[i]}
-	return f, f.read(func(r loaders.Reader) error {
+	f := &file{Input: input, format: formats[i], stated: stated}
+	takeColumns := func(r loaders.Reader) error {
 		f.columns = r.Header()
 		return nil
-	})
+	}
+	if err = f.read(takeColumns); errors.Is(err, loaders.ErrUnclearHeader) {
+		if f.unclear, f.stated.Header = err, new(true); f.read(takeColumns) == nil {
+			return f, nil
+		}
+	}
+	return f, err
 }
 
 func (f *file) read(use func(loaders.Reader) error) error {
@@ -53,7 +62,7 @@ func (f *file) read(use func(loaders.Reader) error) error {
 		return err
 	}
 	defer release()
-	reader, err := loaders.NewReader(f.format.Name, io.NewSectionReader(source, 0, f.Size), loaders.ReadOptions{Handmade: true})
+	reader, err := loaders.NewReader(f.format.Name, io.NewSectionReader(source, 0, f.Size), loaders.ReadOptions{Handmade: true, Stated: f.stated})
 	if err != nil {
 		return err
 	}
@@ -82,6 +91,9 @@ func (f *file) isPositional() bool {
 
 // definition returns a collection that can hold the file.
 func (f *file) definition(metric string) (d collection.Definition, err error) {
+	if f.unclear != nil {
+		return d, f.unclear
+	}
 	var sample column.Block
 	err = f.read(func(r loaders.Reader) (err error) {
 		sample, err = r.Next()
@@ -89,7 +101,7 @@ func (f *file) definition(metric string) (d collection.Definition, err error) {
 	})
 	if errors.Is(err, io.EOF) {
 		return d, errors.New("the file has no rows to make a collection from")
-	} else if code := errcode.Of(err); code == errcode.CannotParseNumber || code == errcode.CannotParseDateTime {
+	} else if code := errcode.Of(err); code == errcode.CannotParseNumber || code == errcode.CannotParseDate || code == errcode.CannotParseDateTime {
 		return d, fmt.Errorf("%w; to keep the column as text, create the collection first", err)
 	} else if err != nil {
 		return d, err
@@ -117,13 +129,13 @@ func (f *file) definition(metric string) (d collection.Definition, err error) {
 func isKey(c types.Field) bool { return strings.EqualFold(c.Name, keyName) }
 
 func specOf(c types.Field, sample column.Column, metric string) (spec collection.FieldSpec, err error) {
+	if dimensions := dimensionsOf(c, column.Flatten(sample)); dimensions > 0 {
+		return collection.FieldSpec{Type: collection.Vector, VectorSpec: collection.VectorSpec{Dimensions: dimensions, Metric: metric}}, nil
+	}
 	t := c.Type.NotNull()
 	sample, _ = column.SplitNulls(column.Flatten(sample))
-	if array, ok := sample.(*column.Array); ok {
-		t, spec.Array = t.Elem.NotNull(), true
-		if dimensions := array.Offsets.Length(0); isVector(c.Name, t, array) {
-			return collection.FieldSpec{Type: collection.Vector, VectorSpec: collection.VectorSpec{Dimensions: dimensions, Metric: metric}}, nil
-		}
+	if _, spec.Array = sample.(*column.Array); spec.Array {
+		t = t.Elem.NotNull()
 	}
 	switch spec.Type = collection.TypeOf(t); {
 	case t.Kind == types.KindNothing:
@@ -138,11 +150,23 @@ func specOf(c types.Field, sample column.Column, metric string) (spec collection
 	return spec, nil
 }
 
-// isVector takes numbers for a vector if their name says so, and floats if their rows have one length.
-func isVector(name string, element *types.Type, rows *column.Array) bool {
-	name, length := strings.ToLower(name), rows.Offsets.Length(0)
-	isNamed := strings.Contains(name, "embedding") || strings.Contains(name, "vector")
-	return length > 0 && (isNamed && element.IsNumber() || element.IsFloat() && rows.Offsets.FirstUneven(length) < 0)
+// dimensionsOf is 0 unless the column holds vectors: floats whose rows have one length or, if its name
+// says so, any lists of numbers, even written as text.
+func dimensionsOf(c types.Field, sample column.Flat) int {
+	if name := strings.ToLower(c.Name); !strings.Contains(name, "embedding") && !strings.Contains(name, "vector") {
+		if rows, ok := sample.(*column.Array); ok && c.Type.Elem.NotNull().IsFloat() && rows.Offsets.FirstUneven(rows.Offsets.Length(0)) < 0 {
+			return rows.Offsets.Length(0)
+		}
+		return 0
+	}
+	asVector := types.Array(types.Nullable(types.Float64))
+	spell, parse := text.NewPrinter(c.Type, sample, text.Raw), text.NewParser(asVector, text.Raw)
+	for row := range sample.Len() {
+		if vector := column.New(asVector).(*column.Array); parse(vector, spell(nil, row)) == nil && vector.Elems.Len() > 0 {
+			return vector.Elems.Len()
+		}
+	}
+	return 0
 }
 
 func isProse(values *column.Strings) bool {

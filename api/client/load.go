@@ -11,12 +11,14 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"searchd/api/collection"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/loaders"
 )
 
 const (
@@ -30,6 +32,7 @@ type Load struct {
 	Metric      string // of the vector fields, if the collection has to be created
 	VectorField string // the field that npy and fvecs files fill, if there are several
 	FirstID     string // numbers the rows of the first file from here; by default, from after the largest key
+	Stated      loaders.Stated
 	// Progress returns a writer that is given each byte of a file as it is sent. It may be nil.
 	Progress func(path string, size int64) io.WriteCloser
 	// Created hears of a collection that was made from the first file, once that is stored. It may be nil.
@@ -44,7 +47,7 @@ func (c Client) Load(ctx context.Context, l Load, inputs []Input) error {
 	files := make([]*file, len(inputs))
 	for i, input := range inputs {
 		var err error
-		if files[i], err = inspect(input); err != nil {
+		if files[i], err = inspect(input, l.Stated); err != nil {
 			return fmt.Errorf("%s: %w", input.Name, err)
 		}
 	}
@@ -116,6 +119,11 @@ func (c Client) upload(ctx context.Context, l Load, f *file, into collection.Inf
 	}
 	if l.VectorField != "" {
 		query.Set("vector_field", l.VectorField)
+	}
+	for name, stated := range map[string]*bool{"header": l.Stated.Header, "escapes": l.Stated.Escapes} {
+		if stated != nil {
+			query.Set(name, strconv.FormatBool(*stated))
+		}
 	}
 	source, release, err := f.Open()
 	if err != nil {

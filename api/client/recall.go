@@ -54,7 +54,7 @@ func readQueries(path, name string) (queries [][]float32, err error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := inspect(input)
+	f, err := inspect(input, loaders.Stated{})
 	if err != nil {
 		return nil, err
 	}

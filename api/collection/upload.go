@@ -28,6 +28,7 @@ type Upload struct {
 	FirstID     string // if the rows have no key: the integer to number them from, or NextID
 	VectorField string // the field that a format of vectors alone fills
 	Replace     Filter
+	Stated      loaders.Stated
 }
 
 // Written says what an upload did.
@@ -77,7 +78,7 @@ func (in *intake) open(u Upload) (err error) {
 	if err := in.setReplace(u.Replace); err != nil {
 		return err
 	}
-	options := loaders.ReadOptions{Columns: in.wanted, MaxBytes: u.MaxSize, Handmade: true}
+	options := loaders.ReadOptions{Columns: in.wanted, MaxBytes: u.MaxSize, Handmade: true, Stated: u.Stated}
 	if u.Format.Name != Envelope {
 		in.source, err = loaders.NewReader(u.Format.Name, u.Data, options)
 		return err

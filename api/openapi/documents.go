@@ -2,11 +2,13 @@ package openapi
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 
 	"searchd/api/collection"
 	"searchd/api/httpbody"
 	"searchd/api/jsonscan"
+	"searchd/internal/errcode"
 )
 
 // Documents is an upload as one JSON object.
@@ -30,6 +32,12 @@ func (h *Handler) upsert(c *call, into *collection.Collection) (err error) {
 	if c.query.Has("replace") {
 		upload.Replace = collection.Filter(c.query.Get("replace"))
 	}
+	if upload.Stated.Header, err = c.optionalFlag("header"); err != nil {
+		return err
+	}
+	if upload.Stated.Escapes, err = c.optionalFlag("escapes"); err != nil {
+		return err
+	}
 	mediaType, _, _ := strings.Cut(strings.ToLower(c.r.Header.Get("Content-Type")), ";")
 	if upload.Format, err = collection.FormatOf(strings.TrimSpace(mediaType)); err != nil {
 		return err
@@ -45,6 +53,18 @@ func (h *Handler) upsert(c *call, into *collection.Collection) (err error) {
 		return err
 	}
 	return c.sendValue(http.StatusOK, written)
+}
+
+// optionalFlag returns a parameter of the URL, or nil if it is absent.
+func (c *call) optionalFlag(name string) (*bool, error) {
+	if !c.query.Has(name) {
+		return nil, nil
+	}
+	value, err := strconv.ParseBool(c.query.Get(name))
+	if err != nil {
+		return nil, jsonscan.At(name, errcode.BadArguments.Errorf("expected true or false"))
+	}
+	return &value, nil
 }
 
 // readObject calls member for each key of a body that is one object.

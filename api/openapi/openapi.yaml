@@ -949,6 +949,16 @@ paths:
           name: vector_field
           schema:
             type: string
+        - description: "true or false: whether CSV or TSV has a row of names. By default it is recognised by the names."
+          in: query
+          name: header
+          schema:
+            type: string
+        - description: "true or false: whether a backslash in TSV starts an escape. Needed only if the file leaves that unclear."
+          in: query
+          name: escapes
+          schema:
+            type: string
         - description: "A filter as JSON: the documents to delete in the same commit."
           in: query
           name: replace

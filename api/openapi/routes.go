@@ -48,6 +48,8 @@ func (h *Handler) routes() []route {
 			query: []parameter{
 				{"first_id", "Numbers rows that have no key, from this integer or, with auto, from after the largest key."},
 				{"vector_field", "The field that an npy or fvecs file fills, if there are several."},
+				{"header", "true or false: whether CSV or TSV has a row of names. By default it is recognised by the names."},
+				{"escapes", "true or false: whether a backslash in TSV starts an escape. Needed only if the file leaves that unclear."},
 				{"replace", "A filter as JSON: the documents to delete in the same commit."},
 			},
 			request: Documents{}, answer: collection.Written{}, takesFiles: true, writes: true, handle: h.in(h.upsert),

@@ -23,10 +23,13 @@ type loadCommand struct {
 	Metric      string `enum:"cosine,l2,dot" default:"cosine" help:"The metric of a new collection: cosine, l2 or dot."`
 	VectorField string `placeholder:"NAME" help:"The field that npy and fvecs files fill, if there are several."`
 	FirstID     string `placeholder:"N" help:"Number rows that have no key from N, replacing any with those keys (default: from after the largest)."`
+	Header      *bool  `negatable:"" help:"Whether CSV or TSV has a row of names, if that is unclear."`
+	Escapes     *bool  `negatable:"" help:"Whether a backslash in TSV starts an escape, if that is unclear."`
 }
 
 func (l *loadCommand) Run(ctx context.Context, out io.Writer) error {
 	load := client.Load{Collection: l.Collection, Metric: l.Metric, VectorField: l.VectorField, FirstID: l.FirstID}
+	load.Stated = loaders.Stated{Header: l.Header, Escapes: l.Escapes}
 	load.Created = func(info collection.Info) {
 		fields := make([]string, len(info.Fields))
 		for i, field := range info.Fields {

@@ -166,6 +166,21 @@ func TestLoad(t *testing.T) {
 	apitest.Equal(t, s.SQL("SELECT * FROM sheet"), "7\ta \"hat\"")
 	load(false, `"n/a" as Float64; to keep the column as text`, "spoiled", write(t, "g.csv", "id,x\n1,2\n2,n/a\n"))
 
+	load(true, "embedding (vector), versions (keyword)", "quoted", write(t, "j.jsonl", `{"embedding": ["0.5", "1"], "versions": ["1.10"]}`))
+	load(true, "embedding (vector), vector_model (keyword)", "spelled", write(t, "k.jsonl", `{"embedding": "[0.5, 1]", "vector_model": "small"}`))
+	load(false, "row 1, column embedding: the field is required", "gap", write(t, "l.csv", "id,embedding\n1,\n2,[1 2]\n"))
+
+	words, paths := write(t, "h.csv", "hat,red\nsock,blue\n"), write(t, "i.tsv", "id\tpath\n1\told\\new\n")
+	load(false, "--no-header", "words", words)
+	load(true, "2 rows", "words", words, "--no-header")
+	load(true, "2 rows", "words", words)
+	load(true, "1 rows", "named", words, "--header")
+	load(true, "1 rows", "named", words)
+	load(false, "--no-escapes", "paths", paths)
+	load(true, "1 rows", "paths", paths, "--no-escapes")
+	apitest.Equal(t, s.SQL("SELECT length(path) FROM paths"), "7")
+	s.Expect(400, `"field":"header"`, "POST /v1/collections/paths/documents?header=maybe", "")
+
 	bad := write(t, "e.jsonl", `{"id": 1, "embedding": [0.5, 1]}`+"\n"+`{"id": 2, "embedding": [0.5]}`)
 	load(false, "row 2, column embedding", "failed", bad)
 	load(false, "missing.csv", "failed", keyed, "missing.csv")

@@ -3,6 +3,7 @@ package pages
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -24,6 +25,10 @@ type Lists[T Element] struct {
 	Offsets column.Offsets
 	Elems   []T
 	Nulls   []uint8 // 1 for a null list; nil if there are none
+	// NullElems has 1 for each null element, whose place in Elems holds 0. It is nil if there are none.
+	NullElems []uint8
+
+	nullElems int // how many
 }
 
 // ListReader reads a column of lists of floats through all row groups, at close to the speed of copying it.
@@ -69,15 +74,40 @@ func (r *ListReader[T]) Read(rows int) (lists Lists[T], err error) {
 		if full, err = r.readLevels(&lists, rows); err != nil {
 			return lists, err
 		}
-		missing := lists.Offsets[len(lists.Offsets)-1] - len(lists.Elems)
+		missing := lists.Offsets[len(lists.Offsets)-1] - lists.nullElems - len(lists.Elems)
 		if lists.Elems, err = r.page.appendValues(lists.Elems, missing, r.dictionary); err != nil {
 			return lists, err
 		}
+	}
+	if lists.nullElems > 0 {
+		lists.spread()
 	}
 	if len(lists.Offsets) > 1 {
 		r.length = (len(lists.Elems)-1)/(len(lists.Offsets)-1) + 1
 	}
 	return lists, nil
+}
+
+// markNulls notes that the last n elements are null.
+func (l *Lists[T]) markNulls(n int) {
+	l.flagUpTo(l.Offsets[len(l.Offsets)-1] - n)
+	l.NullElems, l.nullElems = append(l.NullElems, slices.Repeat([]uint8{1}, n)...), l.nullElems+n
+}
+
+func (l *Lists[T]) flagUpTo(end int) {
+	l.NullElems = append(l.NullElems, make([]uint8, end-len(l.NullElems))...)
+}
+
+// spread makes room for the null elements, which pages do not store.
+func (l *Lists[T]) spread() {
+	l.flagUpTo(l.Offsets[len(l.Offsets)-1])
+	stored := l.Elems
+	l.Elems = make([]T, len(l.NullElems))
+	for i, null := range l.NullElems {
+		if null == 0 {
+			l.Elems[i], stored = stored[0], stored[1:]
+		}
+	}
 }
 
 // readLevels extends the offsets to the end of the page or, if it reports so, to the start of a row past those wanted.
@@ -99,14 +129,14 @@ func (r *ListReader[T]) readLevels(lists *Lists[T], rows int) (full bool, err er
 		switch {
 		case row < 0 || definition > r.element || repetition != 0 && definition <= r.empty:
 			return false, errors.New("the levels of a page contradict each other")
-		case definition == r.element:
+		case definition > r.empty:
 			lists.Offsets[row+1] += n
 			if err := r.checkSize(lists.Offsets, row); err != nil {
 				return false, &convert.RowError{Row: row, Err: err}
 			}
-		case definition > r.empty:
-			return false, &convert.RowError{Row: row, Err: errcode.CannotInsertNullInOrdinaryColumn.Errorf(
-				"element %d of the vector is null", lists.Offsets.Length(row)+1)}
+			if definition < r.element {
+				lists.markNulls(n)
+			}
 		case definition < r.empty:
 			if lists.Nulls == nil {
 				lists.Nulls = make([]uint8, rows)
