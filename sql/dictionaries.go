@@ -63,6 +63,7 @@ func (r *run) createDictionary(s *ast.CreateDictionary) error {
 	if err != nil {
 		return err
 	}
+	defer r.session.engine.forgetDictionaries() // so that this one has the memory of any that it follows
 	return r.db.CreateTable(name, schema, mode)
 }
 
@@ -79,7 +80,7 @@ func (e *Engine) defineDictionary(s *ast.CreateDictionary) (d dictionary.Definit
 		}
 		d.Keys = append(d.Keys, types.Field{Name: key, Type: fields[i].Type.Plain()})
 	}
-	d.Defaults.Rows = 1
+	d.Defaults.Rows, d.Memory = 1, e.memory
 	for i, field := range fields {
 		if slices.Contains(s.PrimaryKey, field.Name) {
 			continue
@@ -136,8 +137,14 @@ func (e *Engine) forgetDictionaries() {
 	tables := allTables(snapshot)
 	for _, schema := range loaded {
 		if !slices.ContainsFunc(tables, func(t *engine.TableView) bool { return t.Schema == schema }) {
-			e.dictionaries.Delete(schema)
+			e.forgetDictionary(schema)
 		}
+	}
+}
+
+func (e *Engine) forgetDictionary(schema any) {
+	if d, ok := e.dictionaries.LoadAndDelete(schema); ok {
+		d.(*dictionary.Dictionary).Close()
 	}
 }
 

@@ -3,6 +3,8 @@ package sql
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -60,7 +62,11 @@ func (e *Engine) dictionarySource(s *ast.CreateDictionary, keys, columns []types
 			request.Statement = ast.NewQuery(&some)
 			request.Attached = map[string]binder.Attachment{wanted: {Format: "RowBinary", Structure: structureOf(keys), Data: data.String()}}
 		}
-		return session.collect(ctx, request, columns)
+		rows, err := session.collect(ctx, request, columns)
+		if errors.Is(err, errcode.CannotInsertNullInOrdinaryColumn) {
+			err = fmt.Errorf("%w: declare the attribute Nullable, or leave such rows out with WHERE", err)
+		}
+		return rows, err
 	}, nil
 }
 

@@ -3,11 +3,13 @@ package sql_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
 	"searchd/engine/vfs"
 	"searchd/sql"
+	"searchd/sql/dictionary"
 )
 
 // restartable opens a data folder, and returns a function that closes it and opens it again.
@@ -68,4 +70,43 @@ func TestDictionariesExpire(t *testing.T) {
 	expect(t, s, query, "0\t0")
 	run(t, s, "INSERT INTO source VALUES (1, 7)")
 	eventually(t, s, query, "7\t7")
+}
+
+func TestANullInADictionarysSourceNamesTheFix(t *testing.T) {
+	s := newSession(t)
+	run(t, s, "CREATE DICTIONARY d (n UInt64, v String) PRIMARY KEY n SOURCE(CLICKHOUSE(QUERY 'SELECT 1 AS n, nullIf(1, 1) AS v')) LAYOUT(HASHED())")
+	if _, err := execute(t, s, "SELECT dictHas(d, 1)", sql.Request{}); err == nil || !strings.Contains(err.Error(), "declare the attribute Nullable") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDictionaryFunctionsAreDocumented(t *testing.T) {
+	s := newSession(t)
+	for _, f := range dictionary.Functions() {
+		create, query, _ := strings.Cut(f.Example.SQL, ";")
+		run(t, s, create)
+		expect(t, s, query, f.Example.Want)
+	}
+	expect(t, s, "SELECT count() FROM system.functions JOIN system.documentation USING name WHERE name IN ('dictGet', 'dictHas')", "2")
+}
+
+func TestDictionariesKeepToTheServersMemory(t *testing.T) {
+	s := sessionWithin(t, 16<<20)
+	create := func(name string, rows int, layout string) {
+		run(t, s, fmt.Sprintf(`CREATE OR REPLACE DICTIONARY %s (n UInt64, v UInt64) PRIMARY KEY n
+			SOURCE(CLICKHOUSE(QUERY 'SELECT number AS n, n AS v FROM numbers(%d)')) LAYOUT(%s)`, name, rows, layout))
+	}
+	create("endless", 1e12, "HASHED()")
+	expectOutOfMemory(t, s, "SELECT dictHas(endless, 1)")
+	create("a", 300_000, "HASHED()")
+	create("b", 300_000, "HASHED()")
+	expect(t, s, "SELECT dictGet(a, 'v', 7)", "7")
+	expectOutOfMemory(t, s, "SELECT dictGet(b, 'v', 7)")
+	create("a", 10, "HASHED()")
+	expect(t, s, "SELECT dictGet(b, 'v', 7)", "7")
+
+	create("b", 200_000, "CACHE(SIZE_IN_CELLS 1000000)")
+	expect(t, s, "SELECT sum(dictGet(b, 'v', number)) FROM numbers(200000)", "19999900000")
+	expect(t, s, "SELECT bytes_allocated BETWEEN 4e6 AND 5e6 FROM system.dictionaries WHERE name = 'b'", "1")
+	run(t, s, "SYSTEM RELOAD DICTIONARY a", "SYSTEM RELOAD DICTIONARY b")
 }

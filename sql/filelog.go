@@ -11,6 +11,7 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/types"
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
 	"searchd/sql/ddl"
@@ -99,11 +100,14 @@ func (r *run) claimRecords(t *engine.TableView, log *filelog.Log) (*claim, error
 	if _, taken := e.claimed.LoadOrStore(offsets, true); taken {
 		return nil, errcode.TooManySimultaneousQueries.Errorf("another statement is reading %s", t.Name)
 	}
-	from, err := r.storedOffsets(offsets)
 	c := &claim{offsets: offsets}
-	if err == nil {
-		c.Batch, err = log.Read(from)
-	}
+	err = parallel.Guard(func() error { // or a panic would leave the log claimed for good
+		from, err := r.storedOffsets(offsets)
+		if err == nil {
+			c.Batch, err = log.Read(from)
+		}
+		return err
+	})
 	if err != nil {
 		e.claimed.Delete(offsets)
 		return nil, err
@@ -165,7 +169,7 @@ func (r *run) commitClaim(c *claim, writes ...*engine.Write) error {
 func (r *run) settleClaims(err error) error {
 	for _, c := range r.shared.claims {
 		if err == nil && len(c.Moved) > 0 {
-			err = r.commitClaim(c)
+			err = parallel.Guard(func() error { return r.commitClaim(c) })
 		}
 		r.session.engine.claimed.Delete(c.offsets)
 	}
@@ -252,31 +256,43 @@ func (r *run) deliver(s *delivery) error {
 	return r.commitClaim(c, append(all.fed(), all[0].write)...)
 }
 
-// followLogs delivers the records of every FileLog that has materialized views, a batch of each in turn.
+// followLogs delivers the records of every FileLog that has materialized views.
 func (e *Engine) followLogs(ctx context.Context, logger *slog.Logger) {
 	failures := map[engine.Name]string{} // so that one that lasts is logged once
 	for pause := pollInterval; sleep(ctx, pause) == nil; {
-		e.forgetDictionaries()
-		snapshot := e.db.Snapshot()
-		var logs []engine.Name
-		for _, t := range allTables(snapshot) {
-			if isFileLog(t) && len(snapshot.FedBy(t.Name)) > 0 {
-				logs = append(logs, t.Name)
-			}
-		}
-		snapshot.Release()
 		pause = pollInterval
-		for _, log := range logs {
-			s := &delivery{log: log}
-			switch _, err := e.NewSession("default").Execute(ctx, Request{Statement: s}, nil); {
-			case err == nil:
-				if delete(failures, log); s.moved {
-					pause = pollInterval / 50
-				}
-			case ctx.Err() == nil && failures[log] != err.Error():
-				failures[log] = err.Error()
-				logger.Error("cannot deliver the records of a FileLog", "table", log.String(), "error", err)
+		err := parallel.Guard(func() error {
+			if e.forgetDictionaries(); e.deliverRound(ctx, logger, failures) {
+				pause = pollInterval / 50
 			}
+			return nil
+		})
+		if err != nil {
+			logger.Error("cannot deliver the records of a FileLog", "error", err)
 		}
 	}
+}
+
+// deliverRound delivers a batch of each FileLog in turn, and reports whether any had one.
+func (e *Engine) deliverRound(ctx context.Context, logger *slog.Logger, failures map[engine.Name]string) (moved bool) {
+	snapshot := e.db.Snapshot()
+	var logs []engine.Name
+	for _, t := range allTables(snapshot) {
+		if isFileLog(t) && len(snapshot.FedBy(t.Name)) > 0 {
+			logs = append(logs, t.Name)
+		}
+	}
+	snapshot.Release()
+	for _, log := range logs {
+		s := &delivery{log: log}
+		switch _, err := e.NewSession("default").Execute(ctx, Request{Statement: s}, nil); {
+		case err == nil:
+			delete(failures, log)
+			moved = moved || s.moved
+		case ctx.Err() == nil && failures[log] != err.Error():
+			failures[log] = err.Error()
+			logger.Error("cannot deliver the records of a FileLog", "table", log.String(), "error", err)
+		}
+	}
+	return moved
 }

@@ -21,10 +21,16 @@ type blockFunc func(column.Block) error
 func (blockFunc) Start([]types.Field) error        { return nil }
 func (f blockFunc) Write(block column.Block) error { return f(block) }
 
-// collect returns the whole result of a query whose header is known.
+// collect returns the whole result of a query whose header is known. It counts towards the server's memory while it grows.
 func (s *Session) collect(ctx context.Context, request Request, header []types.Field) (column.Block, error) {
-	all := blocks.Empty(header)
+	all, held := blocks.Empty(header), int64(0)
+	defer func() { s.engine.memory.Give(held) }()
 	_, err := s.Execute(ctx, request, blockFunc(func(block column.Block) error {
+		size := int64(block.FlatSize())
+		held += size
+		if err := s.engine.memory.Take(size); err != nil {
+			return err
+		}
 		blocks.Append(&all, block)
 		return nil
 	}))

@@ -102,6 +102,9 @@ func (e *Engine) Close() error {
 	e.stopUpkeep()
 	e.upkeep.Wait()
 	e.functions.close()
+	for schema := range e.dictionaries.Range {
+		e.forgetDictionary(schema)
+	}
 	return e.db.Close()
 }
 

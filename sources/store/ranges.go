@@ -89,11 +89,13 @@ func (r *Ranges) fetch(s *segment) {
 	s.arrived = make(chan struct{})
 	go func() {
 		defer close(s.arrived)
-		class := bits.Len64(uint64(s.Length - 1))
-		if s.data, _ = buffers[class].Get().(*[]byte); s.data == nil {
-			s.data = new(make([]byte, 1<<class))
-		}
-		s.err = parallel.Guard(func() error { return r.readDirectly((*s.data)[:s.Length], s.Offset) })
+		s.err = parallel.Guard(func() error {
+			class := bits.Len64(uint64(s.Length - 1))
+			if s.data, _ = buffers[class].Get().(*[]byte); s.data == nil {
+				s.data = new(make([]byte, 1<<class))
+			}
+			return r.readDirectly((*s.data)[:s.Length], s.Offset)
+		})
 	}()
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"searchd/engine/column"
+	"searchd/internal/memory"
 	"searchd/loaders"
 	"searchd/sql/blocks"
 )
@@ -23,6 +24,8 @@ type cache struct {
 	queue []*cell // oldest first, with some that cells has replaced
 	bytes int     // in memory
 	file  *ring   // nil if the values are in memory
+
+	memory *memory.Pool // nil once it is released
 }
 
 type cell struct {
@@ -34,7 +37,7 @@ type cell struct {
 }
 
 func newCache(_ context.Context, d *Definition) (_ Contents, err error) {
-	c := &cache{Definition: d, cells: map[string]*cell{}}
+	c := &cache{Definition: d, cells: map[string]*cell{}, memory: d.Memory}
 	if d.Layout.FileBytes > 0 {
 		c.file, err = newRing(d.Layout)
 	}
@@ -65,6 +68,7 @@ func (c *cache) recall(keys *column.Strings, rowOf map[string]uint32) (values co
 	var data []byte
 	hits, now := uint32(0), time.Now()
 	c.mu.RLock()
+	defer c.mu.RUnlock()
 	for i := 0; i < keys.Len() && err == nil; i++ {
 		if _, seen := rowOf[string(keys.At(i))]; seen {
 			continue
@@ -81,7 +85,7 @@ func (c *cache) recall(keys *column.Strings, rowOf map[string]uint32) (values co
 			}
 		}
 	}
-	if c.mu.RUnlock(); err != nil {
+	if err != nil {
 		return values, nil, err
 	}
 	attributes, err := blocks.Read(cellFormat, data, loaders.ReadOptions{Columns: c.Attributes})
@@ -128,20 +132,31 @@ func (c *cache) remember(fresh *cell, value []byte) error {
 	} else if fresh.at = c.file.place(len(value)); fresh.at < 0 {
 		return nil
 	}
-	for len(c.queue) > 0 && (len(c.queue) >= c.Layout.Cells || c.file != nil && c.file.overwrites(fresh.at, len(value), c.queue[0].at)) {
+	for len(c.queue) > 0 && (c.isFull() || c.file != nil && c.file.overwrites(fresh.at, len(value), c.queue[0].at)) {
 		oldest := c.queue[0]
 		if c.queue[0], c.queue = nil, c.queue[1:]; c.cells[oldest.key] == oldest {
 			delete(c.cells, oldest.key)
 		}
 		c.bytes -= oldest.bytes()
+		c.memory.Give(int64(oldest.bytes()))
 	}
 	if c.file != nil {
 		if err := c.file.write(fresh.at, value); err != nil {
 			return err
 		}
 	}
+	if c.memory.Take(int64(fresh.bytes())) != nil {
+		c.memory.Give(int64(fresh.bytes()))
+		return nil //nolint:nilerr // the key is fetched again when it is next asked for
+	}
 	c.cells[fresh.key], c.queue, c.bytes = fresh, append(c.queue, fresh), c.bytes+fresh.bytes()
 	return nil
+}
+
+// isFull also keeps a cache to a share of the server's memory, or it would grow until no query could run.
+func (c *cache) isFull() bool {
+	share := c.Memory.Limit() / 4
+	return len(c.queue) >= c.Layout.Cells || share > 0 && int64(c.bytes) >= share
 }
 
 func (c *cell) bytes() int {
@@ -153,4 +168,11 @@ func (c *cache) size() (elements, bytes int) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return len(c.cells), c.bytes
+}
+
+func (c *cache) release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.memory.Give(int64(c.bytes))
+	c.memory = nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"searchd/engine/column"
 	"searchd/engine/types"
+	"searchd/internal/memory"
 	"searchd/sql/blocks"
 )
 
@@ -20,6 +21,7 @@ type Definition struct {
 	Layout           Layout
 	Lifetime         time.Duration // 0 is for ever
 	Source           Source
+	Memory           *memory.Pool // is charged for the contents until they are replaced, or until Close
 }
 
 // Columns returns the keys and then the attributes.
@@ -41,6 +43,8 @@ type Contents interface {
 	// Find takes flat columns of the types of the keys.
 	Find(ctx context.Context, keys column.Block) (Found, error)
 	size() (elements, bytes int)
+	// release gives the memory back to the pool. Statements that hold the contents may go on using them.
+	release()
 }
 
 // Status is how the loads of a dictionary went.
@@ -59,6 +63,7 @@ type Dictionary struct {
 	contents      Contents
 	tried, loaded time.Time
 	failure       error
+	closed        bool
 }
 
 // New loads nothing yet.
@@ -133,10 +138,26 @@ func (d *Dictionary) load(ctx context.Context) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.tried, d.failure = time.Now(), err; err == nil {
-		d.contents, d.loaded = contents, d.tried
+	if d.tried, d.failure = time.Now(), err; err != nil {
+		return err
 	}
-	return err
+	if d.closed {
+		contents.release()
+	} else if d.contents != nil {
+		d.contents.release()
+	}
+	d.contents, d.loaded = contents, d.tried
+	return nil
+}
+
+// Close ends the charge for the contents, and for any that a statement loads later.
+func (d *Dictionary) Close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.closed && d.contents != nil {
+		d.contents.release()
+	}
+	d.closed = true
 }
 
 // Status does not wait for a load.

@@ -8,12 +8,14 @@ import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
 	"searchd/internal/errcode"
+	"searchd/internal/memory"
 )
 
 // whole holds all the rows of a source, and one of three indexes from a key to its row of values.
 // Of rows with the same key, the first counts.
 type whole struct {
 	keys, values column.Block
+	memory       *memory.Pool
 
 	array    []uint32
 	integers map[uint64]uint32
@@ -29,7 +31,7 @@ func loadWhole(ctx context.Context, d *Definition) (Contents, error) {
 		return nil, errcode.TooManyRows.Errorf("a dictionary holds fewer than 2^32 rows")
 	}
 	keys, _ := d.split(rows)
-	w := &whole{}
+	w := &whole{memory: d.Memory}
 	var kept []uint32
 	keep := func(row int) uint32 {
 		kept = append(kept, uint32(row))
@@ -66,7 +68,17 @@ func loadWhole(ctx context.Context, d *Definition) (Contents, error) {
 	}
 	keys, attributes := d.split(rows)
 	w.keys, w.values = keys.Clone(), d.afterDefaults(attributes)
+	_, bytes := w.size()
+	if err := w.memory.Take(int64(bytes)); err != nil {
+		w.release()
+		return nil, err
+	}
 	return w, nil
+}
+
+func (w *whole) release() {
+	_, bytes := w.size()
+	w.memory.Give(int64(bytes))
 }
 
 func (w *whole) Find(_ context.Context, keys column.Block) (Found, error) {

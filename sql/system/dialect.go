@@ -8,6 +8,7 @@ import (
 	"searchd/loaders"
 	"searchd/sql/aggregate"
 	"searchd/sql/binder"
+	"searchd/sql/dictionary"
 	"searchd/sql/function"
 	"searchd/sql/function/builtin"
 	"searchd/sql/settings"
@@ -58,6 +59,9 @@ var functionFields = []field[functionRow]{
 func allFunctions() (all []functionInfo) {
 	for _, f := range append(builtin.Registry().All(), binder.Forms()...) {
 		all = append(all, functionInfo{f.Name, f.Aliases, "sql/function", false, f.AnyCase, f.Doc, f.Example})
+	}
+	for _, f := range dictionary.Functions() {
+		all = append(all, functionInfo{f.Name, f.Aliases, "sql/dictionary", false, f.AnyCase, f.Doc, f.Example})
 	}
 	for _, f := range aggregate.All() {
 		all = append(all, functionInfo{f.Name, f.Aliases, "sql/aggregate", true, f.AnyCase, f.Doc, f.Example})

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"searchd/internal/parallel"
 )
 
 // worker is a process that answers block after block, a line for each row.
@@ -35,20 +37,25 @@ func (r *Runner) startWorker() (*worker, error) {
 	context.AfterFunc(ctx, func() { _ = stdout.Close() }) // a child that left the group may hold the other end
 	r.workers.Go(func() {
 		defer close(w.lines)
-		scanner := bufio.NewScanner(stdout)
-		for scanner.Buffer(nil, maxOutputBytes); ctx.Err() == nil && scanner.Scan(); {
-			select {
-			case w.lines <- slices.Concat(scanner.Bytes(), []byte{'\n'}):
-			case <-ctx.Done():
-			}
-		}
-		if scanner.Err() != nil {
+		failure := parallel.Guard(func() error { return w.readLines(ctx, stdout) })
+		if failure != nil {
 			kill()
 		}
-		w.ended = cmp.Or(w.Wait(), errors.New("the program ended before it had answered"))
+		w.ended = cmp.Or(w.Wait(), failure, errors.New("the program ended before it had answered"))
 		kill()
 	})
 	return w, nil
+}
+
+func (w *worker) readLines(ctx context.Context, stdout io.Reader) error {
+	scanner := bufio.NewScanner(stdout)
+	for scanner.Buffer(nil, maxOutputBytes); ctx.Err() == nil && scanner.Scan(); {
+		select {
+		case w.lines <- slices.Concat(scanner.Bytes(), []byte{'\n'}):
+		case <-ctx.Done():
+		}
+	}
+	return scanner.Err()
 }
 
 // inStep reports whether the worker is alive, and has printed nothing that it was not asked for.
