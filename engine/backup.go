@@ -36,6 +36,7 @@ type Backup struct {
 	Tables    []BackupTable
 	Commit    uint64
 	Serials   map[string]uint64 `json:",omitempty"`
+	Functions map[string]string `json:",omitempty"` // as for DefineFunction
 }
 
 // BackupTable is a table of a Backup. Its Schema is its own, and may be changed.
@@ -51,6 +52,8 @@ type backupPart struct {
 	Deleted  []byte   `json:",omitempty"`
 	Deferred []string `json:",omitempty"`
 	Files    []*backupFile
+
+	damage error // which fails a backup that has the part
 }
 
 type backupFile struct {
@@ -65,7 +68,7 @@ type backupFile struct {
 
 // Backup lists all that the snapshot has, the hidden tables too. It can be written until the snapshot is released.
 func (s *Snapshot) Backup() *Backup {
-	b := &Backup{Databases: map[string]string{}, Commit: s.state.commit, Serials: s.state.serials}
+	b := &Backup{Databases: map[string]string{}, Commit: s.state.commit, Serials: s.state.serials, Functions: s.state.functions}
 	for _, database := range s.state.databases {
 		b.Databases[database] = s.state.definitions[database]
 	}
@@ -73,6 +76,9 @@ func (s *Snapshot) Backup() *Backup {
 		table := BackupTable{Name: t.Name, Schema: t.Schema.Clone(), Types: t.Schema.typeNames()}
 		for _, p := range t.partsWhere(func(p *PartView) bool { return p.LiveRows() > 0 }) {
 			table.Parts = append(table.Parts, p.backup())
+		}
+		if err := t.Damage(); err != nil {
+			table.Parts = append(table.Parts, backupPart{damage: err})
 		}
 		b.Tables = append(b.Tables, table)
 	}
@@ -118,6 +124,13 @@ func (b *Backup) Write(ctx context.Context, to BackupStore, id string) error {
 	errExists := errcode.BackupAlreadyExists.Errorf("a backup is already there")
 	if listing, err := to.Open(ctx, backupFormat.file); err == nil { // any other failure is for Put to report
 		return errors.Join(errExists, listing.Close())
+	}
+	for _, t := range b.Tables {
+		for _, p := range t.Parts {
+			if p.damage != nil {
+				return p.damage
+			}
+		}
 	}
 	files := b.files()
 	err := parallel.For(ctx, backupTransfers, len(files), func(_, i int) error {

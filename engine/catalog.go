@@ -74,6 +74,7 @@ func (db *DB) DropDatabase(name string, ifExists bool) error {
 		}
 		d.databases = slices.DeleteFunc(slices.Clone(d.databases), func(other string) bool { return other == name })
 		d.defineDatabase(name, "")
+		d.freesSpace = true
 		maps.DeleteFunc(d.tables, func(table Name, _ *TableView) bool { return table.Database == name })
 		return nil
 	})
@@ -131,6 +132,7 @@ func (d *draft) addTable(t *TableView, mode CreateMode) error {
 func (db *DB) DropTable(name Name, ifExists bool) error {
 	return db.changeCatalog(func(d *draft) error {
 		_, err := d.table(name)
+		d.freesSpace = true
 		if delete(d.tables, name); err != nil && ifExists {
 			return errUnchanged
 		}
@@ -147,6 +149,7 @@ func (db *DB) DropTables(names []Name) error {
 		if len(d.tables) == len(d.base.tables) {
 			return errUnchanged
 		}
+		d.freesSpace = true
 		return nil
 	})
 }
@@ -188,12 +191,27 @@ func (d *draft) take(name, as Name) (*TableView, error) {
 
 // Truncate deletes all rows of a table.
 func (db *DB) Truncate(name Name) error {
-	if t := db.current.Load().tables[name]; t != nil {
-		t.identity.gate.RLock() // so that a Hold does not bring rows back
-		defer t.identity.gate.RUnlock()
+	for {
+		if err := db.tryTruncate(name); !errors.Is(err, errReplaced) {
+			return err
+		}
 	}
+}
+
+var errReplaced = errors.New("another table has the name by now")
+
+func (db *DB) tryTruncate(name Name) error {
+	gated, err := db.current.Load().table(name)
+	if err != nil {
+		return err
+	}
+	gated.identity.gate.RLock() // so that a Hold does not bring rows back
+	defer gated.identity.gate.RUnlock()
 	return db.changeTable(name, func(d *draft, t *TableView) error {
-		t.Parts, t.emptiedAt = nil, d.commit
+		if t.identity != gated.identity {
+			return errReplaced
+		}
+		t.Parts, t.Damaged, t.emptiedAt, d.freesSpace = nil, nil, d.commit, true
 		return nil
 	})
 }
@@ -206,7 +224,7 @@ func (db *DB) Alter(ctx context.Context, name Name, edit func(*Schema) error) er
 	defer db.altering.Unlock()
 	snapshot := db.Snapshot()
 	defer snapshot.Release()
-	old, err := snapshot.Table(name)
+	old, err := snapshot.state.soundTable(name)
 	if err != nil {
 		return err
 	}
@@ -226,6 +244,7 @@ func (db *DB) Alter(ctx context.Context, name Name, edit func(*Schema) error) er
 		if err != nil {
 			return err
 		}
+		d.freesSpace = len(schema.files) < len(t.Schema.files)
 		return d.edit(t).alter(schema)
 	})
 }

@@ -25,7 +25,7 @@ func (p *PartView) files() []*part.File {
 func (db *DB) CheckPart(ctx context.Context, p PartView) (damage error) {
 	for _, f := range p.files() {
 		damage = errors.Join(damage, parallel.Guard(func() error {
-			if !p.InMemory() {
+			if !p.InMemory() && f.Err() == nil {
 				if err := part.CheckFile(ctx, db.store, f.Name(), f.Checksum()); err != nil {
 					_ = parallel.Guard(func() error { return f.Verify(ctx) }) // so that queries stop trusting it
 					return err

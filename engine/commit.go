@@ -21,9 +21,10 @@ type request struct {
 
 // transaction is requests, each to another table, that wait for their one commit.
 type transaction struct {
-	requests []*request
-	err      error
-	done     chan struct{}
+	requests   []*request
+	freesSpace bool
+	err        error
+	done       chan struct{}
 }
 
 type writeQueue struct {
@@ -34,6 +35,12 @@ type writeQueue struct {
 // submit commits a transaction. Whoever gets the turn commits all that are waiting, with one sync.
 func (db *DB) submit(r *transaction) error {
 	r.done = make(chan struct{})
+	if r.freesSpace { // alone, so that no other write gets the room of the reserve
+		db.lock()
+		defer db.unlock()
+		db.commitGroup([]*transaction{r})
+		return r.err
+	}
 	db.queue.Lock()
 	db.queue.waiting = append(db.queue.waiting, r)
 	db.queue.Unlock()
@@ -59,6 +66,7 @@ func (db *DB) commitGroup(group []*transaction) {
 			return errClosed
 		}
 		d := db.newDraft()
+		d.freesSpace = group[0].freesSpace
 		for _, r := range group {
 			r.err = d.applyAll(r.requests)
 		}

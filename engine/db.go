@@ -5,7 +5,7 @@
 // durable through the log, and everything else through the manifest. docs/storage.md has the whole picture.
 //
 // Locks are taken in this order: DB.altering, DB.checkpointing, a table's memory lock, a table's
-// gate (several in gateOrder), DB.turn, DB.jobs.
+// gate (several in gateOrder), DB.turn, store.lending, DB.jobs.
 package engine
 
 import (
@@ -143,6 +143,8 @@ type store struct {
 	access sync.RWMutex
 	closed bool
 
+	lending sync.RWMutex // held alone while the reserve is lent
+
 	starting sync.Mutex
 	stopping bool
 	tasks    sync.WaitGroup
@@ -154,7 +156,8 @@ func (s *store) Create(name string) (vfs.File, error) {
 	if s.closed {
 		return nil, errClosed
 	}
-	return s.FS.Create(name)
+	f, err := s.FS.Create(name)
+	return yieldingFile{f, &s.lending}, err
 }
 
 func (s *store) Remove(name string) error {

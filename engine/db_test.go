@@ -93,7 +93,7 @@ func TestAnAbortedOrLateWriteLeavesNothing(t *testing.T) {
 	aborted := must(db.NewWrite(ctx, table, WriteOptions{}))
 	check(aborted.Append(blockOf(rowsUpTo(0, 500)...)))
 	aborted.Abort()
-	eventually(t, "its files are gone", func() bool { return len(must(dir.List())) == 2 })
+	eventually(t, "its files are gone", func() bool { return len(must(dir.List())) == 3 }) // the manifest, a log and the reserve
 	must(write(db, rowsUpTo(0, 2), nil))
 	late := must(db.NewWrite(ctx, table, WriteOptions{}))
 	check(errors.Join(late.Append(blockOf(rowsUpTo(0, 500)...)), db.Close()))

@@ -157,6 +157,9 @@ func (db *DB) beginFlush(minBytes int) (*flush, error) {
 	if s.closed {
 		return nil, errClosed
 	}
+	if err := db.fillReserve(); err != nil && f.bytes > 0 {
+		return nil, err
+	}
 	if f.bytes < int64(minBytes) || f.bytes == 0 && len(db.journal.logs) <= 1 {
 		return nil, db.repair()
 	}

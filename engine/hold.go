@@ -25,7 +25,7 @@ type Hold struct {
 func (db *DB) Hold(ctx context.Context, names ...Name) (*Hold, error) {
 	h := &Hold{db: db}
 	for _, name := range names {
-		t, err := db.current.Load().table(name)
+		t, err := db.current.Load().soundTable(name)
 		if err == nil {
 			err = db.makeRoom(ctx, t.identity)
 		}
@@ -43,7 +43,7 @@ func (db *DB) Hold(ctx context.Context, names ...Name) (*Hold, error) {
 	for _, name := range names {
 		if t := h.Snapshot.state.tables[name]; t == nil || !slices.Contains(h.tables, t.identity) {
 			h.Release()
-			return nil, changedMeanwhile(name)
+			return db.Hold(ctx, names...) // it waited for a table that has lost the name
 		}
 	}
 	return h, nil

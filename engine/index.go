@@ -138,6 +138,9 @@ func (p *PartView) defers(f *IndexFile) bool {
 func (db *DB) attachIndex(p *PartView, f *IndexFile, file *part.File) {
 	owner := PartView{Reader: p.Reader, stored: p.stored, indexes: p.indexes}
 	index := &storedIndex{id: f.ID, index: f.Index, file: file, open: sync.OnceValues(func() (any, error) {
+		if err := file.Err(); err != nil {
+			return nil, err
+		}
 		opened, err := f.Open(file, owner)
 		if err != nil {
 			return nil, fmt.Errorf("index file %s: %w", file.Name(), err)

@@ -141,6 +141,7 @@ func (db *DB) mergeOnDisk(j *job) error {
 		if !d.replace(j.table, m) {
 			return errUnchanged
 		}
+		d.freesSpace = true
 		return nil
 	})
 }

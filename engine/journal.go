@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"searchd/engine/wal"
 )
@@ -21,6 +23,9 @@ type journal struct {
 	manifest        []byte // as last swapped in
 	manifestInDoubt bool
 	doubtful        []PartView // held because a failed commit may name their files
+
+	reserved            int // bytes that the disk has set aside
+	loggedSinceManifest int // bytes that describe parts and deletes, by which the next manifest may be larger
 }
 
 func logName(id uint64) string { return fileName(id) + ".log" }
@@ -74,20 +79,34 @@ func (db *DB) repair() (err error) {
 }
 
 // persist publishes a draft once write has made it durable.
-func (db *DB) persist(d *draft, write func() error) error {
-	if err := db.repair(); err != nil {
-		return err
-	}
-	if err := write(); err != nil {
-		for _, t := range d.tables {
-			acquireAll(t.Parts)
-			db.journal.doubtful = append(db.journal.doubtful, t.Parts...)
+func (db *DB) persist(d *draft, write func() error) (err error) {
+	tried := false
+	try := func() error {
+		if err := db.repair(); err != nil {
+			return err
 		}
-		_ = db.repair() // the next commit tries again
+		tried = true
+		err := write()
+		if err != nil {
+			for _, t := range d.tables {
+				acquireAll(t.Parts)
+				db.journal.doubtful = append(db.journal.doubtful, t.Parts...)
+			}
+		}
 		return err
 	}
-	db.publish(d.state)
-	return nil
+	if d.freesSpace {
+		err = db.withReserve(try)
+	} else if err = db.fillReserve(); err == nil {
+		err = try()
+	}
+	if err == nil {
+		db.publish(d.state)
+		_ = db.fillReserve() // for what this commit added; the next one tries again
+	} else if tried {
+		_ = db.withReserve(db.repair) // which frees the files of this commit; the next one tries again
+	}
+	return err
 }
 
 // change commits an edit through the manifest.
@@ -120,7 +139,7 @@ func (db *DB) swapManifest(s *state, firstLog uint64) error {
 		j.manifestInDoubt = true
 		return fmt.Errorf("cannot write the manifest: %w", err)
 	}
-	j.manifest, j.manifestInDoubt, j.firstLog = next, false, firstLog
+	j.manifest, j.manifestInDoubt, j.firstLog, j.loggedSinceManifest = next, false, firstLog, 0
 	return nil
 }
 
@@ -135,7 +154,7 @@ type tableChange struct {
 	ID          uint64
 	Parts       []partRecord      `json:",omitempty"`
 	Marks       map[uint64][]byte `json:",omitempty"` // by part on disk
-	MemoryMarks [][2]uint64       `json:",omitempty"` // the origin of each row
+	MemoryMarks [][3]uint64       `json:",omitempty"` // the origin of a row, and how many that follow it go too
 }
 
 // appendToLog logs the difference between a draft and its base: parts added at the end, and rows deleted.
@@ -175,6 +194,7 @@ func (db *DB) appendToLog(d *draft) error {
 		return fmt.Errorf("cannot write to the log: %w", err)
 	}
 	db.backlog.add(len(text))
+	db.journal.loggedSinceManifest += len(text)
 	return nil
 }
 
@@ -182,9 +202,17 @@ func (c *tableChange) addMarks(p, before *PartView) {
 	switch rows := p.deletedSince(before); {
 	case rows == nil:
 	case p.InMemory():
+		var origins []origin
 		for _, row := range rows.AppendRows(nil, 0, p.Rows()) {
-			at := p.stored.origin(row)
-			c.MemoryMarks = append(c.MemoryMarks, [2]uint64{at.commit, at.row})
+			origins = append(origins, p.stored.origin(row))
+		}
+		slices.SortFunc(origins, func(a, b origin) int { return cmp.Or(cmp.Compare(a.commit, b.commit), cmp.Compare(a.row, b.row)) })
+		for i, at := range origins {
+			if i > 0 && at == (origin{origins[i-1].commit, origins[i-1].row + 1}) {
+				c.MemoryMarks[len(c.MemoryMarks)-1][2]++
+			} else {
+				c.MemoryMarks = append(c.MemoryMarks, [3]uint64{at.commit, at.row})
+			}
 		}
 	default:
 		if c.Marks == nil {

@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"encoding/binary"
-
 	"searchd/engine/types"
 	"searchd/engine/vfs"
-	"searchd/internal/bitmap"
 	"searchd/internal/errcode"
 )
 
@@ -67,6 +64,9 @@ func (db *DB) encodeManifest(s *state, firstLog uint64) ([]byte, error) {
 				table.Parts = append(table.Parts, record)
 			}
 		}
+		for _, p := range t.Damaged {
+			table.Parts = append(table.Parts, p.record)
+		}
 		m.Tables = append(m.Tables, table)
 	}
 	return manifestFormat.encode(m)
@@ -93,28 +93,4 @@ func (s *Schema) setTypes(names []string) (err error) {
 		s.Columns[i].Type, err = types.Parse(names[i])
 	}
 	return err
-}
-
-// markBytes is the size of one word of a bitmap, stored after its number.
-const markBytes = 4 + 8
-
-// encodeMarks stores the words of a bitmap that are not zero.
-func encodeMarks(rows bitmap.Bitmap) (encoded []byte) {
-	for i, word := range rows {
-		if word != 0 {
-			encoded = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(encoded, uint32(i)), word)
-		}
-	}
-	return encoded
-}
-
-func (p *PartView) applyMarks(encoded []byte) error {
-	for ; len(encoded) >= markBytes; encoded = encoded[markBytes:] {
-		word := int(binary.LittleEndian.Uint32(encoded))
-		if word*64 >= p.Rows() {
-			return errcode.CorruptedData.Errorf("delete marks lie outside part %s", p.Name())
-		}
-		p.markWord(word, binary.LittleEndian.Uint64(encoded[4:]))
-	}
-	return nil
 }

@@ -170,6 +170,17 @@ func TestConcurrentUpsertsDeletesAndMerges(t *testing.T) {
 	expectAfterCrash(t, fs.Crash(nil), tiny(), []model{want})
 }
 
+// damageAtStart returns what keeps a folder, or its table, from being used.
+func damageAtStart(fs *vfs.Mem) error {
+	db, err := Open(fs, Options{NoBackground: true})
+	if err != nil {
+		return err
+	}
+	defer func() { check(db.abandon()) }()
+	_, err = db.current.Load().soundTable(table)
+	return err
+}
+
 func TestDamagedFilesAreRefusedByName(t *testing.T) {
 	fs := vfs.NewMem()
 	db := openWithTable(t, fs, Options{NoBackground: true}, testSchema())
@@ -182,24 +193,26 @@ func TestDamagedFilesAreRefusedByName(t *testing.T) {
 		damaged := fs.Crash(rand.New(rand.NewPCG(1, 1)))
 		damaged.Edit(name, func(data []byte) []byte { data[len(data)/2] ^= 1; return data })
 		before := must(damaged.List())
-		if _, err := Open(damaged, Options{}); !errors.Is(err, errcode.ChecksumDoesntMatch) || !strings.Contains(err.Error(), name) {
+		if err := damageAtStart(damaged); !errors.Is(err, errcode.ChecksumDoesntMatch) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: %v", name, err)
 		}
-		if after := must(damaged.List()); !slices.Equal(before, after) {
-			t.Errorf("a failed start changed %v to %v", before, after)
+		if after := must(damaged.List()); slices.ContainsFunc(before, func(name string) bool { return !slices.Contains(after, name) }) {
+			t.Errorf("a start changed %v to %v", before, after)
 		}
 		check(damaged.Remove(name))
-		if _, err := Open(damaged, Options{}); err == nil || !strings.Contains(err.Error(), name) {
+		if err := damageAtStart(damaged); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("without %s: %v", name, err)
 		}
 	}
 }
 
-func TestANewerManifestIsRefused(t *testing.T) {
-	fs := vfs.NewMem()
-	check(fs.SwapManifest(nil, []byte("searchd manifest 3 anything\n")))
-	if _, err := Open(fs, Options{}); !errors.Is(err, errcode.UnknownFormatVersion) || !strings.Contains(err.Error(), "version 3") {
-		t.Error(err)
+func TestAManifestOfAnotherVersionIsRefused(t *testing.T) {
+	for _, version := range []string{"1", "3"} {
+		fs := vfs.NewMem()
+		check(fs.SwapManifest(nil, []byte("searchd manifest "+version+" anything\n")))
+		if _, err := Open(fs, Options{}); !errors.Is(err, errcode.UnknownFormatVersion) || !strings.Contains(err.Error(), "version "+version) {
+			t.Error(err)
+		}
 	}
 }
 

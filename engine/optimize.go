@@ -77,7 +77,7 @@ func (s *state) checkIndex(name Name, index string) error {
 // flushedParts puts a table's rows on disk, and returns a test for the parts that hold any of them.
 func (db *DB) flushedParts(ctx context.Context, name Name) (func(*PartView) bool, error) {
 	s := db.current.Load()
-	t, err := s.table(name)
+	t, err := s.soundTable(name)
 	if err == nil && slices.ContainsFunc(t.Parts, PartView.InMemory) {
 		err = db.checkpoint(ctx, 0)
 	}

@@ -22,6 +22,7 @@ var ownFile = regexp.MustCompile(`^(\d{9,18})\.(?:log|part|\d+\.col|(\d{9,18})\.
 // recovery rebuilds the last committed state from the manifest and the logs.
 type recovery struct {
 	*DB
+	names    []string // of the files that ownFile matches
 	manifest *manifest
 	state    *state
 	tables   map[uint64]*TableView // by id
@@ -38,9 +39,9 @@ func (db *DB) recover() error {
 	if err != nil {
 		return err
 	}
-	r := &recovery{DB: db, manifest: m, tables: map[uint64]*TableView{}, logged: map[uint64]int{}}
+	r := &recovery{DB: db, names: names, manifest: m, tables: map[uint64]*TableView{}, logged: map[uint64]int{}}
 	r.state = &state{commit: m.Commit, databases: m.Databases, serials: m.Serials, definitions: m.Definitions, functions: m.Functions, tables: map[Name]*TableView{}}
-	r.noteIDs(names)
+	r.noteIDs()
 	err = r.load()
 	db.publish(r.state) // even if it is incomplete, so that abandon unmaps its files and deletes none
 	for _, t := range r.tables {
@@ -50,7 +51,8 @@ func (db *DB) recover() error {
 		return err
 	}
 	db.report("cannot write to the data folder", db.repair()) // reads need no room, and each write tries again
-	r.sweep(names)
+	r.sweep()
+	db.report("cannot write to the data folder", db.fillReserve())
 	for _, t := range r.tables {
 		if err := db.mergeInMemory(t.identity, func(parts []PartView) []PartView { return parts }); err != nil {
 			return err
@@ -77,9 +79,9 @@ func (db *DB) loadManifest(names []string) (*manifest, error) {
 }
 
 // noteIDs finds the logs, and makes sure that no id is given out twice.
-func (r *recovery) noteIDs(names []string) {
+func (r *recovery) noteIDs() {
 	last := r.manifest.LastID
-	for _, name := range names {
+	for _, name := range r.names {
 		ids := ownFile.FindStringSubmatch(name)
 		id, _ := strconv.ParseUint(ids[1], 10, 64)
 		indexID, _ := strconv.ParseUint(ids[2], 10, 64) // zero if there is none
@@ -121,35 +123,33 @@ func (r *recovery) loadTable(record tableRecord) error {
 	return nil
 }
 
-func (r *recovery) loadPart(t *TableView, record partRecord, image []byte) error {
+func (r *recovery) loadPart(t *TableView, record partRecord, image []byte) (err error) {
+	var reader *part.Reader
 	at := len(t.Parts)
-	if err := r.openPart(t, record, image); err != nil {
-		return err
-	}
 	if record.ID == 0 {
+		if reader, err = part.OpenImage("in the log", image); err != nil {
+			return err
+		}
 		r.logged[record.Commit] = at
+	} else if reader, err = r.openStored(record.ID); err != nil {
+		r.setAside(t, record, err)
+		return nil
+	}
+	if err := r.addPart(t, record, reader, r.openOrStandIn); err != nil {
+		return err
 	}
 	r.journal.manifestInDoubt = r.journal.manifestInDoubt || len(t.Parts[at].indexes) < len(record.Indexes)
 	return nil
 }
 
-// openPart adds a part to a table that is not published yet. Even after an error the caller must release the table's parts.
-func (db *DB) openPart(t *TableView, record partRecord, image []byte) (err error) {
-	var reader *part.Reader
-	if record.ID == 0 {
-		reader, err = part.OpenImage("in the log", image)
-	} else {
-		reader, err = part.Open(db.store, fileName(record.ID))
-	}
-	if err != nil {
-		return err
-	}
+// addPart adds a part to a table that is not published yet. Even after an error the caller must release the table's parts.
+func (db *DB) addPart(t *TableView, record partRecord, reader *part.Reader, openIndex func(name string) (*part.File, error)) error {
 	t.Parts = append(t.Parts, db.newPart(record.ID, reader, record.Deferred))
 	p := &t.Parts[len(t.Parts)-1]
 	p.setCommit(record.Commit)
 	for i, f := range t.Schema.files {
 		if name, ok := record.Indexes[f.ID]; ok && p.hasIndexes(f.Needs) {
-			file, err := part.OpenFile(db.store, name)
+			file, err := openIndex(name)
 			if err != nil {
 				return err
 			}
@@ -206,6 +206,7 @@ func (r *recovery) replayLog(log *wal.Log, limit uint64) (next uint64, err error
 		if err != nil {
 			return 0, err
 		}
+		r.journal.loggedSinceManifest += len(payload) - len(images)
 		for _, change := range record.Tables {
 			if images, err = r.replayChange(change, images, record.Last <= r.manifest.Commit); err != nil {
 				return 0, err
@@ -248,10 +249,18 @@ func (r *recovery) replayChange(change tableChange, images []byte, inManifest bo
 	}
 	for _, at := range change.MemoryMarks {
 		if place, ok := r.logged[at[0]]; ok { // otherwise the row has been flushed, with its mark
-			t.Parts[place].mark(uint32(at[1]))
+			for row := at[1]; row <= at[1]+at[2]; row++ {
+				t.Parts[place].mark(uint32(row))
+			}
 		}
 	}
-	for i := 0; i < len(t.Parts) && len(change.Marks) > 0 && !inManifest; i++ {
+	if len(change.Marks) == 0 || inManifest {
+		return images, nil
+	}
+	for _, p := range t.Damaged {
+		p.record.Deleted = append(p.record.Deleted, change.Marks[p.record.ID]...)
+	}
+	for i := range t.Parts {
 		if err := t.Parts[i].applyMarks(change.Marks[t.Parts[i].stored.id]); err != nil {
 			return nil, err
 		}
@@ -260,7 +269,7 @@ func (r *recovery) replayChange(change tableChange, images []byte, inManifest bo
 }
 
 // sweep deletes the files that an unfinished write, merge or deletion left behind.
-func (r *recovery) sweep(names []string) {
+func (r *recovery) sweep() {
 	// The manifest may name index files that no kind asks for now, or not have outlived a power cut yet.
 	if r.journal.manifestInDoubt || r.store.SyncNames() != nil {
 		return
@@ -278,8 +287,13 @@ func (r *recovery) sweep(names []string) {
 				used[index.file.Name()] = true
 			}
 		}
+		for _, p := range t.Damaged {
+			for _, f := range p.files {
+				used[f.Name()] = true
+			}
+		}
 	}
-	for _, name := range names {
+	for _, name := range r.names {
 		if !used[name] {
 			r.report("cannot delete an unused file", r.store.Remove(name))
 		}

@@ -17,7 +17,7 @@ import (
 	"searchd/internal/parallel"
 )
 
-// Restore verifies the files of a backup, and adds its databases and tables in one commit. A table
+// Restore verifies the files of a backup, and adds its databases, tables and functions in one commit. A table
 // that exists must be declared alike, and be empty unless the backup's is.
 func (db *DB) Restore(ctx context.Context, b *Backup, from BackupStore) error {
 	tables := make([]*TableView, len(b.Tables))
@@ -87,6 +87,9 @@ func (d *draft) restore(b *Backup, tables []*TableView) error {
 		serials[series] = max(serials[series], next)
 	}
 	d.serials = serials
+	for name, definition := range b.Functions {
+		d.functions = withEntry(d.functions, name, definition)
+	}
 	return nil
 }
 
@@ -99,7 +102,7 @@ func (d *draft) restoreTable(t *TableView, hasRows bool) error {
 			return errcode.CannotRestoreTable.Errorf("table %s exists, with another definition; %s", t.Name, advice)
 		case !hasRows:
 			return nil
-		case old.Rows() > 0 || detached != nil && detached.Rows() > 0:
+		case !old.IsEmpty() || detached != nil && !detached.IsEmpty():
 			return errcode.CannotRestoreTable.Errorf("table %s exists, and has rows; %s", t.Name, advice)
 		}
 	}
@@ -141,7 +144,10 @@ func (db *DB) restoreParts(ctx context.Context, t *TableView, parts []backupPart
 	}()
 	err = parallel.For(ctx, backupTransfers, len(files), func(_, i int) error { return db.restoreFile(ctx, from, files[i], names[i]) })
 	for i := 0; err == nil && i < len(records); i++ {
-		err = db.openPart(t, records[i], nil)
+		var reader *part.Reader
+		if reader, err = db.openStored(records[i].ID); err == nil {
+			err = db.addPart(t, records[i], reader, func(name string) (*part.File, error) { return part.OpenFile(db.store, name) })
+		}
 	}
 	return err
 }

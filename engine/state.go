@@ -29,6 +29,9 @@ func (db *DB) publish(next *state) {
 	for _, t := range next.tables {
 		if t.holders.Add(1) == 1 {
 			acquireAll(t.Parts)
+			for _, p := range t.Damaged {
+				p.holders.Add(1)
+			}
 		}
 	}
 	if previous := db.current.Swap(next); previous != nil {
@@ -43,6 +46,9 @@ func (s *state) release() {
 	for _, t := range s.tables {
 		if t.holders.Add(-1) == 0 {
 			releaseAll(t.Parts)
+			for _, p := range t.Damaged {
+				p.release()
+			}
 		}
 	}
 }
@@ -171,6 +177,8 @@ type draft struct {
 	base     *state
 	marked   map[*storedPart]bool // parts whose Deleted is the draft's own
 	firstLog uint64
+
+	freesSpace bool // so it may be committed in the room of the reserve
 }
 
 // newDraft must be called with the turn.
@@ -187,7 +195,7 @@ func (d *draft) edit(t *TableView) *TableView {
 		return t
 	}
 	own := newTableView(t.identity, t.Schema)
-	own.Name = t.Name
+	own.Name, own.Damaged = t.Name, t.Damaged
 	own.Parts, own.emptiedAt = append(make([]PartView, 0, len(t.Parts)+1), t.Parts...), t.emptiedAt
 	d.tables[t.Name] = own
 	return own

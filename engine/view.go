@@ -19,6 +19,8 @@ type TableView struct {
 	Name   Name
 	Schema *Schema
 	Parts  []PartView
+	// Damaged are the parts that Parts lacks. Whoever reads rows must ask Damage first.
+	Damaged []*DamagedPart
 
 	identity  *tableIdentity
 	emptiedAt uint64        // the commit at the last Truncate; rows logged until then are void
@@ -76,6 +78,9 @@ type Address struct {
 func (t *TableView) Lookup(keys []column.Column) ([]Address, error) {
 	if len(keys) == 0 || len(keys) != len(t.Schema.uniqueKey) {
 		return nil, errcode.BadArguments.Errorf("the unique key of table %s has %d columns, not %d", t.Name, len(t.Schema.uniqueKey), len(keys))
+	}
+	if err := t.Damage(); err != nil {
+		return nil, err
 	}
 	addresses := slices.Repeat([]Address{{Part: -1}}, keys[0].Len())
 	return addresses, findKeys(t.Schema, t.Parts, part.NewKeys(keys), func(i int, at Address) { addresses[i] = at })

@@ -12,10 +12,14 @@ import (
 	"searchd/internal/errcode"
 )
 
-// WriteOptions put off building indexes, until a merge or MaterializeIndex.
+// WriteOptions tune one write.
 type WriteOptions struct {
+	// These put off building indexes, until a merge or MaterializeIndex.
 	DeferIndexes    bool     // all of them
 	DeferredIndexes []string // by name
+	// FreesSpace is for a write that only deletes long runs of rows. It commits on a full disk, and the
+	// parts that it leaves without a live row go at once.
+	FreesSpace bool
 }
 
 // Written is what a commit did.
@@ -33,6 +37,7 @@ type Write struct {
 	create  func(*draft) error // set if the commit creates the table
 	matches []func(*TableView) ([]bitmap.Bitmap, error)
 	held    bool // a Hold has the table's gate
+	frees   bool
 	request request
 	written Written
 	err     error
@@ -42,7 +47,7 @@ var errWriteEnded = errcode.LogicalError.Errorf("the write has ended")
 
 // NewWrite begins a write to a table.
 func (db *DB) NewWrite(ctx context.Context, name Name, o WriteOptions) (*Write, error) {
-	t, err := db.current.Load().table(name)
+	t, err := db.current.Load().soundTable(name)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +56,7 @@ func (db *DB) NewWrite(ctx context.Context, name Name, o WriteOptions) (*Write, 
 
 func (db *DB) newWrite(ctx context.Context, t *TableView, o WriteOptions) *Write {
 	deferred := union(t.Schema.deferredOn("insert"), t.Schema.deferredIndexes(o.DeferIndexes, o.DeferredIndexes))
-	return &Write{stager: stager{db: db, ctx: ctx, schema: t.Schema, deferred: deferred}, table: t.identity}
+	return &Write{stager: stager{db: db, ctx: ctx, schema: t.Schema, deferred: deferred}, table: t.identity, frees: o.FreesSpace}
 }
 
 // NewTableWrite begins a write whose commit creates the table, with the rows in it. If the table
@@ -174,6 +179,9 @@ func (w *Write) Commit(others ...*Write) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
+	if w.frees {
+		w.db.report("cannot drop the parts that have no rows left", w.db.dropDeadParts(w.table)) // a merge will
+	}
 	return w.written, nil
 }
 
@@ -202,8 +210,11 @@ func (w *Write) replacesEarly() bool {
 func (db *DB) commitWrites(writes []*Write) error {
 	writes = slices.DeleteFunc(writes, func(w *Write) bool { return len(w.parts)+len(w.matches) == 0 })
 	slices.SortFunc(writes, func(a, b *Write) int { return gateOrder(a.table, b.table) })
-	for _, w := range writes {
-		if !w.held { // a checkpoint would wait for the gate
+	for i, w := range writes {
+		if i > 0 && w.table == writes[i-1].table { // it was renamed as they began
+			return changedMeanwhile(w.table.name)
+		}
+		if !w.held && !w.frees { // a checkpoint would wait for the gate
 			if err := db.makeRoom(w.ctx, w.table); err != nil {
 				return err
 			}
@@ -228,6 +239,7 @@ func (db *DB) commitWrites(writes []*Write) error {
 		}
 		if len(w.parts)+len(w.request.deletes) > 0 {
 			tx.requests = append(tx.requests, &w.request)
+			tx.freesSpace = w.frees && len(writes) == 1
 		}
 	}
 	if len(tx.requests) == 0 {

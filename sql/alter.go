@@ -48,7 +48,9 @@ func (r *run) alter(ctx context.Context, name engine.Name, commands []ast.AlterC
 	case !table.Schema.HasRows():
 		return cannotWrite(table.Name, table.Schema)
 	case mutations > 0 || first.Kind == ast.ClearColumn:
-		return r.mutate(ctx, table, commands)
+		return r.mutate(ctx, table.Name, commands)
+	case first.Kind == ast.DropPart:
+		return r.dropPart(ctx, table, first.Text)
 	}
 	return r.alterPartition(ctx, table, first)
 }
@@ -113,7 +115,7 @@ func (r *run) afterAlter(ctx context.Context, name engine.Name, schema *engine.S
 	case c.Kind == ast.MaterializeColumn:
 		// A DEFAULT column got its values when it was added.
 		if def := schema.Column(c.Column.Name); def != nil && def.Kind == engine.Materialized {
-			return r.update(ctx, name, []ast.AlterCommand{c})
+			return r.update(ctx, name, given(c))
 		}
 	}
 	return nil

@@ -33,7 +33,7 @@ func (r *run) backup(ctx context.Context, s *ast.Backup) error {
 	id, status := uuid.NewString(), "BACKUP_CREATED"
 	if s.Restore {
 		defer r.session.engine.sweepHidden(detachedPrefix)
-		status, err = "RESTORED", r.db.Restore(ctx, chosen, place)
+		status, err = "RESTORED", r.restore(ctx, chosen, place, s.CreateFunction)
 	} else {
 		err = chosen.Write(ctx, place, id)
 	}

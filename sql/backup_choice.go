@@ -3,6 +3,7 @@ package sql
 import (
 	"cmp"
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ type backupChoice struct {
 func chooseBackup(all *engine.Backup, s *ast.Backup, database string) (*engine.Backup, error) {
 	c := &backupChoice{Backup: s, all: all, database: database,
 		tables: map[engine.Name]engine.BackupTable{}, moved: map[string]string{}, origin: map[engine.Name]engine.Name{},
-		chosen: &engine.Backup{Databases: map[string]string{}, Commit: all.Commit, Serials: all.Serials}}
+		chosen: &engine.Backup{Databases: map[string]string{}, Commit: all.Commit, Serials: all.Serials, Functions: map[string]string{}}}
 	for _, t := range all.Tables {
 		c.tables[t.Name] = t
 	}
@@ -45,9 +46,11 @@ func chooseBackup(all *engine.Backup, s *ast.Backup, database string) (*engine.B
 }
 
 func (c *backupChoice) add(item ast.BackupItem) error {
-	switch {
+	switch table := c.locate(item.Table, c.database); {
+	case table == functionsTable && item.As.Name == "":
+		return c.addFunctions()
 	case item.Table.Name != "":
-		return c.addTable(c.locate(item.Table, c.database), c.locate(cmp.Or(item.As, item.Table), c.database))
+		return c.addTable(table, c.locate(cmp.Or(item.As, item.Table), c.database))
 	case item.Table.Database != "":
 		return c.addDatabase(item.Table.Database, cmp.Or(item.As.Database, item.Table.Database), item.ExceptTables, item.Table.Database)
 	}
@@ -59,7 +62,14 @@ func (c *backupChoice) add(item ast.BackupItem) error {
 			return err
 		}
 	}
-	return nil
+	if slices.Contains(item.ExceptDatabases, functionsTable.Database) || c.isAmong(functionsTable, item.ExceptTables, c.database) {
+		return nil
+	}
+	return c.addFunctions()
+}
+
+func (c *backupChoice) isAmong(name engine.Name, tables []ast.TableName, database string) bool {
+	return slices.ContainsFunc(tables, func(t ast.TableName) bool { return c.locate(t, database) == name })
 }
 
 func (*backupChoice) locate(table ast.TableName, database string) engine.Name {
@@ -80,7 +90,7 @@ func (c *backupChoice) addDatabase(name, as string, except []ast.TableName, exce
 		return errcode.UnknownDatabase.Errorf("database %s %s", ast.QuoteIdent(name), c.missing())
 	}
 	for _, t := range c.all.Tables {
-		if t.Name.Database != name || slices.ContainsFunc(except, func(e ast.TableName) bool { return c.locate(e, exceptIn) == t.Name }) {
+		if t.Name.Database != name || c.isAmong(t.Name, except, exceptIn) {
 			continue
 		}
 		if err := c.addTable(t.Name, engine.Name{Database: as, Table: t.Name.Table}); err != nil {
@@ -104,6 +114,13 @@ func (c *backupChoice) addTable(name, as engine.Name) error {
 	c.origin[as], c.chosen.Databases[as.Database] = name, ""
 	t.Name, t.Schema = as, t.Schema.Clone()
 	c.follow(t.Schema)
+	text, err := t.Schema.View.Query, error(nil)
+	if view := (&engine.TableView{Name: as, Schema: t.Schema}); isDictionary(view) {
+		text, err = c.followDictionary(view)
+	}
+	if err = cmp.Or(err, c.addCalled(text)); err != nil {
+		return fmt.Errorf("table %s: %w", name, err)
+	}
 	detached := c.tables[engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}]
 	if t.Schema.Detached != "" { // a FileLog needs the name even before it has offsets to keep there
 		t.Schema.Detached = detachedPrefix + rand.Text()
@@ -118,9 +135,33 @@ func (c *backupChoice) addTable(name, as engine.Name) error {
 	return checkChangeable(as.Database)
 }
 
+// followDictionary has a dictionary's source follow its database, and returns the SQL that the source runs.
+func (c *backupChoice) followDictionary(t *engine.TableView) (text string, _ error) {
+	s, err := dictionaryStatement(t)
+	if err != nil {
+		return "", err
+	}
+	options := optionsOf(s.Source.Options)
+	for i, option := range s.Source.Options {
+		switch value := options[option.Name]; option.Name {
+		case "DB":
+			s.Source.Options[i].Value = ast.NewString(cmp.Or(c.moved[value], value))
+		case "QUERY", "WHERE":
+			s.Source.Options[i].Value, text = ast.NewString(c.followIn(engine.View{Query: value})), text+" "+value
+		}
+	}
+	if len(c.moved) > 0 {
+		t.Schema.Engine.Args = []string{ast.Format(ast.NewString(ast.Format(s)))}
+	}
+	return text, nil
+}
+
 // follow has a view, an Alias or a Merge name the databases by their new names.
 func (c *backupChoice) follow(s *engine.Schema) {
 	s.View.Query = c.followIn(s.View)
+	for i := 0; i < len(s.Columns) && s.Engine.Name == engine.ViewEngine; i++ { // one without an alias is named by its expression
+		s.Columns[i].Name = c.followIn(engine.View{Query: s.Columns[i].Name})
+	}
 	databases := []*string{&s.View.Database, &s.View.Source.Database, &s.Target.Database}
 	if s.Engine.Name == engine.MergeEngine && len(s.Engine.Args) > 0 {
 		databases = append(databases, &s.Engine.Args[0])
@@ -130,12 +171,17 @@ func (c *backupChoice) follow(s *engine.Schema) {
 	}
 }
 
-// followIn renames the database in each database.table of a view's query.
+// followIn renames the database in each database.table of a view's query, and in each dictGet('database.dictionary').
 func (c *backupChoice) followIn(view engine.View) string {
 	var query strings.Builder
 	tokens, done := slices.Collect(parser.Tokens(view.Query)), 0
 	for i := 0; i+2 < len(tokens); i++ {
 		first, name := tokens[i], engine.Name{Database: tokens[i].Text, Table: tokens[i+2].Text}
+		if database, rest, ok := strings.Cut(first.Text, "."); ok && c.moved[database] != "" && first.Kind == parser.String &&
+			i > 1 && tokens[i-1].Is("(") && strings.HasPrefix(tokens[i-2].Text, "dict") {
+			query.WriteString(view.Query[done:first.Start] + ast.QuoteString(c.moved[database]+"."+rest))
+			done = first.End
+		}
 		if c.moved[name.Database] == "" || first.Kind == parser.String || !tokens[i+1].Is(".") || i > 0 && tokens[i-1].Is(".") {
 			continue
 		}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -15,8 +17,10 @@ import (
 	"searchd/engine"
 	"searchd/engine/vfs"
 	"searchd/internal/errcode"
+	"searchd/sql"
 	"searchd/sql/external"
 	"searchd/sql/sqltest"
+	"searchd/sql/udf"
 )
 
 // backupsIn has File() keep backups on a disk that a test may spoil.
@@ -163,5 +167,58 @@ func TestABackupOfLiveTablesIsOfOneCommit(t *testing.T) {
 	for i := range 15 {
 		f.ask(fmt.Sprintf("BACKUP DATABASE default AS d%d TO File('%[1]d')", i), fmt.Sprintf("RESTORE ALL FROM File('%d')", i))
 		expect(t, f.Session, fmt.Sprintf("SELECT (SELECT count() FROM d%d.docs) = (SELECT sum(n) FROM d%[1]d.history)", i), "1")
+	}
+}
+
+func TestFunctionsAndDictionariesComeWithWhatUsesThem(t *testing.T) {
+	backups := vfs.NewMem()
+	first := emptyFolder(t, backups)
+	first.ask("CREATE FUNCTION inc AS x -> x + 1", "CREATE FUNCTION incAll AS a -> arrayMap(inc, a)", "CREATE FUNCTION half AS x -> x / 2", "CREATE FUNCTION unused AS x -> x",
+		"CREATE DATABASE a", "CREATE TABLE a.t (n UInt64) ORDER BY n", "CREATE MATERIALIZED VIEW a.m ORDER BY () AS SELECT incAll([n]) AS next FROM a.t",
+		"CREATE DICTIONARY a.d (n UInt64, h Float64) PRIMARY KEY n SOURCE(CLICKHOUSE(QUERY 'SELECT n, half(n) AS h FROM t')) LAYOUT(HASHED()) LIFETIME(0)",
+		"CREATE VIEW a.v AS SELECT dictGet('a.d', 'h', toUInt64(8))",
+		"BACKUP DATABASE a TO File('a')", "BACKUP ALL TO File('all')", "BACKUP TABLE system.functions, DICTIONARY a.d TO File('f')")
+	const functions = "SELECT arraySort(groupArray(name)) FROM system.functions WHERE create_query != ''"
+	for statement, want := range map[string]string{
+		"ALL FROM File('a')":                                  "['half','inc','incAll']",
+		"ALL FROM File('all')":                                "['half','inc','incAll','unused']",
+		"TABLE system.functions FROM File('f')":               "['half','inc','incAll','unused']",
+		"DICTIONARY a.d FROM File('f')":                       "['half']",
+		"TABLE a.t FROM File('all')":                          "[]",
+		"ALL EXCEPT TABLES system.functions FROM File('all')": "['half','inc','incAll']",
+	} {
+		f := emptyFolder(t, backups)
+		f.ask("RESTORE " + statement)
+		expect(t, f.Session, functions, want)
+	}
+
+	f := emptyFolder(t, backups)
+	const restore = "RESTORE DATABASE a AS b FROM File('a')"
+	f.ask("CREATE FUNCTION inc AS x -> x + 100")
+	f.refuse(restore, errcode.FunctionAlreadyExists, "inc: it exists with another definition")
+	expect(t, f.Session, functions, "['inc']")
+	f.ask(restore+" SETTINGS create_function = 'if not exists'", "INSERT INTO b.t VALUES (8)", restore+" SETTINGS create_function = 'replace'", restore, "INSERT INTO b.t VALUES (8)")
+	f.refuse(restore+" SETTINGS create_function = 'create'", errcode.FunctionAlreadyExists, "exists")
+	expect(t, f.Session, "SELECT next FROM b.m ORDER BY next", "[9]\n[108]")
+	expect(t, f.Session, "SELECT * FROM b.v", "4")
+}
+
+func TestARestoreHasTheDriverBuildItsFunctionAgain(t *testing.T) {
+	p, backups := testProgram(t, "driver"), vfs.NewMem()
+	open := func() (*sql.Session, string) {
+		o := sql.Options{Folder: t.TempDir(), Sources: backupsIn(backups), UDF: udf.Config{Drivers: []udf.Driver{{Name: "Suffix", CreateCommand: p.Command, Env: p.Env}}}}
+		s, _ := restartable(t, o)
+		return s, filepath.Join(o.Folder, "functions")
+	}
+	first, _ := open()
+	run(t, first, "CREATE FUNCTION shout ARGUMENTS (s String) RETURNS String ENGINE = Suffix() AS '!'", "CREATE VIEW v AS SELECT shout('a')", "BACKUP VIEW v TO File('b')")
+	emptyFolder(t, backups).refuse("RESTORE ALL FROM File('b')", errcode.BadArguments, "no driver Suffix")
+	second, builds := open()
+	run(t, second, "CREATE VIEW v AS SELECT 1")
+	expectError(t, second, "RESTORE ALL FROM File('b')", errcode.CannotRestoreTable)
+	run(t, second, "DROP VIEW v", "RESTORE ALL FROM File('b')")
+	expect(t, second, "SELECT * FROM v", "a!")
+	if left := must(os.ReadDir(builds)); len(left) != 1 {
+		t.Errorf("the builds are %v", left)
 	}
 }

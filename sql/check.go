@@ -11,7 +11,19 @@ import (
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/ddl"
+	"searchd/sql/plan"
 )
+
+// damageIn returns the damage of a table that q reads, whose other parts alone would give a wrong answer.
+func damageIn(q *plan.Query) (damage error) {
+	plan.AnyNode(q.Root, func(n plan.Node) bool {
+		if scan, ok := n.(*plan.Scan); ok {
+			damage = scan.Table.Damage()
+		}
+		return damage != nil
+	})
+	return damage
+}
 
 // findings are the rows that CHECK answers with.
 type findings struct {
@@ -42,9 +54,14 @@ func (r *run) check(ctx context.Context, s *ast.Check) error {
 	}
 	var found findings
 	for _, t := range tables {
-		parts := t.Parts
+		parts, damaged := t.Parts, t.Damaged
 		if detached, err := r.snapshot.Table(engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}); err == nil {
-			parts = slices.Concat(parts, detached.Parts)
+			parts, damaged = slices.Concat(parts, detached.Parts), slices.Concat(damaged, detached.Damaged)
+		}
+		for _, p := range damaged {
+			if s.Part == "" || s.Part == p.Name() {
+				found.add(t.Name, p.Name(), p.Err)
+			}
 		}
 		for _, p := range parts {
 			if s.Part == "" || s.Part == p.Name() {

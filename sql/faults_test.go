@@ -99,6 +99,7 @@ func TestAFaultAtAnyCallLeavesAStatementWholeOrUndone(t *testing.T) {
 		"OPTIMIZE TABLE totals FINAL",
 		"TRUNCATE TABLE docs",
 		"DROP TABLE days, other, totals",
+		"ALTER TABLE days DROP PARTITION 1",
 		"EXCHANGE TABLES days AND other",
 		"CREATE OR REPLACE TABLE other ORDER BY id AS SELECT id, body FROM docs",
 		"CREATE MATERIALIZED VIEW late ORDER BY id POPULATE AS SELECT id FROM docs",
@@ -164,15 +165,6 @@ func expectAfterCrash(t *testing.T, disk *vfs.Mem, allowed []string) {
 	}
 }
 
-func fillDisk(disk *vfs.Mem) {
-	disk.SetFault(func(op vfs.Op, _ string) error {
-		if op == vfs.OpWrite || op == vfs.OpRename {
-			return errcode.NotEnoughSpace.Errorf("no space left on device")
-		}
-		return nil
-	})
-}
-
 func names(t *testing.T, disk *vfs.Mem) []string {
 	all, err := disk.List()
 	if err != nil {
@@ -181,27 +173,65 @@ func names(t *testing.T, disk *vfs.Mem) []string {
 	return all
 }
 
+// storedNames leaves out the logs.
+func storedNames(t *testing.T, disk *vfs.Mem) []string {
+	return slices.DeleteFunc(names(t, disk), func(name string) bool { return strings.HasSuffix(name, ".log") })
+}
+
 func TestAFullDiskRefusesWritesAndServesReadsEvenAfterARestart(t *testing.T) {
 	f := filled(t, nil)
 	want := f.contents()
 	for range 2 {
-		fillDisk(f.disk)
-		files := names(t, f.disk)
+		f.disk.LeaveRoom(0)
+		files := storedNames(t, f.disk)
 		for _, write := range []string{sqltest.Upsert(0, 1, 9), sqltest.Upsert(0, 500, 9), "DELETE FROM docs WHERE id = 1", "OPTIMIZE TABLE docs FINAL", "CREATE TABLE more AS days"} {
 			if err := f.try(write); errcode.Of(err) != errcode.NotEnoughSpace {
 				t.Errorf("%s: %v", write, err)
 			}
 		}
-		if got := names(t, f.disk); f.contents() != want || !slices.Equal(got, files) {
+		if got := storedNames(t, f.disk); f.contents() != want || !slices.Equal(got, files) {
 			t.Errorf("refused writes changed the tables, or the files from %v to %v", files, got)
 		}
 		f.close()
 		f = openFolder(t, f.disk, nil)
 	}
 	defer f.close()
-	f.disk.SetFault(nil)
+	f.disk.LeaveRoom(1 << 20)
 	f.ask(sqltest.Upsert(0, 1, 9))
 	expectAfterCrash(t, f.disk.Crash(nil), []string{f.contents()})
+}
+
+func TestAFullDiskCanBeFreed(t *testing.T) {
+	start := filled(t, nil)
+	start.ask("CREATE DATABASE copy", "CREATE TABLE copy.big (day UInt8, x Float64, INDEX i day TYPE bloom_filter) PARTITION BY day ORDER BY ()",
+		"INSERT INTO copy.big SELECT 1, sqrt(number) FROM numbers(50000)", "INSERT INTO copy.big SELECT 2, sqrt(number) FROM numbers(50000)",
+		"INSERT INTO copy.big VALUES (1, 1), (1, 2), (2, 3)")
+	part := start.ask("SELECT _part FROM copy.big WHERE x = 100 AND day = 1")
+	for _, statement := range []string{"DROP TABLE copy.big", "DROP DATABASE copy", "TRUNCATE TABLE copy.big", "ALTER TABLE copy.big DROP PARTITION 1",
+		"ALTER TABLE copy.big DROP PART '" + part + "'", "ALTER TABLE copy.big DROP INDEX i"} {
+		roomy := openFolder(t, start.disk.Crash(nil), nil)
+		roomy.ask(statement)
+		want := roomy.contents()
+		roomy.close()
+		for restarts := range 2 {
+			f := openFolder(t, start.disk.Crash(nil), nil)
+			f.disk.LeaveRoom(0)
+			for range 3 {
+				f.refuse(sqltest.Upsert(0, 1, 9), errcode.NotEnoughSpace, "no space")
+				f.disk.LeaveRoom(0)
+			}
+			if restarts > 0 {
+				f.close()
+				f = openFolder(t, f.disk, nil)
+			}
+			f.ask(statement)
+			expectAfterCrash(t, f.disk.Crash(nil), []string{want})
+			f.close() // which waits for files to be deleted
+			f = openFolder(t, f.disk, nil)
+			f.ask("INSERT INTO days VALUES (1, 1)")
+			f.close()
+		}
+	}
 }
 
 func TestAFaultAtAnyCallOfAStartLosesNothing(t *testing.T) {
@@ -255,7 +285,7 @@ func TestAFlippedByteIsNamedAndNeverServed(t *testing.T) {
 			flip(disk, name, share)
 			e, err := sql.Open(disk, folderOptions(nil))
 			if err != nil {
-				if !strings.Contains(err.Error(), name) {
+				if !strings.Contains(err.Error(), name) || name != vfs.ManifestName && !strings.HasSuffix(name, ".log") {
 					t.Errorf("%s at %v: %v", name, share, err)
 				}
 				continue

@@ -43,6 +43,11 @@ func readFunction(definition string) (f storedFunction, err error) {
 	return f, err
 }
 
+func (f storedFunction) definition() string {
+	text, _ := json.Marshal(f) // all its fields have a JSON form
+	return string(text)
+}
+
 // parseAs reads a statement whose kind is known.
 func parseAs[S ast.Statement](text string) (S, error) {
 	parsed, err := parser.Parse(text)
@@ -179,30 +184,30 @@ func (r *run) createFunction(s *ast.CreateFunction) error {
 		case old != "" && !s.OrReplace:
 			return errcode.FunctionAlreadyExists.Errorf("function %s already exists", s.Name)
 		}
-		plain := *s
-		plain.OrReplace, plain.IfNotExists, plain.Output = false, false, ast.Output{}
-		f := storedFunction{Statement: []byte(ast.Format(&plain))}
-		if s.Lambda != nil {
-			if err := binder.CheckLambda(s.Name, s.Lambda); err != nil {
-				return err
-			}
-		} else {
-			driver, unknown := all.driver(s.Driver.Name)
-			order, err := orderOf(s)
-			if err = cmp.Or(unknown, err); err != nil {
-				return err
-			}
-			f.Folder = rand.Text()
-			if f.Program, err = driver.Build(r.ctx, filepath.Join(all.folder, f.Folder), order); err != nil {
-				return err
-			}
-		}
-		definition, err := json.Marshal(f)
+		definition, err := r.buildFunction(all, s)
 		if err != nil {
 			return err
 		}
-		return r.replaceFunction(all, s.Name, old, string(definition))
+		return r.replaceFunction(all, s.Name, old, definition)
 	})
+}
+
+// buildFunction checks a function, has its driver build it if it has one, and returns its definition.
+func (r *run) buildFunction(all *functions, s *ast.CreateFunction) (string, error) {
+	plain := *s
+	plain.OrReplace, plain.IfNotExists, plain.Output = false, false, ast.Output{}
+	f := storedFunction{Statement: []byte(ast.Format(&plain))}
+	if s.Lambda != nil {
+		return f.definition(), binder.CheckLambda(s.Name, s.Lambda)
+	}
+	driver, unknown := all.driver(s.Driver.Name)
+	order, err := orderOf(s)
+	if err = cmp.Or(unknown, err); err != nil {
+		return "", err
+	}
+	f.Folder = rand.Text()
+	f.Program, err = driver.Build(r.ctx, filepath.Join(all.folder, f.Folder), order)
+	return f.definition(), err
 }
 
 func (r *run) dropFunction(s *ast.DropFunction) error {
@@ -219,12 +224,18 @@ func (r *run) dropFunction(s *ast.DropFunction) error {
 
 // replaceFunction stores a definition, and then removes what a driver built for the old one.
 func (r *run) replaceFunction(all *functions, name, old, definition string) error {
-	if err := r.db.DefineFunction(name, definition); err != nil || old == "" {
-		return err
+	err := r.db.DefineFunction(name, definition)
+	if err == nil {
+		r.removeBuild(all, name, old)
 	}
-	f, err := readFunction(old)
+	return err
+}
+
+// removeBuild removes what a driver built for a definition, if anything.
+func (r *run) removeBuild(all *functions, name, definition string) {
+	f, err := readFunction(definition)
 	if err != nil || f.Folder == "" || all.folder == "" {
-		return err
+		return
 	}
 	if runner, ok := all.built.LoadAndDelete(f.Folder); ok {
 		runner.(*udf.Runner).Close()
@@ -233,7 +244,6 @@ func (r *run) replaceFunction(all *functions, name, old, definition string) erro
 	if err := driver.Remove(r.ctx, filepath.Join(all.folder, f.Folder), name); err != nil {
 		r.session.engine.activity.logger.Warn("cannot clean up after a function", "function", name, "error", err)
 	}
-	return nil
 }
 
 // UserFunctions implements system.Defined.

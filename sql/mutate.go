@@ -3,6 +3,7 @@ package sql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"searchd/engine"
@@ -48,14 +49,38 @@ func columnNames(columns []engine.ColumnDef) []string {
 	return fieldNames((&engine.Schema{Columns: columns}).Fields())
 }
 
-func (r *run) delete(ctx context.Context, name engine.Name, where ast.Expr) error {
-	w, err := r.db.NewWrite(ctx, name, engine.WriteOptions{})
+// commandsFor returns what to do to a table, given its definition once no other statement can change its rows.
+// One from before that may be outdated, or of another table that had the name.
+type commandsFor func(*engine.Schema) ([]ast.AlterCommand, error)
+
+func given(commands ...ast.AlterCommand) commandsFor {
+	return func(*engine.Schema) ([]ast.AlterCommand, error) { return commands, nil }
+}
+
+// delete runs commands that only delete rows.
+func (r *run) delete(ctx context.Context, name engine.Name, o engine.WriteOptions, choose commandsFor) error {
+	w, err := r.db.NewWrite(ctx, name, o)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
-	w.DeleteWhere(r.matcher(where))
-	return r.commit(w, nil)
+	began := false
+	w.DeleteWhere(func(table *engine.TableView) ([]bitmap.Bitmap, error) {
+		began = true
+		commands, err := choose(table.Schema)
+		if len(commands) == 0 || err != nil {
+			return nil, err
+		}
+		_, touched, err := conditions(table.Schema, commands)
+		if err != nil {
+			return nil, err
+		}
+		return r.matcher(touched)(table)
+	})
+	if err = r.commit(w, nil); !began && errors.Is(err, errcode.UnknownTable) { // an ALTER that it waited for made the table anew
+		return r.delete(ctx, name, o, choose)
+	}
+	return err
 }
 
 // marks holds a bitmap or nil for each part of a table.
@@ -90,15 +115,12 @@ func (r *run) matcher(where ast.Expr) func(*engine.TableView) ([]bitmap.Bitmap, 
 }
 
 // mutate runs commands that change or delete rows, each after the one before, in one commit.
-func (r *run) mutate(ctx context.Context, table *engine.TableView, commands []ast.AlterCommand) error {
+func (r *run) mutate(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
 	if slices.ContainsFunc(commands, func(c ast.AlterCommand) bool { return c.Kind == ast.UpdateWhere || c.Kind == ast.ClearColumn }) {
-		return r.update(ctx, table.Name, commands)
+		return r.update(ctx, name, given(commands...))
 	}
-	_, touched, err := conditions(table.Schema, commands)
-	if err != nil {
-		return err
-	}
-	return r.delete(ctx, table.Name, touched)
+	scattered := slices.ContainsFunc(commands, func(c ast.AlterCommand) bool { return c.Kind != ast.DropPartition })
+	return r.delete(ctx, name, engine.WriteOptions{FreesSpace: !scattered}, given(commands...))
 }
 
 // conditions returns which rows each command is for, and which rows any is.
@@ -122,9 +144,13 @@ func conditions(schema *engine.Schema, commands []ast.AlterCommand) (each []ast.
 }
 
 // update deletes the rows that the commands touch, and appends what becomes of them.
-func (r *run) update(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
+func (r *run) update(ctx context.Context, name engine.Name, choose commandsFor) error {
 	return r.holding(ctx, []engine.Name{name}, func(h *engine.Hold, tables []*engine.TableView) error {
 		table := tables[0]
+		commands, err := choose(table.Schema)
+		if len(commands) == 0 || err != nil {
+			return err
+		}
 		names, err := carriedColumns(table.Schema, commands)
 		if err != nil {
 			return err

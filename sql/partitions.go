@@ -40,6 +40,14 @@ func inPartition(schema *engine.Schema, p *ast.Partition) (ast.Expr, error) {
 	return all, nil
 }
 
+// dropPart drops a part of a table, or of its detached partitions.
+func (r *run) dropPart(ctx context.Context, table *engine.TableView, part string) error {
+	if detached, err := r.snapshot.Table(engine.Name{Database: engine.HiddenDatabase, Table: table.Schema.Detached}); err == nil && detached.HasPart(part) {
+		table = detached
+	}
+	return r.db.DropPart(ctx, table.Name, part)
+}
+
 // transfer is a copy of a partition from one table to another.
 type transfer struct {
 	from, to engine.Name
@@ -104,7 +112,7 @@ func (r *run) detachedTable(ctx context.Context, name engine.Name) (hidden engin
 		defer snapshot.Release()
 		hidden = engine.Name{Database: engine.HiddenDatabase, Table: schema.Detached}
 		// An empty one may have the columns of before an ALTER.
-		if t, missing := snapshot.Table(hidden); missing != nil || t.Rows() == 0 && t.Schema.Comment != columnsKey(schema) {
+		if t, missing := snapshot.Table(hidden); missing != nil || t.IsEmpty() && t.Schema.Comment != columnsKey(schema) {
 			hidden.Table = detachedPrefix + rand.Text()
 		}
 		schema.Detached, fields = hidden.Table, (&engine.Schema{Columns: binder.Kept(schema)}).Fields()

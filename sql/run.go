@@ -144,6 +144,9 @@ func (r *run) planLimited(query *ast.Query, offset, limit int64) (*plan.Query, e
 }
 
 func (r *run) optimize(q *plan.Query) error {
+	if err := damageIn(q); err != nil {
+		return err
+	}
 	q.Context = r.ctx
 	return optimizer.Optimize(q, &r.settings)
 }

@@ -202,3 +202,23 @@ func TestKillQuery(t *testing.T) {
 	}
 	expect(t, s, "SHOW PROCESSLIST", "")
 }
+
+func TestStatementsThatWaitForAnAlterGoOnAfterIt(t *testing.T) {
+	f := emptyFolder(t, nil)
+	f.ask("CREATE TABLE t ORDER BY id AS SELECT number AS id, number AS n FROM numbers(5000)")
+	var running sync.WaitGroup
+	defer running.Wait()
+	for _, statements := range [][]string{
+		{"ALTER TABLE t MODIFY COLUMN n UInt32", "ALTER TABLE t MODIFY COLUMN n UInt64"},
+		{"DELETE FROM t WHERE id = 1", "UPDATE t SET n = 1 WHERE id = 2", "TRUNCATE TABLE t"},
+	} {
+		running.Go(func() {
+			s := f.engine.NewSession("default")
+			for i := range 300 {
+				if err := s.Run(t.Context(), statements[i%len(statements)], io.Discard); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+}

@@ -51,30 +51,36 @@ func (r *run) system(s *ast.System) error {
 	return nil
 }
 
-// expire deletes the rows, and resets the values, that are past their TTL.
-func (r *run) expire(ctx context.Context, name engine.Name, schema *engine.Schema) error {
+// expire deletes the rows, and resets the values, that are past their TTL. schema only says which TTLs to look for.
+func (r *run) expire(ctx context.Context, name engine.Name, schema *engine.Schema) (err error) {
 	if len(schema.TTL) > 0 {
-		expired, err := ddl.Expired(schema.TTL)
-		if err == nil {
-			err = r.delete(ctx, name, expired)
-		}
-		if err != nil {
-			return err
-		}
+		err = r.delete(ctx, name, engine.WriteOptions{}, expiredRows)
 	}
 	for _, c := range schema.Columns {
-		if c.TTL == "" {
-			continue
-		}
-		stale, err := ddl.Stale(c)
-		if err == nil {
-			err = r.update(ctx, name, []ast.AlterCommand{{Kind: ast.MaterializeTTL, Column: ast.ColumnDef{Name: c.Name}, Where: stale}})
-		}
-		if err != nil {
-			return err
+		if c.TTL != "" && err == nil {
+			err = r.update(ctx, name, staleValues(c.Name))
 		}
 	}
-	return nil
+	return err
+}
+
+func expiredRows(schema *engine.Schema) ([]ast.AlterCommand, error) {
+	if len(schema.TTL) == 0 {
+		return nil, nil
+	}
+	expired, err := ddl.Expired(schema.TTL)
+	return []ast.AlterCommand{{Kind: ast.DeleteWhere, Where: expired}}, err
+}
+
+func staleValues(column string) commandsFor {
+	return func(schema *engine.Schema) ([]ast.AlterCommand, error) {
+		c := schema.Column(column)
+		if c == nil || c.TTL == "" {
+			return nil, nil
+		}
+		stale, err := ddl.Stale(*c)
+		return []ast.AlterCommand{{Kind: ast.MaterializeTTL, Column: ast.ColumnDef{Name: c.Name}, Where: stale}}, err
+	}
 }
 
 // fold leaves one row for each key of each partition, by the table's engine, or else drops duplicates.

@@ -55,7 +55,9 @@ func (r *run) write(ctx context.Context) error {
 		}
 		return r.onRows(s.Table, func(t *engine.TableView) error { return r.insert(ctx, t.Name, s) })
 	case *ast.Delete:
-		return r.onRows(s.Table, func(t *engine.TableView) error { return r.delete(ctx, t.Name, s.Where) })
+		return r.onRows(s.Table, func(t *engine.TableView) error {
+			return r.mutate(ctx, t.Name, []ast.AlterCommand{{Kind: ast.DeleteWhere, Where: s.Where}})
+		})
 	case *ast.Optimize:
 		return r.onRows(s.Table, func(t *engine.TableView) error { return r.optimizeTable(ctx, t, s) })
 	case *ast.Truncate:

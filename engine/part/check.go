@@ -21,6 +21,9 @@ func (f *File) Checksum() uint32 {
 // Range no longer trusts any.
 func (f *File) Verify(ctx context.Context) error {
 	const stepBytes = 256 * chunkBytes
+	if f.unreadable != nil {
+		return f.unreadable
+	}
 	fresh, err := newFile(f.name, f.mapping)
 	for from := 0; err == nil && from < fresh.Size(); from += stepBytes {
 		if ctx.Err() != nil {

@@ -34,7 +34,16 @@ type File struct {
 	data, sums []byte
 	verified   []atomic.Uint64 // a bit for each chunk
 	unverified atomic.Int64
+	unreadable error
 }
+
+// Unreadable returns a File without contents, which stands for one that could not be opened.
+func Unreadable(name string, cause error) *File {
+	return &File{name: name, mapping: vfs.Memory(nil), unreadable: cause}
+}
+
+// Err returns the cause that Unreadable was given, or nil.
+func (f *File) Err() error { return f.unreadable }
 
 // OpenFile maps a file that a FileWriter wrote.
 func OpenFile(store vfs.Store, name string) (*File, error) {

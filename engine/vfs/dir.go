@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -62,6 +63,24 @@ func makeFolder(path string) error {
 
 // Close implements FS.
 func (d *Dir) Close() error { return d.folder.Close() }
+
+// reserveName is the file that takes up the reserved room.
+const reserveName = "RESERVE"
+
+// Reserve implements FS.
+func (d *Dir) Reserve(bytes int) error {
+	f, err := os.OpenFile(filepath.Join(d.path, reserveName), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return classify(err)
+	}
+	size, err := f.Seek(0, io.SeekEnd)
+	if err == nil && size > int64(bytes) {
+		err = f.Truncate(int64(bytes))
+	} else if err == nil {
+		_, err = io.CopyN(f, rand.Reader, int64(bytes)-size) // which no file system can compress
+	}
+	return classify(errors.Join(err, f.Sync(), f.Close()))
+}
 
 // Create implements Store.
 func (d *Dir) Create(name string) (File, error) { return d.create(name, os.O_EXCL) }

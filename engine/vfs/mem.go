@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
@@ -44,6 +45,8 @@ type Mem struct {
 	files   map[string]*memFile
 	durable map[string]*memFile // the names as they were last synced
 	fault   func(Op, string) error
+
+	capacity, reserved int // no limit if capacity is zero
 }
 
 type memFile struct {
@@ -61,6 +64,40 @@ func (m *Mem) SetFault(fault func(op Op, name string) error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.fault = fault
+}
+
+var errFull = errcode.NotEnoughSpace.Errorf("no space left on device")
+
+// LeaveRoom shrinks or grows the disk so that it has that many bytes free.
+func (m *Mem) LeaveRoom(bytes int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.capacity = m.used() + bytes
+}
+
+func (m *Mem) used() int {
+	n := m.reserved
+	for _, f := range m.files {
+		n += len(f.data)
+	}
+	return n
+}
+
+// fit returns how many of some more bytes there is room for, and an error unless that is all.
+func (m *Mem) fit(bytes int) (int, error) {
+	if m.capacity > 0 && m.used()+bytes > m.capacity {
+		return m.capacity - m.used(), errFull
+	}
+	return bytes, nil
+}
+
+// Reserve implements FS.
+func (m *Mem) Reserve(bytes int) (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.reserved = 0
+	m.reserved, err = m.fit(bytes)
+	return err
 }
 
 // Crash returns what a power cut now would leave. With a nil source that is only what was synced;
@@ -195,6 +232,9 @@ func (m *Mem) SwapManifest(old, next []byte) error {
 		if !bytes.Equal(m.manifest(), old) {
 			return errManifestChanged
 		}
+		if _, err := m.fit(len(next)); err != nil {
+			return err
+		}
 		m.files[ManifestName] = &memFile{m, ManifestName, bytes.Clone(next), len(next)}
 		return nil
 	})
@@ -227,8 +267,9 @@ func (f *memFile) Write(p []byte) (int, error) {
 	}
 	f.fs.mu.Lock()
 	defer f.fs.mu.Unlock()
+	n, full := f.fs.fit(n)
 	f.data = append(f.data, p[:n]...)
-	return n, err
+	return n, cmp.Or(err, full)
 }
 
 func (f *memFile) Sync() error {

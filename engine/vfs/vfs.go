@@ -10,6 +10,9 @@ import "io"
 type FS interface {
 	Store
 	Logs
+	// Reserve keeps that many bytes of the disk from all other use, in place of those it kept before.
+	// If there are not enough, it keeps all that there are, and fails.
+	Reserve(bytes int) error
 	// Close gives up the folder. Mappings stay valid until they are closed.
 	Close() error
 }

@@ -2,6 +2,8 @@ package vfs
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -60,5 +62,17 @@ func TestACrashKeepsOnlyWhatWasSynced(t *testing.T) {
 	left := fs.Crash(nil)
 	if names, data := must(left.List()), must(left.ReadLog("log")); len(names) != 1 || string(data) != "kept" {
 		t.Errorf("left %v with %q", names, data)
+	}
+}
+
+func TestTheReserveGrowsAndShrinks(t *testing.T) {
+	path := t.TempDir()
+	dir := must(OpenDir(path))
+	defer dir.Close()
+	for _, size := range []int{100, 5000, 5000, 0} {
+		must(0, dir.Reserve(size))
+		if got := must(os.Stat(filepath.Join(path, reserveName))).Size(); got != int64(size) {
+			t.Errorf("the reserve has %d bytes, want %d", got, size)
+		}
 	}
 }

@@ -107,6 +107,7 @@ var (
 	BackupNotFound                         = Code{599, "BACKUP_NOT_FOUND"}
 	BackupDamaged                          = Code{601, "BACKUP_DAMAGED"}
 	CannotRestoreDatabase                  = Code{607, "CANNOT_RESTORE_DATABASE"}
+	NoSuchDataPart                         = Code{232, "NO_SUCH_DATA_PART"}
 	CannotRestoreTable                     = Code{608, "CANNOT_RESTORE_TABLE"}
 	BackupEngineNotFound                   = Code{627, "BACKUP_ENGINE_NOT_FOUND"}
 	CannotExtractTableStructure            = Code{636, "CANNOT_EXTRACT_TABLE_STRUCTURE"}

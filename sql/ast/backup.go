@@ -2,12 +2,20 @@ package ast
 
 // Backup is BACKUP or RESTORE.
 type Backup struct {
-	Restore       bool
-	Items         []BackupItem
-	Place         *Call
-	StructureOnly bool
+	Restore        bool
+	Items          []BackupItem
+	Place          *Call
+	StructureOnly  bool
+	CreateFunction string // what a RESTORE does about a function that exists; one of the constants below, or empty
 	Output
 }
+
+// The values of the setting create_function.
+const (
+	MustCreate        = "create"
+	CreateIfNotExists = "if not exists"
+	CreateOrReplace   = "replace"
+)
 
 // BackupItem is a table; a database, if Table has no Name; or all of them, if it is empty.
 type BackupItem struct {
@@ -28,6 +36,9 @@ func (s *Backup) print(p *printer) {
 	out := s.Output
 	if s.StructureOnly {
 		out.Settings = append([]Setting{{Name: "structure_only", Value: NewUint(1)}}, out.Settings...)
+	}
+	if s.CreateFunction != "" {
+		out.Settings = append([]Setting{{Name: "create_function", Value: NewString(s.CreateFunction)}}, out.Settings...)
 	}
 	out.printTo(p)
 }

@@ -21,7 +21,7 @@ var alterVerbs = [...]string{
 	DropConstraint: "DROP CONSTRAINT ", ModifyComment: "MODIFY COMMENT ", ModifySettings: "MODIFY SETTING",
 	ModifyQuery: "MODIFY QUERY ", ModifyOrderBy: "MODIFY ORDER BY ", MaterializeTTL: "MATERIALIZE TTL",
 	MaterializeStatistics: "MATERIALIZE STATISTICS ALL", DropPartition: "DROP", DetachPartition: "DETACH",
-	AttachPartition: "ATTACH", ReplacePartition: "REPLACE", MovePartition: "MOVE",
+	AttachPartition: "ATTACH", ReplacePartition: "REPLACE", MovePartition: "MOVE", DropPart: "DROP PART ",
 }
 
 func (c AlterCommand) print(p *printer) {
@@ -68,7 +68,7 @@ func (c AlterCommand) printSubject(p *printer) {
 		})
 	case AddConstraint, DropConstraint:
 		p.constraint(c.Constraint)
-	case ModifyComment:
+	case ModifyComment, DropPart:
 		p.text(QuoteString(c.Text))
 	case ModifySettings:
 		p.settings(" ", c.Settings)

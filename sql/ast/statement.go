@@ -253,6 +253,7 @@ const (
 	AttachPartition  // Partition, and Table if it is copied from one
 	ReplacePartition // Partition, Table
 	MovePartition    // Partition, Table
+	DropPart         // Text
 )
 
 // Assignment is column = value in an UPDATE.

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"searchd/sql/ast"
@@ -26,7 +27,7 @@ func (p *parser) backup() ast.Statement {
 
 func (p *parser) backupItem() (item ast.BackupItem) {
 	switch {
-	case p.accept("TABLE", "VIEW"):
+	case p.accept("TABLE", "VIEW", "DICTIONARY"):
 		if item.Table = p.tableName(); p.accept("AS") {
 			item.As = p.tableName()
 		}
@@ -41,7 +42,7 @@ func (p *parser) backupItem() (item ast.BackupItem) {
 			item.ExceptDatabases = exceptions(p, p.databaseName)
 		}
 	default:
-		p.refuseWord("a backup or a restore of a ", "TABLE, DATABASE or ALL", "TEMPORARY TABLE", "DICTIONARY")
+		p.refuseWord("a backup or a restore of a ", "TABLE, DATABASE or ALL", "TEMPORARY TABLE")
 	}
 	if p.accept("EXCEPT TABLES", "EXCEPT TABLE") {
 		item.ExceptTables = exceptions(p, p.tableName)
@@ -52,7 +53,7 @@ func (p *parser) backupItem() (item ast.BackupItem) {
 // exceptions is commaList, but stops at a comma that leads to the next item of a backup.
 func exceptions[T any](p *parser, name func() T) []T {
 	names := []T{name()}
-	for !p.at(", TABLE", ", VIEW", ", DATABASE") && p.accept(",") {
+	for !p.at(", TABLE", ", VIEW", ", DICTIONARY", ", DATABASE") && p.accept(",") {
 		names = append(names, name())
 	}
 	return names
@@ -66,11 +67,11 @@ func (p *parser) backupSetting(s *ast.Backup) {
 		}
 	}
 	setting := p.setting()
+	value := ""
+	if setting.Value != nil {
+		value = strings.Trim(p.formatted(setting.Value), "'")
+	}
 	isOn := func() bool {
-		value := ""
-		if setting.Value != nil {
-			value = strings.Trim(p.formatted(setting.Value), "'")
-		}
 		if value != "0" && value != "false" && value != "1" && value != "true" {
 			p.syntaxError(setting.Name + " is 0 or 1")
 		}
@@ -79,6 +80,11 @@ func (p *parser) backupSetting(s *ast.Backup) {
 	switch setting.Name {
 	case "structure_only":
 		s.StructureOnly = isOn()
+	case "create_function":
+		s.CreateFunction = strings.ReplaceAll(strings.ToLower(value), "-", " ")
+		if !slices.Contains([]string{ast.MustCreate, ast.CreateIfNotExists, ast.CreateOrReplace}, s.CreateFunction) {
+			p.syntaxError("create_function is 'create', 'if not exists' or 'replace'")
+		}
 	case "async", "allow_non_empty_tables", "allow_different_table_def", "allow_different_database_def":
 		if isOn() {
 			p.unsupported("the backup setting " + setting.Name)

@@ -118,9 +118,9 @@ var tableFields = []field[tableRow]{
 	text("comment", func(t tableRow) string { return t.Schema.Comment }),
 }
 
-// storedCount is NULL for a table that holds no rows of its own.
+// storedCount is NULL for a table that holds no rows of its own, or has a part that cannot be opened.
 func storedCount(name string, get func(tableRow) int) field[tableRow] {
-	return optionalCount(name, func(t tableRow) (int, bool) { return get(t), t.Schema.HasRows() })
+	return optionalCount(name, func(t tableRow) (int, bool) { return get(t), t.Schema.HasRows() && len(t.Damaged) == 0 })
 }
 
 func listTables(c Context) (rows []tableRow, err error) {
