@@ -192,13 +192,11 @@ func (d *draft) take(name, as Name) (*TableView, error) {
 // Truncate deletes all rows of a table.
 func (db *DB) Truncate(name Name) error {
 	for {
-		if err := db.tryTruncate(name); !errors.Is(err, errReplaced) {
+		if err := db.tryTruncate(name); !errors.Is(err, ErrTryAgain) {
 			return err
 		}
 	}
 }
-
-var errReplaced = errors.New("another table has the name by now")
 
 func (db *DB) tryTruncate(name Name) error {
 	gated, err := db.current.Load().table(name)
@@ -209,7 +207,7 @@ func (db *DB) tryTruncate(name Name) error {
 	defer gated.identity.gate.RUnlock()
 	return db.changeTable(name, func(d *draft, t *TableView) error {
 		if t.identity != gated.identity {
-			return errReplaced
+			return ChangedMeanwhile(name)
 		}
 		t.Parts, t.Damaged, t.emptiedAt, d.freesSpace = nil, nil, d.commit, true
 		return nil

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"searchd/internal/errcode"
@@ -49,8 +50,12 @@ func (db *DB) Hold(ctx context.Context, names ...Name) (*Hold, error) {
 	return h, nil
 }
 
-func changedMeanwhile(name Name) error {
-	return errcode.Aborted.Errorf("another statement changed table %s meanwhile; try again", name)
+// ErrTryAgain is in the error of a statement that did nothing, because another got in its way.
+var ErrTryAgain = errors.New("try again")
+
+// ChangedMeanwhile returns such an error.
+func ChangedMeanwhile(name Name) error {
+	return errcode.Aborted.Errorf("another statement changed table %s meanwhile; %w", name, ErrTryAgain)
 }
 
 // Release lets others write again.
@@ -78,8 +83,9 @@ func (h *Hold) NewRewrite(ctx context.Context, old *TableView, schema *Schema, o
 	replace := w.create
 	w.create = func(d *draft) error {
 		if t := d.tables[old.Name]; t == nil || t.Schema != old.Schema {
-			return changedMeanwhile(old.Name)
+			return ChangedMeanwhile(old.Name)
 		}
+		old.identity.rewrittenAs.Store(&old.Name)
 		return replace(d)
 	}
 	return w, nil

@@ -98,6 +98,9 @@ func (s *state) find(of *tableIdentity) (*TableView, error) {
 	if s.closed {
 		return nil, errClosed
 	}
+	if name := of.rewrittenAs.Load(); name != nil {
+		return nil, ChangedMeanwhile(*name)
+	}
 	return nil, errcode.UnknownTable.Errorf("table %s was dropped or replaced meanwhile", of.name)
 }
 

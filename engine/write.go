@@ -212,7 +212,7 @@ func (db *DB) commitWrites(writes []*Write) error {
 	slices.SortFunc(writes, func(a, b *Write) int { return gateOrder(a.table, b.table) })
 	for i, w := range writes {
 		if i > 0 && w.table == writes[i-1].table { // it was renamed as they began
-			return changedMeanwhile(w.table.name)
+			return ChangedMeanwhile(w.table.name)
 		}
 		if !w.held && !w.frees { // a checkpoint would wait for the gate
 			if err := db.makeRoom(w.ctx, w.table); err != nil {

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,8 @@ func (r *run) alter(ctx context.Context, name engine.Name, commands []ast.AlterC
 		return cannotWrite(table.Name, table.Schema)
 	case mutations > 0 || first.Kind == ast.ClearColumn:
 		return r.mutate(ctx, table.Name, commands)
+	case first.Kind == ast.DropDetached:
+		return r.dropDetached(ctx, table, first.Partition)
 	case first.Kind == ast.DropPart:
 		return r.dropPart(ctx, table, first.Text)
 	}
@@ -73,20 +76,27 @@ func (r *run) modifyQuery(ctx context.Context, table *engine.TableView, query *a
 
 var errNeedsRewrite = errors.New("the stored rows must change")
 
-func (r *run) alterSchema(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
-	var altered *engine.Schema
-	err := r.db.Alter(ctx, name, func(schema *engine.Schema) error {
-		old := schema.Clone()
-		altered = schema
-		err := ddl.Alter(schema, commands)
-		if err == nil && needsRewrite(old, schema) {
-			return errNeedsRewrite
+// redefine commits a table's new definition, with its rows if they must change, and returns it.
+func (r *run) redefine(ctx context.Context, name engine.Name, commands []ast.AlterCommand) (altered *engine.Schema, err error) {
+	for err = engine.ErrTryAgain; errors.Is(err, engine.ErrTryAgain); {
+		err = r.db.Alter(ctx, name, func(schema *engine.Schema) error {
+			old := schema.Clone()
+			altered = schema
+			err := cmp.Or(context.Cause(ctx), ddl.Alter(schema, commands))
+			if err == nil && needsRewrite(old, schema) {
+				return errNeedsRewrite
+			}
+			return err
+		})
+		if errors.Is(err, errNeedsRewrite) {
+			err = r.rewrite(ctx, name, commands)
 		}
-		return err
-	})
-	if errors.Is(err, errNeedsRewrite) {
-		err = r.rewrite(ctx, name, commands)
 	}
+	return altered, err
+}
+
+func (r *run) alterSchema(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
+	altered, err := r.redefine(ctx, name, commands)
 	for i := 0; i < len(commands) && err == nil; i++ {
 		if err = r.afterAlter(ctx, name, altered, commands[i]); err != nil && slices.ContainsFunc(commands, redefines) {
 			err = fmt.Errorf("the definition of table %s was changed, but bringing its rows up to date failed: %w", name, err)
@@ -149,24 +159,29 @@ func (r *run) rewrite(ctx context.Context, name engine.Name, commands []ast.Alte
 		if err := ddl.Alter(schema, commands); err != nil {
 			return err
 		}
-		sel, names := binder.SelectFrom(name, nil), []string{}
-		for _, c := range binder.Kept(schema) {
-			if before := origin(old.Schema, c); before != nil {
-				var e ast.Expr = ast.NewIdent(before.Name)
-				if c.Default == "" && !before.Type.Equal(c.Type) { // so that a NULL is an error, with no default to take its place
-					e = ast.NewCast(e, ast.Type(c.Type.String()))
-				}
-				sel.Columns, names = append(sel.Columns, e), append(names, c.Name)
-			}
-		}
-		if len(names) == 0 {
-			return errcode.BadArguments.Errorf("an ALTER TABLE must keep one of the table's columns")
-		}
-		w, err := h.NewRewrite(ctx, old, schema, r.writeOptions())
-		if err != nil {
-			return err
-		}
-		defer w.Abort()
-		return r.commit(w, r.copyRows(w, names, sel))
+		return r.rewriteHeld(ctx, h, old, schema, func(c engine.ColumnDef) *engine.ColumnDef { return origin(old.Schema, c) })
 	})
+}
+
+// rewriteHeld gives a table another schema. source returns the old column that has the values of a new one, or nil.
+func (r *run) rewriteHeld(ctx context.Context, h *engine.Hold, old *engine.TableView, schema *engine.Schema, source func(engine.ColumnDef) *engine.ColumnDef) error {
+	sel, names := binder.SelectFrom(old.Name, nil), []string{}
+	for _, c := range binder.Kept(schema) {
+		if before := source(c); before != nil {
+			var e ast.Expr = ast.NewIdent(before.Name)
+			if c.Default == "" && !before.Type.Equal(c.Type) { // so that a NULL is an error, with no default to take its place
+				e = ast.NewCast(e, ast.Type(c.Type.String()))
+			}
+			sel.Columns, names = append(sel.Columns, e), append(names, c.Name)
+		}
+	}
+	if len(names) == 0 {
+		return errcode.BadArguments.Errorf("an ALTER TABLE must keep one of the table's columns")
+	}
+	w, err := h.NewRewrite(ctx, old, schema, r.writeOptions())
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	return r.commit(w, r.copyRows(w, names, sel))
 }

@@ -121,7 +121,7 @@ func (c *backupChoice) addTable(name, as engine.Name) error {
 	if err = cmp.Or(err, c.addCalled(text)); err != nil {
 		return fmt.Errorf("table %s: %w", name, err)
 	}
-	detached := c.tables[engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}]
+	detached := c.tables[shelfOf(t.Schema)]
 	if t.Schema.Detached != "" { // a FileLog needs the name even before it has offsets to keep there
 		t.Schema.Detached = detachedPrefix + rand.Text()
 	}

@@ -55,7 +55,7 @@ func (r *run) check(ctx context.Context, s *ast.Check) error {
 	var found findings
 	for _, t := range tables {
 		parts, damaged := t.Parts, t.Damaged
-		if detached, err := r.snapshot.Table(engine.Name{Database: engine.HiddenDatabase, Table: t.Schema.Detached}); err == nil {
+		if detached, err := r.snapshot.Table(shelfOf(t.Schema)); err == nil {
 			parts, damaged = slices.Concat(parts, detached.Parts), slices.Concat(damaged, detached.Damaged)
 		}
 		for _, p := range damaged {

@@ -64,9 +64,7 @@ func (r *run) delete(ctx context.Context, name engine.Name, o engine.WriteOption
 		return err
 	}
 	defer w.Abort()
-	began := false
 	w.DeleteWhere(func(table *engine.TableView) ([]bitmap.Bitmap, error) {
-		began = true
 		commands, err := choose(table.Schema)
 		if len(commands) == 0 || err != nil {
 			return nil, err
@@ -77,7 +75,7 @@ func (r *run) delete(ctx context.Context, name engine.Name, o engine.WriteOption
 		}
 		return r.matcher(touched)(table)
 	})
-	if err = r.commit(w, nil); !began && errors.Is(err, errcode.UnknownTable) { // an ALTER that it waited for made the table anew
+	if err = r.commit(w, nil); errors.Is(err, engine.ErrTryAgain) { // an ALTER that it waited for made the table anew
 		return r.delete(ctx, name, o, choose)
 	}
 	return err

@@ -2,15 +2,12 @@ package sql
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
 
 	"searchd/engine"
-	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
-	"searchd/sql/ddl"
 )
 
 // inPartition returns the condition that the rows of a partition meet. All rows do if it is nil.
@@ -42,7 +39,7 @@ func inPartition(schema *engine.Schema, p *ast.Partition) (ast.Expr, error) {
 
 // dropPart drops a part of a table, or of its detached partitions.
 func (r *run) dropPart(ctx context.Context, table *engine.TableView, part string) error {
-	if detached, err := r.snapshot.Table(engine.Name{Database: engine.HiddenDatabase, Table: table.Schema.Detached}); err == nil && detached.HasPart(part) {
+	if detached, err := r.snapshot.Table(shelfOf(table.Schema)); err == nil && detached.HasPart(part) {
 		table = detached
 	}
 	return r.db.DropPart(ctx, table.Name, part)
@@ -75,15 +72,17 @@ func (r *run) alterPartition(ctx context.Context, table *engine.TableView, c ast
 		return nil
 	}
 	return r.holding(ctx, []engine.Name{t.from, t.to}, func(h *engine.Hold, tables []*engine.TableView) error {
+		if c.Table == nil && !slices.ContainsFunc(tables, func(t *engine.TableView) bool { return shelfOf(t.Schema) == other }) {
+			return engine.ChangedMeanwhile(table.Name)
+		}
 		return r.transfer(ctx, h, t, tables[0], tables[1], c.Partition)
 	})
 }
 
 func (r *run) transfer(ctx context.Context, h *engine.Hold, t transfer, from, to *engine.TableView, partition *ast.Partition) error {
 	columns := binder.Kept(to.Schema)
-	same := func(a, b engine.ColumnDef) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }
 	if !from.Schema.HasRows() || !to.Schema.HasRows() || to.Schema.Engine.Name == engine.NullEngine ||
-		!slices.Equal(from.Schema.PartitionBy, to.Schema.PartitionBy) || !slices.EqualFunc(binder.Kept(from.Schema), columns, same) {
+		!slices.Equal(from.Schema.PartitionBy, to.Schema.PartitionBy) || !keepAlike(from.Schema, to.Schema) {
 		return errcode.BadArguments.Errorf("a partition can only go between tables that store the same columns under the same partition key")
 	}
 	where, err := inPartition(to.Schema, partition)
@@ -101,35 +100,4 @@ func (r *run) transfer(ctx context.Context, h *engine.Hold, t transfer, from, to
 	source := h.NewWrite(ctx, from, engine.WriteOptions{})
 	source.DeleteWhere(r.matcher(where))
 	return r.commit(w, nil, source)
-}
-
-// detachedTable returns the hidden table that holds a table's detached partitions, and makes it if need be.
-func (r *run) detachedTable(ctx context.Context, name engine.Name) (hidden engine.Name, err error) {
-	var shelf engine.Schema
-	var fields []types.Field
-	err = r.db.Alter(ctx, name, func(schema *engine.Schema) error {
-		snapshot := r.db.Snapshot()
-		defer snapshot.Release()
-		hidden = engine.Name{Database: engine.HiddenDatabase, Table: schema.Detached}
-		// An empty one may have the columns of before an ALTER.
-		if t, missing := snapshot.Table(hidden); missing != nil || t.IsEmpty() && t.Schema.Comment != columnsKey(schema) {
-			hidden.Table = detachedPrefix + rand.Text()
-		}
-		schema.Detached, fields = hidden.Table, (&engine.Schema{Columns: binder.Kept(schema)}).Fields()
-		shelf = engine.Schema{Columns: ddl.Columns(fields), PartitionBy: schema.PartitionBy, Comment: columnsKey(schema),
-			Settings: map[string]string{"allow_nullable_key": "1"}}
-		return nil
-	})
-	if err != nil {
-		return hidden, err
-	}
-	return hidden, r.db.CreateTable(hidden, &shelf, engine.IfNotExists)
-}
-
-// columnsKey is a text that changes with the names and types of a table's columns.
-func columnsKey(schema *engine.Schema) (key string) {
-	for _, c := range binder.Kept(schema) {
-		key += ast.QuoteIdent(c.Name) + " " + c.Type.String() + ", "
-	}
-	return key
 }

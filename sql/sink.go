@@ -112,7 +112,7 @@ func (all *sinks) open(ctx context.Context, r *run, name engine.Name, path []eng
 	for _, view := range r.snapshot.FedBy(table.Name) {
 		f := &feed{r: r, table: view}
 		if s.views = append(s.views, f); err == nil && w.Schema() != table.Schema {
-			err = errcode.Aborted.Errorf("another statement changed table %s meanwhile; try again", table.Name)
+			err = engine.ChangedMeanwhile(table.Name)
 		}
 		if err == nil {
 			f.query, err = binder.ParseQuery(view.Schema.View.Query)

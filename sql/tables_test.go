@@ -210,6 +210,7 @@ func TestStatementsThatWaitForAnAlterGoOnAfterIt(t *testing.T) {
 	defer running.Wait()
 	for _, statements := range [][]string{
 		{"ALTER TABLE t MODIFY COLUMN n UInt32", "ALTER TABLE t MODIFY COLUMN n UInt64"},
+		{"ALTER TABLE t ADD COLUMN more UInt8 DEFAULT 1", "ALTER TABLE t DROP COLUMN more"},
 		{"DELETE FROM t WHERE id = 1", "UPDATE t SET n = 1 WHERE id = 2", "TRUNCATE TABLE t"},
 	} {
 		running.Go(func() {
@@ -221,4 +222,12 @@ func TestStatementsThatWaitForAnAlterGoOnAfterIt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestADetachedPartitionDoesNotLoseARenamedColumn(t *testing.T) {
+	f := emptyFolder(t, nil)
+	f.ask("CREATE TABLE t (p UInt8, a UInt8) PARTITION BY p ORDER BY ()", "INSERT INTO t VALUES (1, 7)", "ALTER TABLE t DETACH PARTITION 1", "ALTER TABLE t RENAME COLUMN a TO b")
+	f.refuse("ALTER TABLE t ATTACH PARTITION 1", errcode.BadArguments, "have a column a")
+	f.ask("ALTER TABLE t RENAME COLUMN b TO a", "ALTER TABLE t ATTACH PARTITION 1")
+	expect(t, f.Session, "SELECT a FROM t", "7")
 }

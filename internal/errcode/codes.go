@@ -108,6 +108,7 @@ var (
 	BackupDamaged                          = Code{601, "BACKUP_DAMAGED"}
 	CannotRestoreDatabase                  = Code{607, "CANNOT_RESTORE_DATABASE"}
 	NoSuchDataPart                         = Code{232, "NO_SUCH_DATA_PART"}
+	SupportIsDisabled                      = Code{344, "SUPPORT_IS_DISABLED"}
 	CannotRestoreTable                     = Code{608, "CANNOT_RESTORE_TABLE"}
 	BackupEngineNotFound                   = Code{627, "BACKUP_ENGINE_NOT_FOUND"}
 	CannotExtractTableStructure            = Code{636, "CANNOT_EXTRACT_TABLE_STRUCTURE"}

@@ -21,7 +21,7 @@ var alterVerbs = [...]string{
 	DropConstraint: "DROP CONSTRAINT ", ModifyComment: "MODIFY COMMENT ", ModifySettings: "MODIFY SETTING",
 	ModifyQuery: "MODIFY QUERY ", ModifyOrderBy: "MODIFY ORDER BY ", MaterializeTTL: "MATERIALIZE TTL",
 	MaterializeStatistics: "MATERIALIZE STATISTICS ALL", DropPartition: "DROP", DetachPartition: "DETACH",
-	AttachPartition: "ATTACH", ReplacePartition: "REPLACE", MovePartition: "MOVE", DropPart: "DROP PART ",
+	AttachPartition: "ATTACH", ReplacePartition: "REPLACE", MovePartition: "MOVE", DropDetached: "DROP DETACHED", DropPart: "DROP PART ",
 }
 
 func (c AlterCommand) print(p *printer) {

@@ -253,6 +253,7 @@ const (
 	AttachPartition  // Partition, and Table if it is copied from one
 	ReplacePartition // Partition, Table
 	MovePartition    // Partition, Table
+	DropDetached     // Partition
 	DropPart         // Text
 )
 

@@ -124,6 +124,8 @@ func (p *parser) alterRows() (c ast.AlterCommand, ok bool) {
 		c = p.update()
 	case p.accept("DROP PARTITION"):
 		c = ast.AlterCommand{Kind: ast.DropPartition, Partition: p.partition()}
+	case p.accept("DROP DETACHED PARTITION"):
+		c = ast.AlterCommand{Kind: ast.DropDetached, Partition: p.partition()}
 	case p.accept("DROP PART"):
 		c = ast.AlterCommand{Kind: ast.DropPart, Text: p.stringLiteral()}
 	case p.accept("DETACH PARTITION"):

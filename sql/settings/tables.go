@@ -9,6 +9,7 @@ type Tables struct {
 	DescribeCompactOutput       bool
 	CheckQuerySingleValueResult bool
 	StreamingQueries            bool
+	AllowDropDetached           bool
 	DirectSelect                bool
 	ForceDataSkippingIndices    string // separated by commas
 }
@@ -30,6 +31,8 @@ var tables = []Declaration{
 		"Allows SELECT ... FROM table STREAM, which waits for new rows."),
 	declare("stream_like_engine_allow_direct_select", "0", boolean, func(s *Settings) *bool { return &s.DirectSelect },
 		"Lets a SELECT consume the records of a FileLog."),
+	declare("allow_drop_detached", "0", boolean, func(s *Settings) *bool { return &s.AllowDropDetached },
+		"Allows ALTER TABLE ... DROP DETACHED PARTITION."),
 	declare("force_data_skipping_indices", "", oneOf(), func(s *Settings) *string { return &s.ForceDataSkippingIndices },
 		"Refuses to read a table without using each of these indexes."),
 }
