@@ -191,11 +191,7 @@ func (d *draft) take(name, as Name) (*TableView, error) {
 
 // Truncate deletes all rows of a table.
 func (db *DB) Truncate(name Name) error {
-	for {
-		if err := db.tryTruncate(name); !errors.Is(err, ErrTryAgain) {
-			return err
-		}
-	}
+	return Retry(func() error { return db.tryTruncate(name) })
 }
 
 func (db *DB) tryTruncate(name Name) error {

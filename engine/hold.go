@@ -53,7 +53,16 @@ func (db *DB) Hold(ctx context.Context, names ...Name) (*Hold, error) {
 // ErrTryAgain is in the error of a statement that did nothing, because another got in its way.
 var ErrTryAgain = errors.New("try again")
 
-// ChangedMeanwhile returns such an error.
+// Retry runs try until nothing gets in its way.
+func Retry(try func() error) error {
+	for {
+		if err := try(); !errors.Is(err, ErrTryAgain) {
+			return err
+		}
+	}
+}
+
+// ChangedMeanwhile returns an error that holds ErrTryAgain.
 func ChangedMeanwhile(name Name) error {
 	return errcode.Aborted.Errorf("another statement changed table %s meanwhile; %w", name, ErrTryAgain)
 }

@@ -55,7 +55,7 @@ func (r *run) alter(ctx context.Context, name engine.Name, commands []ast.AlterC
 	case first.Kind == ast.DropPart:
 		return r.dropPart(ctx, table, first.Text)
 	}
-	return r.alterPartition(ctx, table, first)
+	return engine.Retry(func() error { return r.alterPartition(ctx, table, first) })
 }
 
 func (r *run) modifyQuery(ctx context.Context, table *engine.TableView, query *ast.Query) error {
@@ -78,8 +78,8 @@ var errNeedsRewrite = errors.New("the stored rows must change")
 
 // redefine commits a table's new definition, with its rows if they must change, and returns it.
 func (r *run) redefine(ctx context.Context, name engine.Name, commands []ast.AlterCommand) (altered *engine.Schema, err error) {
-	for err = engine.ErrTryAgain; errors.Is(err, engine.ErrTryAgain); {
-		err = r.db.Alter(ctx, name, func(schema *engine.Schema) error {
+	err = engine.Retry(func() error {
+		err := r.db.Alter(ctx, name, func(schema *engine.Schema) error {
 			old := schema.Clone()
 			altered = schema
 			err := cmp.Or(context.Cause(ctx), ddl.Alter(schema, commands))
@@ -89,9 +89,10 @@ func (r *run) redefine(ctx context.Context, name engine.Name, commands []ast.Alt
 			return err
 		})
 		if errors.Is(err, errNeedsRewrite) {
-			err = r.rewrite(ctx, name, commands)
+			return r.rewrite(ctx, name, commands)
 		}
-	}
+		return err
+	})
 	return altered, err
 }
 

@@ -72,7 +72,8 @@ func (r *run) alterPartition(ctx context.Context, table *engine.TableView, c ast
 		return nil
 	}
 	return r.holding(ctx, []engine.Name{t.from, t.to}, func(h *engine.Hold, tables []*engine.TableView) error {
-		if c.Table == nil && !slices.ContainsFunc(tables, func(t *engine.TableView) bool { return shelfOf(t.Schema) == other }) {
+		owns := func(t *engine.TableView) bool { return shelfOf(t.Schema) == other }
+		if c.Table == nil && (!slices.ContainsFunc(tables, owns) || !keepAlike(tables[0].Schema, tables[1].Schema)) {
 			return engine.ChangedMeanwhile(table.Name)
 		}
 		return r.transfer(ctx, h, t, tables[0], tables[1], c.Partition)

@@ -211,6 +211,7 @@ func TestStatementsThatWaitForAnAlterGoOnAfterIt(t *testing.T) {
 	for _, statements := range [][]string{
 		{"ALTER TABLE t MODIFY COLUMN n UInt32", "ALTER TABLE t MODIFY COLUMN n UInt64"},
 		{"ALTER TABLE t ADD COLUMN more UInt8 DEFAULT 1", "ALTER TABLE t DROP COLUMN more"},
+		{"ALTER TABLE t DETACH PARTITION ALL", "ALTER TABLE t ATTACH PARTITION ALL"},
 		{"DELETE FROM t WHERE id = 1", "UPDATE t SET n = 1 WHERE id = 2", "TRUNCATE TABLE t"},
 	} {
 		running.Go(func() {

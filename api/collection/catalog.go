@@ -89,7 +89,7 @@ func (k *Catalog) Info(name string) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	return k.infoOf(table), nil
+	return k.infoOf(table), table.Damage()
 }
 
 // List returns the state of every collection of every database.
