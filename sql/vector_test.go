@@ -182,7 +182,7 @@ func TestSearchEqualsSortingEveryRow(t *testing.T) {
 		}
 		query := fmt.Sprintf("WITH (SELECT %s FROM numbers(%d, 1)) AS q SELECT id, kind, %s AS d FROM t WHERE %s ORDER BY d%s%s",
 			seededVector(16), 650+i, call, pick("1", "kind = 2", "id < 30", bound, "kind != 1 AND "+bound), direction,
-			pick(", id LIMIT 7", ", id DESC LIMIT 3 OFFSET 4", ", id LIMIT 2 BY kind LIMIT 9", ", id LIMIT 1 BY kind LIMIT 20", ", kind, id LIMIT 3000", " LIMIT 5", " LIMIT 3 WITH TIES"))
+			pick(", id LIMIT 7", ", id DESC LIMIT 3 OFFSET 4", ", id LIMIT 2 BY kind LIMIT 9", ", id LIMIT 1 BY kind LIMIT 20", ", id DESC LIMIT 2, 3 BY kind LIMIT 1, 90", ", kind, id LIMIT 3000", " LIMIT 5", " LIMIT 3 WITH TIES"))
 		if plan := run(t, s, "EXPLAIN "+query); !strings.Contains(plan, "Search (") {
 			t.Fatalf("%s is no search:\n%s", query, plan)
 		}

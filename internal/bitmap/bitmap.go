@@ -22,6 +22,9 @@ func (b Bitmap) Has(row uint32) bool { return b[row/64]>>(row%64)&1 != 0 }
 // Add puts row in the set.
 func (b Bitmap) Add(row uint32) { b[row/64] |= 1 << (row % 64) }
 
+// Remove takes row out of the set.
+func (b Bitmap) Remove(row uint32) { b[row/64] &^= 1 << (row % 64) }
+
 // Subtract removes the rows of other, which may be nil.
 func (b Bitmap) Subtract(other Bitmap) {
 	for w, word := range other {

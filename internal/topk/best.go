@@ -18,7 +18,8 @@ type Hit struct {
 // compareScores puts NaN last.
 func compareScores(a, b float64) int { return cmp.Compare(-b, -a) }
 
-func compareHits(a, b Hit) int {
+// Compare orders hits as Search does.
+func Compare(a, b Hit) int {
 	if order := compareScores(a.Score, b.Score); order != 0 {
 		return order
 	}
@@ -44,7 +45,7 @@ func (b *best) add(hit Hit) {
 	if len(b.heap) < b.k {
 		b.push(hit)
 	} else {
-		if compareHits(hit, b.heap[0]) < 0 {
+		if Compare(hit, b.heap[0]) < 0 {
 			hit = b.replaceWorst(hit)
 		}
 		worst := b.heap[0].Score
@@ -62,7 +63,7 @@ func (b *best) add(hit Hit) {
 
 func (b *best) push(hit Hit) {
 	b.heap = append(b.heap, hit)
-	for i := len(b.heap) - 1; i > 0 && compareHits(b.heap[(i-1)/2], hit) < 0; i = (i - 1) / 2 {
+	for i := len(b.heap) - 1; i > 0 && Compare(b.heap[(i-1)/2], hit) < 0; i = (i - 1) / 2 {
 		b.heap[i], b.heap[(i-1)/2] = b.heap[(i-1)/2], hit
 	}
 }
@@ -71,10 +72,10 @@ func (b *best) replaceWorst(hit Hit) (worst Hit) {
 	worst = b.heap[0]
 	i := 0
 	for child := 1; child < len(b.heap); i, child = child, 2*child+1 {
-		if child+1 < len(b.heap) && compareHits(b.heap[child], b.heap[child+1]) < 0 {
+		if child+1 < len(b.heap) && Compare(b.heap[child], b.heap[child+1]) < 0 {
 			child++
 		}
-		if compareHits(b.heap[child], hit) <= 0 {
+		if Compare(b.heap[child], hit) <= 0 {
 			break
 		}
 		b.heap[i] = b.heap[child]
@@ -85,6 +86,6 @@ func (b *best) replaceWorst(hit Hit) (worst Hit) {
 
 func (b *best) sorted() []Hit {
 	hits := append(b.heap, b.ties...)
-	slices.SortFunc(hits, compareHits)
+	slices.SortFunc(hits, Compare)
 	return hits
 }

@@ -92,9 +92,8 @@ func (e *Execution) limitBy(n *plan.LimitBy, next consumer) error {
 	}
 	memory := e.newAccount()
 	defer memory.release()
-	end := n.Offset + min(n.Count, plan.NoLimit-n.Offset)
 	newCounter := func(from uint64) *keyCounter {
-		return &keyCounter{keys: keys, table: keytable.New(keys.types), from: from, to: end, memory: memory}
+		return &keyCounter{keys: keys, table: keytable.New(keys.types), from: from, to: n.End(), memory: memory}
 	}
 	// What is past the limit among one worker's rows is past it among all. With few keys that is
 	// nearly everything, and the step that runs in order has little left to do.

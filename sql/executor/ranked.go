@@ -3,6 +3,7 @@ package executor
 import (
 	"searchd/engine/column"
 	"searchd/engine/convert"
+	"searchd/internal/bitmap"
 	"searchd/internal/topk"
 	"searchd/sql/plan"
 )
@@ -16,14 +17,18 @@ func (e *Execution) search(n *plan.Ranked) error {
 	if err != nil {
 		return err
 	}
-	hits, stats, err := n.Ranker.Rank(e.ctx, allowed, topk.Options{K: n.K, KeepTies: n.KeepTies, Threads: e.threads()})
+	n.Hits, err = e.rank(n, allowed, n.K)
+	return err
+}
+
+func (e *Execution) rank(n *plan.Ranked, allowed []bitmap.Bitmap, k int) ([]topk.Hit, error) {
+	hits, stats, err := n.Ranker.Rank(e.ctx, allowed, topk.Options{K: k, KeepTies: n.KeepTies, Threads: e.threads()})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	method := n.Ranker.Method()
 	e.method.Store(&method)
-	n.Hits = hits
-	return e.countRead(stats.Rows, stats.Bytes)
+	return hits, e.countRead(stats.Rows, stats.Bytes)
 }
 
 func (e *Execution) ranked(n *plan.Ranked, next consumer) error {
@@ -73,5 +78,11 @@ func (e *Execution) widening(n *plan.Widening, next consumer) error {
 		}
 		memory.release()
 		n.Ranked.K, n.Ranked.Hits = n.Ranked.K*growth, nil
+		if n.Keys != nil && n.Ranked.K*rowsPerHit > n.Ranked.Scan.Table.Rows() {
+			if err := e.searchByGroup(n); err != nil {
+				return err
+			}
+			return e.feed(n.Input, next)
+		}
 	}
 }

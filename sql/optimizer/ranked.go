@@ -33,17 +33,34 @@ func searchRanked(q *plan.Query, n plan.Node) plan.Node {
 		return n
 	}
 	ranked.K, ranked.KeepTies = k, len(sort.Keys) > 1 || limit.Ties != nil
+	if thinned {
+		ranked.K *= 2
+		limit.Input = &plan.Widening{Unary: plan.Unary{Input: by}, Ranked: ranked, Enough: k, By: by, Keys: storedKeys(by, project, ranked.Scan)}
+	}
 	if project.Input = fetchAround(project, ranked); !thinned {
 		project.Input = liftBounds(project.Input, ranked)
 	}
 	if sort.Ranked = ranked; len(sort.Keys) == 1 {
 		*place = project // the rows come in order
 	}
-	if thinned {
-		ranked.K *= 2
-		limit.Input = &plan.Widening{Unary: plan.Unary{Input: by}, Ranked: ranked, Enough: k}
-	}
 	return n
+}
+
+// storedKeys returns the columns of a scan that are the keys of a LIMIT BY, or nil if any key is computed.
+func storedKeys(by *plan.LimitBy, project *plan.Project, scan *plan.Scan) (keys []plan.StoredColumn) {
+	for _, key := range by.Keys {
+		a := assignmentOf(project, key)
+		source, ok := scan.Stored(a.Expr)
+		if !ok {
+			return nil
+		}
+		keys = append(keys, plan.StoredColumn{Column: a.Column, Source: source})
+	}
+	return keys
+}
+
+func assignmentOf(project *plan.Project, id plan.ID) plan.Assignment {
+	return project.Assignments[slices.IndexFunc(project.Assignments, func(a plan.Assignment) bool { return a.ID == id })]
 }
 
 // rankedBy returns the search for a Sort's first key, and the projection that computes the keys.
@@ -57,7 +74,7 @@ func rankedBy(q *plan.Query, sort *plan.Sort) (*plan.Project, *plan.Ranked) {
 		return nil, nil // a step in between could drop rows; a filter inside the scan cannot
 	}
 	key := sort.Keys[0]
-	call, ok := project.Assignments[slices.IndexFunc(project.Assignments, func(a plan.Assignment) bool { return a.ID == key.ID })].Expr.(*plan.Call)
+	call, ok := assignmentOf(project, key.ID).Expr.(*plan.Call)
 	if !ok {
 		return nil, nil
 	}

@@ -217,6 +217,9 @@ type LimitBy struct {
 	Marked        *Marked // if set, this is a DISTINCT of one LowCardinality column
 }
 
+// End returns the number of a key's rows after which the others are dropped.
+func (l *LimitBy) End() uint64 { return l.Offset + min(l.Count, NoLimit-l.Offset) }
+
 // Union yields the rows of each branch in turn. Their outputs have the types of Columns.
 type Union struct {
 	Branches []Node

@@ -54,6 +54,9 @@ type Widening struct {
 	Unary
 	Ranked *Ranked
 	Enough int
+	// If the input is a LIMIT BY of stored columns, these are set, and the search can leave out full groups.
+	By   *LimitBy
+	Keys []StoredColumn
 }
 
 // Stored returns the stored column that e is nothing but a reference to.
