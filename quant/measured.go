@@ -2,6 +2,7 @@ package quant
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/viterin/vek/vek32"
@@ -14,31 +15,49 @@ import (
 	"searchd/internal/topk"
 )
 
-// measured is what the codecs without a formula share. Their codes stand for each row's direction, and
-// miss a known length of it. What share of that length must be allowed for, if a neighbour is to stay in reach
-// of the k-th, depends on the data. So it is measured on sample rows and their true neighbours.
+// measured is what the codecs without a formula share. Their codes stand for each row's direction, and are
+// stretched until their error is orthogonal to it. What share of that error must be allowed for, if a neighbour is to
+// stay in reach of the k-th, depends on the data. So it is measured on sample rows and their true neighbours.
 //
-// Their files end with the rows' errors and norms, and the measured shares.
+// Their files end with the rows' scales, errors and norms, and the measured shares.
 type measured struct {
-	vectors       Vectors
-	errors, norms []float32
-	shares        [len(measuredKs)][]float32 // ascending
+	vectors               Vectors
+	scales, errors, norms []float32
+	shares                [len(measuredKs)][]float32 // ascending
 }
 
 const measuredQueries = 300
 
+// longestStretch bounds the length of a stretched code, and so what stretching does to rounding errors.
+const longestStretch = 8
+
 var measuredKs = [...]int{1, 10, 100}
 
 func newMeasured(v Vectors) measured {
-	return measured{vectors: v, errors: make([]float32, paddedRows(v.Rows)), norms: make([]float32, paddedRows(v.Rows))}
+	rows := paddedRows(v.Rows)
+	return measured{vectors: v, scales: make([]float32, rows), errors: make([]float32, rows), norms: make([]float32, rows)}
 }
 
 func openMeasured(r *section.Reader, v Vectors) measured {
-	m := measured{vectors: v, errors: section.Take[float32](r, paddedRows(v.Rows)), norms: section.Take[float32](r, paddedRows(v.Rows))}
+	rows := paddedRows(v.Rows)
+	m := measured{vectors: v, scales: section.Take[float32](r, rows), errors: section.Take[float32](r, rows), norms: section.Take[float32](r, rows)}
 	for i, k := range measuredKs {
 		m.shares[i] = section.Take[float32](r, min(v.Rows, measuredQueries)*k)
 	}
 	return m
+}
+
+// stretch returns the scale under which the error of a direction's code is orthogonal to it, and the length of
+// that error. It is infinite for a code that says too little of its row.
+func stretch(unit, missed []float32) (scale, errorLength float32) {
+	const rounding = 4e-6
+	along := vek32.Dot(unit, missed)
+	scale = 1 / (1 - along)
+	errorLength = scale * float32(math.Sqrt(float64(max(vek32.Dot(missed, missed)-along*along, 0)+rounding)))
+	if scale > 0 && errorLength < longestStretch-1 {
+		return scale, errorLength
+	}
+	return 0, float32(math.Inf(1))
 }
 
 // write measures the shares, and ends the file. miss sets dst to what a row's code misses of its direction.
@@ -49,6 +68,7 @@ func (m *measured) write(ctx context.Context, w *section.Writer, threads int, mi
 		m.shares[i] = slices.Repeat([]float32{1}, len(queries)*k)
 	}
 	err := parallel.For(ctx, threads, len(queries), func(_, i int) error { return m.measureQuery(ctx, i, queries[i], miss) })
+	section.Put(w, m.scales)
 	section.Put(w, m.errors)
 	section.Put(w, m.norms)
 	for _, shares := range m.shares {
@@ -72,11 +92,14 @@ func (m *measured) measureQuery(ctx context.Context, place int, self uint32, mis
 		}
 		miss(missed, unit)
 		cosine := vek32.Dot(query, unit)
-		cosines, estimates = append(cosines, cosine), append(estimates, cosine-vek32.Dot(query, missed))
+		scale, _ := stretch(unit, missed)
+		cosines, estimates = append(cosines, cosine), append(estimates, scale*(cosine-vek32.Dot(query, missed)))
 	}
 	for i, k := range measuredKs {
+		kth := cosines[min(k, len(neighbours))-1]
+		aside := float32(math.Sqrt(float64(max(1-max(kth, 0)*kth, 1e-6)))) // how much of the query can meet an error
 		for j, row := range neighbours[:min(k, len(neighbours))] {
-			if share := (cosines[min(k, len(neighbours))-1] - estimates[j]) / m.errors[row]; share < 1 {
+			if share := (kth - estimates[j]) / (m.errors[row] * aside); share < 1 {
 				m.shares[i][place*k+j] = max(share, 0)
 			}
 		}
@@ -105,7 +128,7 @@ func (v Vectors) Neighbours(ctx context.Context, row uint32, metric distance.Met
 
 // estimator returns the bound for a query, for the codec to add its kernel's terms to.
 func (m *measured) estimator(q *Query) distance.Estimator {
-	e := distance.Estimator{Query: q.Query, Unit: q.Norm(), Step: 1, Spread: 1, Slack: distance.Rounding(m.vectors.Dims) * q.Norm()}
+	e := distance.Estimator{Query: q.Query, Unit: q.Norm(), Step: 1, Slack: longestStretch * distance.Rounding(m.vectors.Dims) * q.Norm(), Orthogonal: true}
 	above, exact := slices.BinarySearch(measuredKs[:], q.K)
 	if above = min(above, len(measuredKs)-1); exact || above == 0 {
 		e.Spread = m.spread(above, q.Recall)
@@ -131,7 +154,7 @@ type measuredSearch struct {
 	codes     *measured
 	estimator distance.Estimator
 	rowBytes  int
-	// estimate sets Sums, and Scales if they are not all 1, for the rows from..to-1.
+	// estimate sets Sums for the rows from..to-1.
 	estimate func(b *scratch, e *simd.Estimates, from, to int)
 }
 
@@ -145,7 +168,7 @@ func (s *measuredSearch) Sift(w *topk.Worker, from, to int) error {
 	}
 	w.Bytes += (to - from) * s.rowBytes
 	e := b.Estimates(paddedRows(to - from))
-	e.Scales, e.Alongs, e.Errors, e.Norms = distance.Ones, distance.Zeros, s.codes.errors[from:], s.codes.norms[from:]
+	e.Scales, e.Alongs, e.Errors, e.Norms = s.codes.scales[from:], distance.Zeros, s.codes.errors[from:], s.codes.norms[from:]
 	s.estimate(b, e, from, to)
 	return s.estimator.OfferRange(w, &b.Scratch, e, from, to)
 }

@@ -2,9 +2,6 @@ package quant
 
 import (
 	"context"
-	"math"
-
-	"github.com/viterin/vek/vek32"
 
 	"searchd/internal/bf16"
 	"searchd/internal/blob"
@@ -14,26 +11,26 @@ import (
 )
 
 // prefixCodes is the leading dimensions of each row's direction: as BFloat16, or as bytes around 128
-// with a scale. The sections are the codes and the scales, and then those of measured.
+// with a scale. The sections are the codes, and then those of measured.
 type prefixCodes struct {
 	measured
 	Codec
-	codes  []byte
-	scales []float32
+	codes []byte
 }
 
 const byteZero = 128
 
 func buildPrefix(ctx context.Context, w *section.Writer, codec Codec, v Vectors, threads int) error {
-	c := &prefixCodes{measured: newMeasured(v), Codec: codec, scales: make([]float32, paddedRows(v.Rows))}
+	c := &prefixCodes{measured: newMeasured(v), Codec: codec}
 	pitch := codec.CodeBytes(v.Dims)
 	err := encodeAll(ctx, w, v.Rows, pitch, threads, func() func([]byte, int, int) error {
-		units, unit := v.unitReader(), make([]float32, v.Dims)
+		units, unit, missed := v.unitReader(), make([]float32, v.Dims), make([]float32, v.Dims)
 		return func(records []byte, from, to int) (err error) {
 			for row := from; row < to && err == nil; row++ {
 				c.norms[row], err = units.read(unit, row)
-				c.scales[row] = c.encode(records[(row-from)*pitch:], unit)
-				c.errors[row] = vek32.Norm(unit)
+				step := c.encode(records[(row-from)*pitch:], missed, unit)
+				c.scales[row], c.errors[row] = stretch(unit, missed)
+				c.scales[row] *= step
 			}
 			return err
 		}
@@ -42,16 +39,13 @@ func buildPrefix(ctx context.Context, w *section.Writer, codec Codec, v Vectors,
 		return err
 	}
 	w.End()
-	section.Put(w, c.scales)
-	return c.write(ctx, w, threads, func(missed, unit []float32) {
-		copy(missed, unit)
-		c.encode(make([]byte, pitch), missed)
-	})
+	return c.write(ctx, w, threads, func(missed, unit []float32) { c.encode(make([]byte, pitch), missed, unit) })
 }
 
-// encode writes a code, and leaves in unit what that misses.
-func (c *prefixCodes) encode(code []byte, unit []float32) (scale float32) {
-	lead := unit[:c.Width]
+// encode writes the code of a direction, and what that misses of it.
+func (c *prefixCodes) encode(code []byte, missed, unit []float32) (scale float32) {
+	copy(missed, unit)
+	lead := missed[:c.Width]
 	if c.Bits == 16 {
 		halves := blob.Cast[bf16.Value](code)
 		for i, x := range lead {
@@ -71,8 +65,7 @@ func (c *prefixCodes) encode(code []byte, unit []float32) (scale float32) {
 
 func openPrefix(r *section.Reader, codec Codec, v Vectors) Codes {
 	codes := section.Take[byte](r, v.Rows*codec.CodeBytes(v.Dims))
-	scales := section.Take[float32](r, paddedRows(v.Rows))
-	return &prefixCodes{openMeasured(r, v), codec, codes[:cap(codes)], scales}
+	return &prefixCodes{openMeasured(r, v), codec, codes[:cap(codes)]}
 }
 
 // RowBytes implements Codes.
@@ -105,11 +98,10 @@ func (c *prefixCodes) Source(q *Query) topk.Source {
 	query := make([]int8, roundUp(c.Width, simd.LineBytes))
 	step, sum, lost := quantizeQuery(query, q.direction(c.vectors.Dims)[:c.Width])
 	s.estimator.Step, s.estimator.Base = step, -step*sum*byteZero
-	s.estimator.Slack += (lost*(1+math.Sqrt(float64(c.Width))/254) + 1e-5) * q.Norm() // times the longest a code can be
+	s.estimator.Slack += s.estimator.Spread * lost * longestStretch * q.Norm()
 	s.estimate = func(_ *scratch, e *simd.Estimates, from, to int) {
 		rows := firstRows[:to-from]
 		simd.ByteDots(e.Sums, c.codes[from*c.Width:], c.Width, rows, rows[min(len(rows), rowsAhead):], query)
-		e.Scales = c.scales[from:]
 	}
 	return s
 }

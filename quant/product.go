@@ -44,14 +44,15 @@ func buildProduct(ctx context.Context, w *section.Writer, codec Codec, v Vectors
 	}
 	c.codes = make([]byte, paddedRows(v.Rows)*codec.CodeBytes(v.Dims))
 	err := encodeAll(ctx, io.Discard, v.Rows, 0, threads, func() func([]byte, int, int) error {
-		units, unit, room := v.unitReader(), make([]float32, v.Dims), make([]float32, c.centroids())
+		units, unit, missed, room := v.unitReader(), make([]float32, v.Dims), make([]float32, v.Dims), make([]float32, c.centroids())
 		return func(_ []byte, from, to int) (err error) {
 			for row := from; row < to && err == nil; row++ {
 				c.norms[row], err = units.read(unit, row)
+				copy(missed, unit)
 				for i := range c.books {
-					c.setCode(row, i, c.books[i].takeNearest(c.piece(unit, i), room))
+					c.setCode(row, i, c.books[i].takeNearest(c.piece(missed, i), room))
 				}
-				c.errors[row] = vek32.Norm(unit)
+				c.scales[row], c.errors[row] = stretch(unit, missed)
 			}
 			return err
 		}
@@ -112,7 +113,7 @@ func openProduct(r *section.Reader, codec Codec, v Vectors) Codes {
 }
 
 // RowBytes implements Codes.
-func (c *productCodes) RowBytes(*Query) int { return c.CodeBytes(c.vectors.Dims) + 2*4 }
+func (c *productCodes) RowBytes(*Query) int { return c.CodeBytes(c.vectors.Dims) + 3*4 }
 
 // AppendCode implements Codes.
 func (c *productCodes) AppendCode(dst []byte, row int) []byte {
