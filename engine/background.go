@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"runtime"
 	"slices"
 	"time"
 
@@ -37,7 +36,7 @@ func (db *DB) startBackground() {
 	db.repeat("cannot merge parts in memory", db.alarms.memory, db.tidyMemory)
 	db.repeat("cannot flush the log", db.alarms.flush, db.flushIfDue)
 	db.repeat("cannot build an index", db.alarms.index, func() error { return db.runNext(db.pickIndexing) })
-	for range max(1, runtime.GOMAXPROCS(0)-1) {
+	for range max(1, parallel.Cores()-1) {
 		db.repeat("cannot merge parts", db.alarms.merge, func() error { return db.runNext(db.pickMerge) })
 	}
 }

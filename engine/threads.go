@@ -2,7 +2,8 @@ package engine
 
 import (
 	"context"
-	"runtime"
+
+	"searchd/internal/parallel"
 )
 
 type backgroundKey struct{}
@@ -15,7 +16,7 @@ func inBackground(ctx context.Context) context.Context {
 // Threads returns how many threads an index build may use. One that nobody waits for leaves a core to queries.
 func Threads(ctx context.Context) int {
 	if ctx.Value(backgroundKey{}) != nil {
-		return max(1, runtime.GOMAXPROCS(0)-1)
+		return max(1, parallel.Cores()-1)
 	}
-	return runtime.GOMAXPROCS(0)
+	return parallel.Cores()
 }

@@ -40,7 +40,8 @@ func numbered(count int) []ranked {
 // Ranks returns an integer for each row. Rows whose integers differ are in that order.
 func Ranks(c Column, key SortKey) []uint64 {
 	items, ranks := numbered(c.Len()), make([]uint64, c.Len())
-	switch c := Flatten(c).(type) {
+	values, nulls := SplitNulls(Flatten(c))
+	switch c := values.(type) {
 	case Numbers:
 		c.rank(items, key)
 	case *Strings:
@@ -48,6 +49,11 @@ func Ranks(c Column, key SortKey) []uint64 {
 	}
 	for i, item := range items {
 		ranks[i] = item.rank
+	}
+	for i, isNull := range nulls {
+		if isNull != 0 {
+			ranks[i] = key.nullRank()
+		}
 	}
 	return ranks
 }
@@ -88,8 +94,14 @@ func (s *sorter) sort(items []ranked, k, skipped int) {
 	if s.flat[k] == nil {
 		s.flat[k] = Flatten(s.columns[k])
 	}
-	text, isText := s.flat[k].(*Strings)
-	if numbers, ok := s.flat[k].(Numbers); ok {
+	values, nulls := SplitNulls(s.flat[k])
+	if nulls != nil && skipped == 0 {
+		if items = s.sortNulls(items, k, nulls); len(items) == 0 {
+			return
+		}
+	}
+	text, isText := values.(*Strings)
+	if numbers, ok := values.(Numbers); ok {
 		numbers.rank(items, s.keys[k])
 	} else if isText && skipped < mostRanked {
 		text.rank(items, s.keys[k], skipped)
@@ -110,6 +122,29 @@ func (s *sorter) sort(items []ranked, k, skipped int) {
 			s.sort(tied, k+1, 0)
 		}
 	}
+}
+
+// sortNulls puts the items whose key k is NULL at their end and in order, and returns the others.
+func (s *sorter) sortNulls(items []ranked, k int, nulls []uint8) []ranked {
+	others := items[:0]
+	s.scratch = s.scratch[:0]
+	for _, item := range items {
+		if nulls[item.row] == 0 {
+			others = append(others, item)
+		} else {
+			s.scratch = append(s.scratch, item)
+		}
+	}
+	absent := items[len(others):]
+	if s.keys[k].NullsFirst {
+		absent = items[:len(absent)]
+		copy(items[len(absent):], others)
+		others = items[len(absent):]
+	}
+	if copy(absent, s.scratch) > 1 {
+		s.sort(absent, k+1, 0)
+	}
+	return others
 }
 
 func (s *sorter) sortByComparing(items []ranked, k int) {
@@ -133,6 +168,14 @@ func (k SortKey) flip() uint64 {
 		return math.MaxUint64
 	}
 	return 0
+}
+
+// nullRank is also that of NaN.
+func (k SortKey) nullRank() uint64 {
+	if k.NullsFirst {
+		return 0
+	}
+	return math.MaxUint64
 }
 
 func (v *Vector[T]) rank(items []ranked, key SortKey) {
@@ -174,10 +217,8 @@ func (s *Strings) rank(items []ranked, key SortKey, skipped int) {
 // floatRank maps x to an integer with the same place in the order.
 func floatRank(x float64, flip uint64, key SortKey) uint64 {
 	switch {
-	case math.IsNaN(x) && key.NullsFirst:
-		return 0
 	case math.IsNaN(x):
-		return math.MaxUint64
+		return key.nullRank()
 	case x < 0:
 		return ^math.Float64bits(x) ^ flip
 	}

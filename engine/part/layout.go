@@ -1,6 +1,7 @@
 package part
 
 import (
+	"bytes"
 	"strconv"
 
 	"searchd/engine/column"
@@ -48,10 +49,15 @@ func hasRawElements(t *types.Type) bool { return t.Elem.Plain().IsFloat() || t.E
 
 // newColumnEncoder is newEncoder for a whole column, which may be read as Indexed.
 func (w *Writer) newColumnEncoder(c Column) encoder {
-	if c.Type.Kind == types.KindString && w.store != nil && c.Codec.Compression == Default {
-		return newRepeatEncoder(w, columnPath(c.ID))
+	path := columnPath(c.ID)
+	switch t := c.Type; {
+	case w.store == nil || c.Codec.Compression != Default:
+	case t.Kind == types.KindString:
+		return newRepeatEncoder(w, path)
+	case t.Kind == types.KindNullable && t.Elem.Kind == types.KindString:
+		return w.newNullableEncoder(path, c.Codec, newRepeatEncoder(w, path+"/value"))
 	}
-	return w.newEncoder(columnPath(c.ID), c.Type, c.Codec)
+	return w.newEncoder(path, c.Type, c.Codec)
 }
 
 func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
@@ -72,7 +78,7 @@ func (w *Writer) newEncoder(path string, t *types.Type, codec Codec) encoder {
 	case t.Layout() == types.KindArray:
 		return arrayEncoder{newOffsetEncoder(w, path, codec), w.newEncoder(path+"/elems", t.Elem, codec)}
 	case t.Kind == types.KindNullable:
-		return nullableEncoder{newIntegerEncoder[uint8](w, path+"/nulls", codec), w.newEncoder(path+"/value", t.Elem, codec)}
+		return w.newNullableEncoder(path, codec, w.newEncoder(path+"/value", t.Elem, codec))
 	case t.Layout() == types.KindTuple:
 		var fields tupleEncoder
 		for i, field := range t.Fields {
@@ -168,6 +174,10 @@ type nullableEncoder struct {
 	values encoder
 }
 
+func (w *Writer) newNullableEncoder(path string, codec Codec, values encoder) encoder {
+	return nullableEncoder{newIntegerEncoder[uint8](w, path+"/nulls", codec), values}
+}
+
 func (e nullableEncoder) append(c column.Column) error {
 	nullable := column.Flatten(c).(*column.Nullable)
 	e.nulls.add(nullable.Nulls...)
@@ -186,8 +196,11 @@ func (d *nullableDecoder) read(ranges []RowRange, how reading) (column.Column, e
 	if err != nil {
 		return nil, err
 	}
-	values, err := readFlat(d.values, ranges, how)
-	return &column.Nullable{Nulls: nulls, Values: values}, err
+	values, err := d.values.read(ranges, how)
+	if err != nil {
+		return nil, err
+	}
+	return withNulls(values, nulls), nil
 }
 
 func (d *nullableDecoder) pick(rows []uint32, how reading) (column.Column, error) {
@@ -199,7 +212,26 @@ func (d *nullableDecoder) pick(rows []uint32, how reading) (column.Column, error
 	if err != nil {
 		return nil, err
 	}
-	return &column.Nullable{Nulls: nulls, Values: column.Flatten(values)}, nil
+	return withNulls(values, nulls), nil
+}
+
+// withNulls leaves repeated texts as they are, with NULL as one more value. It may change their indexes.
+func withNulls(values column.Column, nulls []uint8) column.Column {
+	repeated, ok := values.(*column.Indexed)
+	if !ok {
+		return &column.Nullable{Nulls: nulls, Values: values.(column.Flat)}
+	}
+	distinct := &column.Nullable{Nulls: make([]uint8, repeated.Values.Len()), Values: repeated.Values}
+	if bytes.IndexByte(nulls, 1) >= 0 {
+		null, texts := uint32(distinct.Len()), column.StringsOf()
+		texts.Append(repeated.Values)
+		texts.EndRow()
+		distinct = &column.Nullable{Nulls: append(distinct.Nulls, 1), Values: texts}
+		for row, isNull := range nulls {
+			repeated.Indexes[row] = max(repeated.Indexes[row], null*uint32(isNull))
+		}
+	}
+	return repeated.WithValues(distinct)
 }
 
 type tupleEncoder []encoder

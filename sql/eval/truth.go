@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"bytes"
+
 	"searchd/engine/column"
 	"searchd/engine/convert"
 )
@@ -8,10 +10,16 @@ import (
 // Truth returns a byte for each row of a numeric column, which is 0 where the value is zero or
 // NULL. It may share the column's memory.
 func Truth(c column.Column) []uint8 {
+	if repeated, ok := c.(*column.Indexed); ok && repeated.Values.Len() < c.Len() {
+		return column.Values[uint8](repeated.WithValues(column.VectorOf(Truth(repeated.Values)...)))
+	}
 	switch c := column.Flatten(c).(type) {
 	case *column.Vector[uint8]:
 		return c.Values
 	case *column.Nullable:
+		if bytes.IndexByte(c.Nulls, 1) < 0 {
+			return Truth(c.Values)
+		}
 		truth := make([]uint8, c.Len())
 		for row, holds := range Truth(c.Values) {
 			truth[row] = holds & (c.Nulls[row] - 1)
