@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"searchd/engine/text"
 	"searchd/internal/errcode"
@@ -14,7 +15,8 @@ import (
 var ErrUnclearHeader = errors.New("may be a header or a row of data")
 
 var (
-	columnName = regexp.MustCompile(`^[\pL_][^\s@]{0,63}( \S{1,30}){0,3}$`)
+	// columnName takes milliseconds to compile, which no other command should wait for.
+	columnName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][^\s@]{0,63}( \S{1,30}){0,3}$`) })
 	usualName  = regexp.MustCompile(`(^|_)(id|key|name|title|text|body|content|description|summary|abstract|question|answer|query|` +
 		`url|label|category|tags?|author|source|lang|language|comment|email|city|country|type)$`)
 )
@@ -57,7 +59,7 @@ func (l *layout) looksLikeNames(i int) bool {
 	seen := map[string]bool{}
 	for position, c := range l.rows[i] {
 		name := l.name(c)
-		if name != "" && (seen[name] || l.recurs(i, position) || !columnName.MatchString(name) || wordEvidence(c.text) != 0) {
+		if name != "" && (seen[name] || l.recurs(i, position) || !columnName().MatchString(name) || wordEvidence(c.text) != 0) {
 			return false
 		}
 		seen[name] = true
