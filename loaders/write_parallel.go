@@ -2,7 +2,6 @@ package loaders
 
 import (
 	"context"
-	"runtime"
 
 	"searchd/engine/column"
 	"searchd/internal/parallel"
@@ -63,7 +62,7 @@ func recycle(buffer *[]byte) {
 // cores turns a limit on threads, where zero is none, into a number of workers.
 func cores(threads int) int {
 	if threads == 0 {
-		return runtime.GOMAXPROCS(0)
+		return parallel.Cores()
 	}
 	return threads
 }

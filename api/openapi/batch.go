@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 	"net/http"
-	"runtime"
 	"sync"
 
 	"searchd/api/collection"
@@ -96,7 +95,7 @@ func (h *Handler) searchBatch(c *call, in *collection.Collection) error {
 		var stop func()
 		b.next, stop = iter.Pull(b.searchesIn(body))
 		defer stop()
-		workers := runtime.GOMAXPROCS(0)
+		workers := parallel.Cores()
 		err := parallel.For(c.r.Context(), workers, workers, func(int, int) error {
 			h.work(c, in, &b)
 			return nil

@@ -13,8 +13,6 @@ package executor
 
 import (
 	"context"
-	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -68,8 +66,7 @@ type statement struct {
 	onDisk             atomic.Int64
 	positions          atomic.Int64 // of tasks
 	method             atomic.Pointer[string]
-	cores              int
-	countCores         sync.Once
+	pacer              parallel.Pacer
 	progress           progress
 }
 
@@ -206,8 +203,7 @@ func (e *Execution) threads() int {
 	if e.settings.MaxThreads > 0 {
 		return e.settings.MaxThreads
 	}
-	e.countCores.Do(func() { e.cores = runtime.GOMAXPROCS(0) })
-	return e.cores
+	return parallel.Cores()
 }
 
 // spread runs tasks that handle the given number of rows between them, in parallel if those are many.
@@ -217,6 +213,7 @@ func (e *Execution) spread(rows, tasks int, do func(task int) error) error {
 		workers = e.threads()
 	}
 	return parallel.For(e.ctx, workers, tasks, func(_, task int) error {
+		defer e.pacer.Begin(e.ctx).End()
 		if err := e.check(); err != nil {
 			return err
 		}

@@ -77,6 +77,7 @@ type task struct {
 	worker   int
 	number   int64 // within the stream, from 0
 	position int64 // rises over all streams of a statement
+	turn     parallel.Turn
 
 	part, from, to int          // what the leaf assigned; to-from is always its count of rows
 	block          column.Block // for a leaf that reads as it assigns
@@ -163,8 +164,18 @@ func (d *drive) share(first *task) {
 	d.fail(math.MaxInt64-1, err)
 }
 
-// next claims another task, unless the stream has ended.
-func (d *drive) next(t *task) (claimed bool) {
+// next waits for a turn and claims another task, unless the stream has ended. The turn comes
+// first, since other tasks may wait for a claimed one.
+func (d *drive) next(t *task) bool {
+	t.turn = d.e.pacer.Begin(d.e.ctx)
+	claimed := d.claimNext(t)
+	if !claimed {
+		t.turn.End()
+	}
+	return claimed
+}
+
+func (d *drive) claimNext(t *task) (claimed bool) {
 	d.claiming.Lock()
 	defer d.claiming.Unlock()
 	if d.exhausted || d.endedAt.Load() != math.MaxInt64 {
@@ -184,6 +195,7 @@ func (d *drive) next(t *task) (claimed bool) {
 }
 
 func (d *drive) perform(t *task) {
+	defer t.turn.End()
 	d.fail(t.number, parallel.Guard(func() error {
 		return d.run(t, func(b column.Block) error { return d.sink(t, b) })
 	}))

@@ -1,0 +1,43 @@
+package parallel
+
+import (
+	"context"
+	"sync"
+	"testing"
+)
+
+func longJob() *Pacer {
+	p := new(Pacer)
+	p.spent.Store(2 * int64(longWork))
+	return p
+}
+
+// Every task waits for all the others, as one may for a slow client or for a task within it.
+func TestBlockedTasksDoNotHoldUpTheLine(t *testing.T) {
+	jobs := 4 * Cores()
+	var begun, ended sync.WaitGroup
+	begun.Add(jobs)
+	for range jobs {
+		ended.Go(func() {
+			defer longJob().Begin(t.Context()).End()
+			begun.Done()
+			begun.Wait()
+		})
+	}
+	if ended.Wait(); line.turns.Load() != 0 {
+		t.Errorf("%d turns were never ended", line.turns.Load())
+	}
+}
+
+func TestShortAndCancelledJobsPassTheLine(t *testing.T) {
+	line.front <- struct{}{}
+	defer func() { <-line.front }()
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	short, long := new(Pacer).Begin(t.Context()), longJob().Begin(cancelled)
+	if short.inLine || !long.inLine {
+		t.Errorf("in line: the short job %v, the long one %v", short.inLine, long.inLine)
+	}
+	short.End()
+	long.End()
+}
