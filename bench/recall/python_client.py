@@ -89,7 +89,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
         server.start(Path(scratch)) as running,
-        searchd.Client(f"http://127.0.0.1:{running.port}") as client,
+        searchd.Client(running.url) as client,
     ):
         print(time_searches(running, client, vectors), end="\n\n")
         print(time_loads(running, client, vectors, Path(scratch)))

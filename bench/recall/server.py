@@ -31,11 +31,14 @@ class Rest:
         self._connection = connection
         self._path = f"/v1/collections/{collection}"
 
-    def prepare(self, path: str, body: Body, method: str = "POST") -> Callable[[], Response]:
-        """Returns a call that sends body to a path below the collection's."""
+    def request(self, path: str, body: Body, method: str = "POST") -> bytes:
+        """Returns a request that takes body to a path below the collection's."""
         text = json.dumps(body)
-        request = self._connection.request(method, self._path + path, text, "application/json")
-        return partial(self._connection.send, request)
+        return self._connection.request(method, self._path + path, text, "application/json")
+
+    def prepare(self, path: str, body: Body, method: str = "POST") -> Callable[[], Response]:
+        """Returns a call that sends such a request."""
+        return partial(self._connection.send, self.request(path, body, method))
 
     def create(self, data: Dataset, *numbers: str) -> None:
         """Creates the collection with default options: id, the vector v, and integer fields."""
@@ -64,14 +67,14 @@ class Searchd(Database):
         self.pid = pid
         self.port = port
         self.connection = connection
-        self._binary = binary
+        self.binary = binary
+        self.url = f"http://127.0.0.1:{port}"
 
     def execute(self, sql: str) -> bytes:
         return self._prepare(sql)().body
 
     def load(self, table: str, parquet: Path) -> None:
-        url = f"http://127.0.0.1:{self.port}"
-        command = [str(self._binary), "load", table, str(parquet), "--url", url]
+        command = [str(self.binary), "load", table, str(parquet), "--url", self.url]
         loader = subprocess.run(command, capture_output=True, text=True, check=False)
         if loader.returncode:
             raise HTTPError(f"searchd load failed: {loader.stderr[-500:]}")
@@ -80,26 +83,40 @@ class Searchd(Database):
     def searches(self, statements: list[str]) -> Searches[Response]:
         return Searches([self._prepare(sql) for sql in statements], _sql_answer)
 
+    def request(self, sql: str) -> bytes:
+        """Returns a request that runs a statement."""
+        return self.connection.request("POST", "/", sql, "text/plain")
+
     def _prepare(self, sql: str) -> Callable[[], Response]:
-        return partial(
-            self.connection.send, self.connection.request("POST", "/", sql, "text/plain")
-        )
+        return partial(self.connection.send, self.request(sql))
+
+
+def build(scratch: Path) -> Path:
+    """Builds searchd, and returns the binary."""
+    binary = scratch / "searchd"
+    subprocess.run(["go", "build", "-o", binary, "./cmd/searchd"], cwd=cache.REPOSITORY, check=True)
+    return binary
 
 
 @contextmanager
 def start(scratch: Path) -> Iterator[Searchd]:
-    """Builds searchd and serves an empty folder on a free loopback port."""
-    binary = scratch / "searchd"
-    subprocess.run(["go", "build", "-o", binary, "./cmd/searchd"], cwd=cache.REPOSITORY, check=True)
+    """Builds searchd and serves an empty folder."""
+    with serve(build(scratch), scratch / "data") as running:
+        yield running
+
+
+@contextmanager
+def serve(binary: Path, data: Path, *flags: str, under: Sequence[str] = ()) -> Iterator[Searchd]:
+    """Serves a folder on a free loopback port, and kills the server in the end."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [binary, "serve", "--data", scratch / "data", "--listen", f"127.0.0.1:{port}"]
+    command = [*under, binary, "serve", "--data", data, "--listen", f"127.0.0.1:{port}", *flags]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
         try:
             with closing(_connect(process, port)) as connection:
                 yield Searchd(binary, process.pid, port, connection)
         finally:
-            process.kill()  # its data is thrown away
+            process.kill()
 
 
 def search_body(query: Vectors, k: int, **options: object) -> Body:
@@ -118,7 +135,7 @@ def _connect(process: subprocess.Popen[bytes], port: int) -> Connection:
         try:
             return Connection(port)
         except ConnectionRefusedError:
-            time.sleep(0.05)
+            time.sleep(0.002)
     raise ConnectionError("searchd did not start")
 
 
