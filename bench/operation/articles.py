@@ -15,7 +15,7 @@ from exact import Vectors
 
 NAME = "articles"
 DIMENSIONS = 256
-FIELDS = {
+FIELDS: dict[str, dict[str, object]] = {
     "id": {"type": "uint64"},
     "lang": {"type": "keyword"},
     "author": {"type": "uint64"},

@@ -77,7 +77,8 @@ ANALYSES: Sequence[Feature] = [
     Feature("join", "SELECT sum(b.views) FROM articles a JOIN articles b ON a.author = b.id"),
     Feature(
         "window",
-        "SELECT sum(r) FROM (SELECT rank() OVER (PARTITION BY lang ORDER BY views) r FROM articles)",
+        "SELECT sum(r) FROM"
+        " (SELECT rank() OVER (PARTITION BY lang ORDER BY views) r FROM articles)",
     ),
     Feature(
         "correlated subquery",

@@ -30,7 +30,7 @@ ANALYSES = [
     "SELECT count() FROM articles WHERE body LIKE '%w12 w%3%'",
     "SELECT word, count() AS n FROM articles ARRAY JOIN splitByChar(' ', body) AS word"
     " GROUP BY word ORDER BY n DESC LIMIT 10",
-    "SELECT a.lang, sum(b.views) FROM articles a JOIN articles b ON a.author = b.id GROUP BY a.lang",
+    "SELECT a.lang, sum(b.views) FROM articles a JOIN articles b ON a.author = b.id GROUP BY 1",
     "SELECT sum(r) FROM (SELECT rank() OVER (PARTITION BY lang ORDER BY views) AS r FROM articles)",
     "SELECT avg(L2Norm(v)) FROM articles",
 ]
@@ -82,8 +82,13 @@ def searches(running: server.Searchd, articles: Articles) -> list[bytes]:
     """Returns vector, filtered, text and hybrid searches through REST, and vector ones in SQL."""
     rest, requests = server.Rest(running.connection, NAME), []
     for vector, text in zip(articles.vectors(500), articles.texts(500, 3), strict=True):
-        near = {"vector": server.encoded(vector)}
-        bodies = [near, near | {"filter": {"lang": "de"}}, {"text": text}, near | {"text": text}]
+        near: dict[str, object] = {"vector": server.encoded(vector)}
+        bodies: list[server.Body] = [
+            near,
+            near | {"filter": {"lang": "de"}},
+            {"text": text},
+            near | {"text": text},
+        ]
         requests += [rest.request("/search", body) for body in bodies]
         order = f"cosineDistance(v, {vector.round(4).tolist()})"
         requests.append(running.request(f"SELECT id, body FROM {NAME} ORDER BY {order} LIMIT 10"))
