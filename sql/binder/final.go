@@ -135,7 +135,11 @@ func FoldedRows(table *engine.TableView, key []string) (_ *ast.Select, err error
 			hasMap = true
 		case isSummed(table.Schema, c):
 			e = ast.NewCast(ast.NewCall("sum", e), ast.Type(c.Type.Plain().String()))
-			nonZero.Args = append(nonZero.Args, ast.NewCall("notEquals", e, ast.NewUint(0)))
+			keeps := ast.NewCall("notEquals", e, ast.NewUint(0))
+			if c.Type.Plain().IsNullable() { // its zero is NULL
+				keeps = ast.NewCall("isNotNull", e)
+			}
+			nonZero.Args = append(nonZero.Args, keeps)
 		default:
 			e = ast.NewCall("any", e)
 		}
