@@ -16,7 +16,7 @@ const maxConditions = 32
 
 var events = []*Function{
 	{
-		Name: "windowFunnel", minArgs: 2, maxArgs: 1 + maxConditions, minParams: 1, maxParams: 4, seesNulls: true,
+		Name: "windowFunnel", minArgs: 2, maxArgs: 1 + maxConditions, minParams: 1, maxParams: 4,
 		Doc: "windowFunnel(window[, mode, ...])(time, condition, ...) is how many of the conditions held one after another " +
 			"within the window. The modes are 'strict_order', 'strict_increase' and 'strict_deduplication'.",
 		Example: example("windowFunnel(2)(number, number = 0, number = 2, number = 3)", 4, "2"),
@@ -98,18 +98,17 @@ func bindHistory(args []*types.Type, result *types.Type, keepsAll bool, score fu
 	isTime := func(t *types.Type) bool {
 		return t.IsUnsigned() || t.Kind == types.KindDate || t.Kind == types.KindDateTime
 	}
-	if err := want("a Date, a DateTime or an unsigned integer", isTime, args[0].NotNull()); err != nil {
+	if err := want("a Date, a DateTime or an unsigned integer", isTime, args[0]); err != nil {
 		return nil, nil, err
 	}
 	pack := func(b Batch) (Batch, error) {
-		times, nulls := column.SplitNulls(b.Args.Columns[0])
 		held, rows := conditionBits(b.Args.Columns[1:], b.Args.Rows), []uint32{}
 		for row, bits := range held {
-			if (bits != 0 || keepsAll) && (nulls == nil || nulls[row] == 0) {
+			if bits != 0 || keepsAll {
 				rows = append(rows, uint32(row))
 			}
 		}
-		b.Args = blockOf(column.VectorOf(convert.Numbers[uint64](times)...), column.VectorOf(held...))
+		b.Args = blockOf(column.VectorOf(convert.Numbers[uint64](b.Args.Columns[0])...), column.VectorOf(held...))
 		return b.take(rows), nil
 	}
 	return result, after(pack, collecting([]*types.Type{types.UInt64, types.UInt32}, 0, func(all grouped) (column.Flat, error) {

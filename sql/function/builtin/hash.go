@@ -91,13 +91,18 @@ type hasher[H any] struct {
 	length   func(uint64) H     // of an array
 	integers func([]uint64) []H // nil if they count as bytes
 	empty    H                  // of no arguments
+	null     H                  // of a NULL inside an array, map or tuple
 	column   func([]H) column.Column
 }
 
-const hashOfNothing = 0xE28DBDE7FE22E41C
+const (
+	hashOfNothing  = 0xE28DBDE7FE22E41C
+	hashOfNull     = 0xC58AD2DA03D9A871
+	hashOfNullHigh = 0x5715F196CBEA7A40 // its upper half, in a hash of 128 bits
+)
 
 func hash64(bytes func([]byte) uint64, combine func(a, b uint64) uint64) hasher[uint64] {
-	return hasher[uint64]{types.UInt64, bytes, combine, intHash, nil, hashOfNothing, func(h []uint64) column.Column { return column.VectorOf(h...) }}
+	return hasher[uint64]{types.UInt64, bytes, combine, intHash, nil, hashOfNothing, hashOfNull, func(h []uint64) column.Column { return column.VectorOf(h...) }}
 }
 
 func (h hasher[H]) withIntHash() hasher[H] {
@@ -109,7 +114,7 @@ func (h hasher[H]) withIntHash() hasher[H] {
 
 func hash32(bytes func([]byte) uint32) function.Bind {
 	return hasher[uint32]{
-		types.UInt32, bytes, func(a, b uint32) uint32 { return intHash32(uint64(a)) ^ b }, intHash32, nil, hashOfNothing % (1 << 32),
+		types.UInt32, bytes, func(a, b uint32) uint32 { return intHash32(uint64(a)) ^ b }, intHash32, nil, hashOfNothing % (1 << 32), hashOfNull % (1 << 32),
 		func(h []uint32) column.Column { return column.VectorOf(h...) },
 	}.bind
 }
@@ -118,7 +123,7 @@ func hash128(halves func([]byte) (low, high uint64)) function.Bind {
 	type words = [2]uint64
 	bytes := func(s []byte) words { low, high := halves(s); return words{low, high} }
 	return hasher[words]{
-		types.FixedString(16), bytes, rehash(bytes), func(n uint64) words { return words{uint64(intHash32(n))} }, nil, words{hashOfNothing},
+		types.FixedString(16), bytes, rehash(bytes), func(n uint64) words { return words{uint64(intHash32(n))} }, nil, words{hashOfNothing}, words{hashOfNull, hashOfNullHigh},
 		func(h []words) column.Column {
 			return &column.Strings{Offsets: column.EvenOffsets(len(h), 16), Data: blob.Cast[byte](h)}
 		},
@@ -134,7 +139,7 @@ func (h hasher[H]) bind(args []function.Arg) (*types.Type, function.Eval, error)
 	if len(args) == 0 {
 		return h.result, function.Always(h.column([]H{h.empty})), nil
 	}
-	for _, kind := range []types.Kind{types.KindNullable, types.KindQBit, types.KindVariant, types.KindDynamic, types.KindJSON} {
+	for _, kind := range []types.Kind{types.KindQBit, types.KindVariant, types.KindDynamic, types.KindJSON} {
 		if i := slices.IndexFunc(args, func(arg function.Arg) bool { return arg.Type.Contains(kind) }); i >= 0 {
 			return nil, nil, errcode.NotImplemented.Errorf("hashing %s is not supported", args[i].Type)
 		}
@@ -187,6 +192,17 @@ func (h hasher[H]) fold(hashes, own []H, mask, rows int) []H {
 }
 
 func (h hasher[H]) values(c column.Flat, t *types.Type) []H {
+	if t.NotNull().Kind == types.KindNothing {
+		return slices.Repeat([]H{h.null}, c.Len())
+	}
+	if t.IsNullable() {
+		present, nulls := column.SplitNulls(c)
+		hashes := h.values(column.Flatten(present), t.NotNull())
+		for _, row := range column.RowsWith(nulls, 1) {
+			hashes[row] = h.null
+		}
+		return hashes
+	}
 	if h.integers != nil && t.Width() > 0 && !t.IsDecimal() && t.Kind != types.KindDateTime64 && !t.IsTimeOfDay() && t.Kind != types.KindBFloat16 {
 		return h.integers(convert.Bits(c))
 	}
