@@ -183,6 +183,9 @@ func TestSearchesKeepTheirFastPathThroughOtherNames(t *testing.T) {
 			t.Errorf("%s is no search:\n%s", search, run(t, s, "EXPLAIN "+search))
 		}
 	}
+	if got := run(t, s, "EXPLAIN SELECT id FROM merge('^t') ORDER BY L2Distance(v, [3, 0]) LIMIT 2"); !strings.Contains(got, "Sort description: L2Distance ASC") {
+		t.Errorf("the sort over the tables does not name its key:\n%s", got)
+	}
 	expect(t, s, "SELECT _table, id FROM merge('^t') WHERE id != 98 ORDER BY L2Distance(v, [99, 6]), id LIMIT 2 OFFSET 1", "t\t99\nt\t97")
 }
 

@@ -141,6 +141,11 @@ func (p *printer) describe(n plan.Node) *step {
 		p.aggregate(s, n)
 	case *plan.Union:
 		s.title = "Union"
+		for i, c := range n.Branches[0].Outputs() {
+			if own := n.Columns[i]; own.Name == "" {
+				p.names[own.ID] = p.name(c.ID)
+			}
+		}
 	case Step:
 		s.title, s.details = n.Explain(p.expr)
 	default:
