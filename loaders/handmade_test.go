@@ -96,7 +96,7 @@ func TestHandmadeInference(t *testing.T) {
 		"n;ip;phone;cost\n1;192.168.100.200;555 123 456;$5": "n Int64, ip String, phone String, cost String",
 		"n,code\n1,12345\n2,A1234\n":                        "n Int64, code String",
 	} {
-		header, err := Infer("CSV", strings.NewReader(input), handmade(t, ""))
+		header, err := inferred("CSV", input, handmade(t, ""))
 		var got []string
 		for _, field := range header {
 			got = append(got, fmt.Sprint(field.Name, " ", field.Type.NotNull()))

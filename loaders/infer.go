@@ -2,9 +2,7 @@ package loaders
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,72 +15,6 @@ import (
 )
 
 const sampleRows = 25000
-
-// ColumnSample is what the start of an input shows of a column.
-type ColumnSample struct {
-	types.Field
-	// Dimension is the length of every array of numbers that is not empty, or 0 if they differ or there are none.
-	Dimension int
-	// HasNulls tells whether some row had a null or no value.
-	HasNulls bool
-}
-
-// Infer returns the columns of src. As in ClickHouse they are Nullable, but for the floats of an array.
-func Infer(format string, src io.Reader, o ReadOptions) ([]types.Field, error) {
-	o.Columns = nil
-	r, err := NewReader(format, src, o)
-	if err != nil {
-		return nil, err
-	}
-	return r.Header(), r.Close()
-}
-
-// Sample is Infer with what the first rows hold.
-func Sample(format string, src io.Reader, o ReadOptions) ([]ColumnSample, error) {
-	o.Columns = nil
-	r, err := NewReader(format, src, o)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	samples := make([]ColumnSample, len(r.Header()))
-	for i, field := range r.Header() {
-		samples[i].Field = field
-	}
-	for rows, size := 0, 0; rows < sampleRows && size < blockBytes; {
-		block, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		for i, c := range block.Columns {
-			samples[i].observe(c, r.Omitted()[i])
-		}
-		rows, size = rows+block.Rows, size+block.Size()
-	}
-	for i := range samples {
-		samples[i].Dimension = max(samples[i].Dimension, 0)
-	}
-	return samples, nil
-}
-
-// observe leaves a negative Dimension once lengths differ.
-func (s *ColumnSample) observe(c column.Column, omitted []uint8) {
-	_, nulls := column.SplitNulls(c)
-	s.HasNulls = s.HasNulls || slices.Contains(nulls, 1) || slices.Contains(omitted, 1)
-	if !isVector(s.Type) {
-		return
-	}
-	offsets := column.Flatten(c).(*column.Array).Offsets
-	for row := range c.Len() {
-		if length := offsets.Length(row); s.Dimension == 0 {
-			s.Dimension = length
-		} else if length != 0 && length != s.Dimension {
-			s.Dimension = -1
-		}
-	}
-}
 
 func isVector(t *types.Type) bool {
 	return t.Layout() == types.KindArray && t.Elem.NotNull().IsNumber()

@@ -23,7 +23,7 @@ func readNative(in *input, o ReadOptions) (Reader, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		o.Columns, first, firstNames = fields, &b, fieldNames(fields)
+		o.Columns, first, firstNames = fields, &b, types.Names(fields)
 	}
 	r.header = o.Columns
 	r.next = func() (b batch, err error) {
@@ -36,20 +36,13 @@ func readNative(in *input, o ReadOptions) (Reader, error) {
 			if fields, b, err = w.block(); err != nil {
 				return b, err
 			}
-			names = fieldNames(fields)
+			names = types.Names(fields)
 		}
 		targets, err := matchColumns(names, o)
 		b.columns, r.targets = keepWanted(b.columns, targets)
 		return b, err
 	}
 	return r, nil
-}
-
-func fieldNames(fields []types.Field) (names []string) {
-	for _, field := range fields {
-		names = append(names, field.Name)
-	}
-	return names
 }
 
 // block reads the next block that has columns. It may have no rows.

@@ -111,7 +111,7 @@ func NewReader(format string, src io.Reader, o ReadOptions) (Reader, error) {
 		return nil, err
 	}
 	if !f.CanRead() {
-		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for input", f.Name)
+		return nil, errcode.FormatIsNotSuitableForInput.Errorf("the format %s is only for output", f.Name)
 	}
 	o.Inference.handmade = o.Handmade
 	o.verbatim, o.Custom = f.verbatim, cmp.Or(o.Custom, usualDelimiters)

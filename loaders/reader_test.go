@@ -216,26 +216,35 @@ func TestRowsAcrossWindowsAndBlocks(t *testing.T) {
 	}
 }
 
+func inferred(format, input string, o ReadOptions) ([]types.Field, error) {
+	o.Columns = nil
+	r, err := NewReader(format, strings.NewReader(input), o)
+	if err != nil {
+		return nil, err
+	}
+	return r.Header(), r.Close()
+}
+
 func TestInference(t *testing.T) {
 	for _, c := range [][3]string{
 		{"JSONEachRow", `{"id":1,"v":[1,2.5],"at":"2024-01-02T03:04:05Z"} {"id":18446744073709551615,"v":[0,0],"o":{"a":1},"at":"2024-01-02"}`,
-			"id Nullable(UInt64) 0 false; v Array(Float64) 2 false; at Nullable(DateTime) 0 false; o Nullable(String) 0 true; "},
-		{"CSV", "zip,n,ok,v\n007,-1,true,[1]\n100,,false,[1 2]\n", "zip Nullable(String) 0 false; n Nullable(Int64) 0 true; ok Nullable(Bool) 0 false; v Array(Nullable(Int64)) 0 false; "},
-		{"CSV", "city,land\nOslo,Norway\n", "c1 Nullable(String) 0 false; c2 Nullable(String) 0 false; "},
-		{"TSV", "k\tv\nUInt8\tDate\n1\t2024-01-02\n", "k UInt8 0 false; v Date 0 false; "},
-		{"Values", "(1, ['a']), (2.5, [])", "c1 Nullable(Float64) 0 false; c2 Array(Nullable(String)) 0 false; "},
-		{"Npy", fixture(t, "half.npy"), "embedding Array(Float32) 3 false; "},
+			"id Nullable(UInt64); v Array(Float64); at Nullable(DateTime); o Nullable(String); "},
+		{"CSV", "zip,n,ok,v\n007,-1,true,[1]\n100,,false,[1 2]\n", "zip Nullable(String); n Nullable(Int64); ok Nullable(Bool); v Array(Nullable(Int64)); "},
+		{"CSV", "city,land\nOslo,Norway\n", "c1 Nullable(String); c2 Nullable(String); "},
+		{"TSV", "k\tv\nUInt8\tDate\n1\t2024-01-02\n", "k UInt8; v Date; "},
+		{"Values", "(1, ['a']), (2.5, [])", "c1 Nullable(Float64); c2 Array(Nullable(String)); "},
+		{"Npy", fixture(t, "half.npy"), "embedding Array(Float32); "},
 	} {
-		samples, err := Sample(c[0], strings.NewReader(c[1]), ReadOptions{})
+		header, err := inferred(c[0], c[1], ReadOptions{})
 		got := ""
-		for _, s := range samples {
-			got += fmt.Sprintf("%s %s %d %t; ", s.Name, s.Type, s.Dimension, s.HasNulls)
+		for _, field := range header {
+			got += fmt.Sprintf("%s %s; ", field.Name, field.Type)
 		}
 		if got != c[2] {
 			t.Errorf("%s %q\n got %s %v\nwant %s", c[0], c[1], got, err, c[2])
 		}
 	}
-	if _, err := Infer("CSV", strings.NewReader(""), ReadOptions{}); !errors.Is(err, errcode.CannotExtractTableStructure) {
+	if _, err := inferred("CSV", "", ReadOptions{}); !errors.Is(err, errcode.CannotExtractTableStructure) {
 		t.Errorf("an empty input gives %v", err)
 	}
 }

@@ -44,7 +44,7 @@ func NewWriter(format string, dst io.Writer, header []types.Field, o WriteOption
 		return nil, err
 	}
 	if !f.CanWrite() {
-		return nil, errcode.NotImplemented.Errorf("the format %s is not supported for output", f.Name)
+		return nil, errcode.FormatIsNotSuitableForOutput.Errorf("the format %s is only for input", f.Name)
 	}
 	o.Custom = cmp.Or(o.Custom, usualDelimiters)
 	return &writer{encoder: f.write(header, o), out: output{dst: dst, threads: o.Threads}}, nil

@@ -159,7 +159,7 @@ func (r *run) createView(ctx context.Context, name engine.Name, s *ast.CreateTab
 	if err != nil {
 		return err
 	}
-	return r.createFilled(ctx, name, schema, mode, fieldNames(header), q)
+	return r.createFilled(ctx, name, schema, mode, types.Names(header), q)
 }
 
 // defineView checks a view's query, and returns its columns. A view with parameters has none.
@@ -216,7 +216,7 @@ func (r *run) checkTarget(name engine.Name, view *engine.Schema, header []types.
 	if r.feeds(name, view.View.Source, nil) {
 		return errcode.BadArguments.Errorf("the materialized view would feed table %s, which it reads", view.View.Source)
 	}
-	_, err := r.newShaper(schema, fieldNames(header), header, convert.New)
+	_, err := r.newShaper(schema, types.Names(header), header, convert.New)
 	return err
 }
 
@@ -226,12 +226,4 @@ func (r *run) feeds(from, to engine.Name, path []engine.Name) bool {
 		target, err := r.snapshot.Resolve(view.Name)
 		return err == nil && r.feeds(target.Name, to, append(path, from))
 	})
-}
-
-func fieldNames(fields []types.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
 }

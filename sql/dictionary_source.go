@@ -44,7 +44,7 @@ func (e *Engine) dictionarySource(s *ast.CreateDictionary, keys, columns []types
 	}
 	some, key := all, ast.Expr(ast.NewIdent(keys[0].Name))
 	if len(keys) > 1 {
-		key = ast.NewCall("tuple", identifiers(fieldNames(keys))...)
+		key = ast.NewCall("tuple", identifiers(types.Names(keys))...)
 	}
 	some.Where = ast.NewCall("in", key, &ast.Subquery{Query: selectAll(&ast.Table{TableName: ast.TableName{Name: wanted}})})
 	return func(ctx context.Context, asked *column.Block) (column.Block, error) {
@@ -84,7 +84,7 @@ func sourceRows(kind string, options map[string]string, declared []types.Field) 
 	if (place == "") == (options["QUERY"] == "") {
 		return nil, errcode.BadArguments.Errorf("the source %s needs %s, or for CLICKHOUSE a QUERY in its place", kind, known[0])
 	}
-	rows := &ast.Select{Columns: identifiers(fieldNames(declared))}
+	rows := &ast.Select{Columns: identifiers(types.Names(declared))}
 	switch {
 	case kind != "CLICKHOUSE":
 		function := map[string]string{"FILE": "file", "HTTP": "url"}[kind]

@@ -45,7 +45,7 @@ func withColumns(s *ast.Insert, schema *engine.Schema, input loaders.Reader) (*a
 	switch {
 	case s.Columns != nil:
 	case input != nil:
-		spelled.Columns = fieldNames(input.Header())
+		spelled.Columns = types.Names(input.Header())
 	default:
 		spelled.Columns = slices.DeleteFunc(ordinaryColumns(schema), func(name string) bool { return slices.Contains(s.Except, name) })
 	}

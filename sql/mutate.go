@@ -9,6 +9,7 @@ import (
 	"searchd/engine"
 	"searchd/engine/column"
 	"searchd/engine/convert"
+	"searchd/engine/types"
 	"searchd/internal/bitmap"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
@@ -46,7 +47,7 @@ func (r *run) copyRows(w *engine.Write, names []string, rows *ast.Select) error 
 }
 
 func columnNames(columns []engine.ColumnDef) []string {
-	return fieldNames((&engine.Schema{Columns: columns}).Fields())
+	return types.Names((&engine.Schema{Columns: columns}).Fields())
 }
 
 // commandsFor returns what to do to a table, given its definition once no other statement can change its rows.

@@ -6,6 +6,7 @@ import (
 
 	"searchd/engine"
 	"searchd/engine/column"
+	"searchd/engine/types"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
 	"searchd/sql/binder"
@@ -83,7 +84,7 @@ func (f *feed) run(source engine.Name, block column.Block) error {
 	if err != nil {
 		return err
 	}
-	return r.appendQuery(f.target, fieldNames(q.Header), q)
+	return r.appendQuery(f.target, types.Names(q.Header), q)
 }
 
 // sinks are the tables that one INSERT reaches, the one that it names first.

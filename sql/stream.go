@@ -87,7 +87,7 @@ func (s *tableStream) follow(ctx context.Context, places []int, push func(column
 
 // round pushes the rows of the commits from first on, and returns the first that is yet to come.
 func (s *tableStream) round(ctx context.Context, snapshot *engine.Snapshot, first uint64, places []int, push func(column.Block) error) (uint64, error) {
-	group := identifiers(fieldNames(positionFields[:2]))
+	group := identifiers(types.Names(positionFields[:2]))
 	rows := ast.Select{From: tableNamed(s.name), Where: ast.NewCall("greaterOrEquals", group[0], ast.NewUint(first)), OrderBy: []ast.Order{{Expr: group[0]}, {Expr: group[1]}}}
 	sizes := rows
 	sizes.Columns, sizes.GroupBy = []ast.Expr{group[0], group[1], ast.NewCall("count")}, group

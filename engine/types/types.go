@@ -89,6 +89,15 @@ type Field struct {
 	Type *Type
 }
 
+// Names returns the name of each field.
+func Names(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
 // The types without parameters.
 var (
 	Nothing  = &Type{Kind: KindNothing}

@@ -23,6 +23,7 @@ var (
 	LogicalError                           = Code{49, "LOGICAL_ERROR"}
 	UnknownType                            = Code{50, "UNKNOWN_TYPE"}
 	TypeMismatch                           = Code{53, "TYPE_MISMATCH"}
+	StorageRequiresParameter               = Code{55, "STORAGE_REQUIRES_PARAMETER"}
 	UnknownStorage                         = Code{56, "UNKNOWN_STORAGE"}
 	TableAlreadyExists                     = Code{57, "TABLE_ALREADY_EXISTS"}
 	UnknownTable                           = Code{60, "UNKNOWN_TABLE"}
@@ -36,6 +37,7 @@ var (
 	IncorrectQuery                         = Code{80, "INCORRECT_QUERY"}
 	UnknownDatabase                        = Code{81, "UNKNOWN_DATABASE"}
 	DatabaseAlreadyExists                  = Code{82, "DATABASE_ALREADY_EXISTS"}
+	FormatIsNotSuitableForInput            = Code{85, "FORMAT_IS_NOT_SUITABLE_FOR_INPUT"}
 	RemoteServerError                      = Code{86, "RECEIVED_ERROR_FROM_REMOTE_IO_SERVER"}
 	FileDoesntExist                        = Code{107, "FILE_DOESNT_EXIST"}
 	UnknownSetting                         = Code{115, "UNKNOWN_SETTING"}
@@ -81,6 +83,7 @@ var (
 	FunctionThrowIfValueIsNonZero          = Code{395, "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO"}
 	TooManyRowsOrBytes                     = Code{396, "TOO_MANY_ROWS_OR_BYTES"}
 	TooDeepRecursion                       = Code{306, "TOO_DEEP_RECURSION"}
+	FormatIsNotSuitableForOutput           = Code{399, "FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT"}
 	InvalidJoinOnExpression                = Code{403, "INVALID_JOIN_ON_EXPRESSION"}
 	InvalidWithFillExpression              = Code{475, "INVALID_WITH_FILL_EXPRESSION"}
 	DecimalOverflow                        = Code{407, "DECIMAL_OVERFLOW"}

@@ -40,8 +40,8 @@ var dictionaryFields = []field[Dictionary]{
 	}),
 	blank[Dictionary]("origin", types.String),
 	text("type", func(d Dictionary) string { return d.Statement.Layout.Name }),
-	texts("key.names", func(d Dictionary) []string { return namesOf(d.Keys) }),
-	texts("attribute.names", func(d Dictionary) []string { return namesOf(d.Attributes) }),
+	texts("key.names", func(d Dictionary) []string { return types.Names(d.Keys) }),
+	texts("attribute.names", func(d Dictionary) []string { return types.Names(d.Attributes) }),
 	count("bytes_allocated", func(d Dictionary) int { return d.Bytes }),
 	count("element_count", func(d Dictionary) int { return d.Elements }),
 	text("source", func(d Dictionary) string { return d.Statement.Source.Name }),
@@ -57,13 +57,6 @@ var dictionaryFields = []field[Dictionary]{
 		return d.Failure.Error()
 	}),
 	text("comment", func(d Dictionary) string { return d.Statement.Comment }),
-}
-
-func namesOf(fields []types.Field) (names []string) {
-	for _, f := range fields {
-		names = append(names, f.Name)
-	}
-	return names
 }
 
 func listDictionaries(c Context) ([]Dictionary, error) {

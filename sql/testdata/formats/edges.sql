@@ -45,3 +45,8 @@ SELECT * FROM format(CSV, 'a Nullable(String)', 'NA\n\\N\n"NA"') SETTINGS format
 --> NA
 SELECT map('a', (1, 2)) AS m, toUUIDOrZero('') AS u FORMAT CSV;
 --> "{'a':(1,2)}","00000000-0000-0000-0000-000000000000"
+-- A format may go only one way.
+SELECT * FROM format(Markdown, 'a UInt8', '1');
+--! FORMAT_IS_NOT_SUITABLE_FOR_INPUT
+SELECT 1 FORMAT JSONAsString;
+--! FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT
