@@ -240,10 +240,14 @@ var indexFields = elementFields(
 	text("type_full", func(i indexRow) string { return formatCalls(i.value.Type) }),
 	text("expr", func(i indexRow) string { return i.value.Expr }),
 	count("granularity", func(i indexRow) int { return i.value.Granularity }),
-	count("data_compressed_bytes", func(i indexRow) int {
-		return sumOverParts(i.table, func(p engine.PartView) int { return p.IndexBytes(i.value.Name) })
-	}),
+	count("data_compressed_bytes", indexBytes),
+	count("data_uncompressed_bytes", indexBytes), // an index is searched as it is stored
+	blank[indexRow]("marks_bytes", types.UInt64),
 )
+
+func indexBytes(i indexRow) int {
+	return sumOverParts(i.table, func(p engine.PartView) int { return p.IndexBytes(i.value.Name) })
+}
 
 func listIndexes(c Context) ([]indexRow, error) {
 	return listElements(c, func(t *engine.TableView) []engine.IndexDef { return t.Schema.AllIndexes() })

@@ -2,6 +2,7 @@ package system
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"searchd/engine/types"
@@ -23,6 +24,18 @@ var articleFields = []field[article]{
 	text("description", func(a article) string { return a.description }),
 	text("source", func(a article) string { return a.source }),
 	text("alias_to", func(a article) string { return a.aliasTo }),
+}
+
+var namedArticleFields = []field[article]{
+	text("name", func(a article) string { return a.name }),
+	text("description", func(a article) string { return a.description }),
+}
+
+func articlesOf(kind string) func(Context) ([]article, error) {
+	return func(c Context) ([]article, error) {
+		all, err := listArticles(c)
+		return slices.DeleteFunc(all, func(a article) bool { return a.kind != kind }), err
+	}
 }
 
 type articles []article

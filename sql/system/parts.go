@@ -27,6 +27,13 @@ func (p piece) share(bytes int) int { return bytes * p.rows / p.Rows() }
 
 func pieceBytes(p partRow) int { return p.value.share(p.value.Bytes()) }
 
+func pieceIndexBytes(p partRow) (bytes int) {
+	for _, index := range p.table.Schema.AllIndexes() {
+		bytes += p.value.IndexBytes(index.Name)
+	}
+	return p.value.share(bytes)
+}
+
 func rawBytes(table *engine.TableView, p engine.PartView) (bytes int) {
 	for _, c := range table.Schema.Columns {
 		bytes += p.RawBytes(c.ID)
@@ -46,6 +53,9 @@ var partFields = elementFields(
 	count("bytes", pieceBytes),
 	count("data_compressed_bytes", pieceBytes),
 	count("data_uncompressed_bytes", func(p partRow) int { return p.value.share(rawBytes(p.table, p.value.PartView)) }),
+	count("secondary_indices_compressed_bytes", pieceIndexBytes),
+	count("secondary_indices_uncompressed_bytes", pieceIndexBytes),
+	blank[partRow]("secondary_indices_marks_bytes", types.UInt64),
 	flag("has_lightweight_delete", func(p partRow) bool { return p.value.deleted > 0 }),
 	count("marks", func(p partRow) int { return (p.value.rows + part.GranuleRows - 1) / part.GranuleRows }),
 	blank[partRow]("primary_key_bytes_in_memory", types.UInt64), // marks are read from the files

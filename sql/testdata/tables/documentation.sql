@@ -29,3 +29,6 @@ SELECT data_uncompressed_bytes FROM system.parts WHERE table = 'sized';
 --> 20000
 SELECT column_data_uncompressed_bytes FROM system.parts_columns WHERE table = 'sized';
 --> 20000
+SELECT name FROM system.table_functions WHERE name IN ('numbers', 'sum') UNION ALL SELECT name FROM system.aggregate_function_combinators WHERE name = 'If';
+--> numbers
+--> If
