@@ -163,6 +163,7 @@ var tableSettings = strings.Fields(`materialize_skip_indexes_on_merge exclude_ma
 	max_bytes_to_merge_at_max_space_in_pool max_compress_block_size max_parts_in_total merge_max_block_size
 	min_age_to_force_merge_seconds min_bytes_for_full_part_storage min_bytes_for_wide_part min_compress_block_size
 	min_rows_for_wide_part old_parts_lifetime parts_to_delay_insert parts_to_throw_insert
+	allow_dimensions_outside_sorting_key allow_minmax_index_for_json allow_vertical_merges_from_compact_to_wide_parts
 	ratio_of_defaults_for_sparse_serialization vertical_merge_algorithm_min_rows_to_activate`)
 
 func setSettings(schema *engine.Schema, list []ast.Setting) error {
