@@ -37,7 +37,12 @@ def same_row(a: str, b: str, tolerance: float = TOLERANCE) -> bool:
     return left[::2] == right[::2] and all(_same_number(x, y, tolerance) for x, y in numbers)
 
 
+def _is_float32(digits: str) -> bool:
+    """A large Float32 is printed as an integer: at most nine digits, and then zeros."""
+    return len(digits) >= 15 and len(digits.strip("-0")) <= 9
+
+
 def _same_number(a: str, b: str, tolerance: float) -> bool:
-    if tolerance <= TOLERANCE and (a + b).replace("-", "").isdigit():
+    if tolerance <= TOLERANCE and (a + b).replace("-", "").isdigit() and not _is_float32(a):
         return int(a) == int(b)
     return math.isclose(float(a), float(b), rel_tol=tolerance, abs_tol=TOLERANCE**2)

@@ -98,6 +98,8 @@ def start() -> Iterator[Pair]:
         theirs.execute("SET max_threads = 1, session_timezone = 'UTC', compile_expressions = 0")
         # This rewrite turns sum(x / 4) into sum(x) / 4, which is another number for a Decimal.
         theirs.execute("SET optimize_arithmetic_operations_in_aggregate_functions = 0")
+        # Once it has swapped the sides, an ANY or SEMI join on an OR repeats rows.
+        theirs.execute("SET query_plan_join_swap_table = 'false'")
         theirs.execute(f"SET max_execution_time = {SECONDS}")
         yield Pair(ours, theirs)
 
