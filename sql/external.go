@@ -91,10 +91,9 @@ func (o outside) newCall(call *ast.Call) (use external.Call, err error) {
 	s := &o.settings
 	use = external.Call{Settings: s, QueryID: o.ID, Write: WriteOptions(s)}
 	for _, arg := range call.Args {
-		if literal, ok := arg.(*ast.Literal); ok {
-			use.Args = append(use.Args, literal.Str)
-		} else if list, ok := arg.(*ast.Call); !ok || list.Name != "headers" {
-			use.Key = ast.Format(arg)
+		list, ok := arg.(*ast.Call)
+		if !ok {
+			use.Args = append(use.Args, arg.(*ast.Literal).Str)
 		} else if use.Headers, err = headersOf(list); err != nil {
 			return use, err
 		}

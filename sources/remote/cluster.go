@@ -105,6 +105,17 @@ func (c *cluster) parameters(s shards.Select) url.Values {
 	return values
 }
 
+func (c *cluster) insert(ctx context.Context, statement string, rows *io.SectionReader) error {
+	response, err := c.post(ctx, c.shards[0][0], url.Values{"query": {statement}, "wait_end_of_query": {"1"}}, rows)
+	if errcode.Of(err) == errcode.NetworkError {
+		return errcode.NetworkError.Errorf("the INSERT was not confirmed: %w", err)
+	}
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
 type sizedReader interface {
 	io.Reader
 	Size() int64

@@ -3,6 +3,7 @@ package remote
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,13 +12,15 @@ import (
 	"searchd/engine/types"
 	"searchd/internal/egress"
 	"searchd/internal/errcode"
+	"searchd/loaders"
+	"searchd/sources/store"
 	"searchd/sql/ast"
 	"searchd/sql/ddl"
 	"searchd/sql/external"
 	"searchd/sql/shards"
 )
 
-const syntax = "addresses, database.table | database, table[, user[, password]][, sharding key]"
+const syntax = "addresses, database.table | database, table[, user[, password]]"
 
 // Sources declares remote and remoteSecure.
 func Sources(dialer *egress.Dialer) external.Sources {
@@ -136,3 +139,30 @@ func (t *table) Describe(ctx context.Context) (d external.Description, _ error) 
 
 // Declared implements external.Writable.
 func (t *table) Declared() []types.Field { return t.call.Columns }
+
+// Write implements external.Writable. The rows wait in a file until all are known to be good, because
+// ClickHouse keeps the first blocks of an INSERT that fails.
+func (t *table) Write(ctx context.Context, columns []types.Field, fill external.Piece) error {
+	if len(t.shards) > 1 || len(t.shards[0]) > 1 {
+		return errcode.NotImplemented.Errorf("an INSERT into several shards or replicas could not be all or nothing: insert into one address at a time")
+	}
+	rows, err := store.Spool(t.call.Read.TempDir, func(file io.Writer) error {
+		w, err := loaders.NewWriter("Native", file, columns, loaders.WriteOptions{})
+		if err == nil {
+			err = fill(w.Write)
+		}
+		if err != nil {
+			return err
+		}
+		return w.Close(loaders.Statistics{})
+	})
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = ast.QuoteIdent(c.Name)
+	}
+	return t.insert(ctx, "INSERT INTO "+t.name+" ("+strings.Join(names, ", ")+") FORMAT Native", rows.SectionReader)
+}

@@ -64,7 +64,7 @@ func TestInsert(t *testing.T) {
 	near.refuse(into+" (id) SELECT throwIf(number = 200000) FROM numbers(300000)", errcode.FunctionThrowIfValueIsNonZero, "")
 	near.refuse(into+" (id) SELECT if(number = 200000, 100, 1) FROM numbers(300000)", errcode.ViolatedConstraint, "received from")
 	near.refuse(strings.Replace(into, password, "wrong", 1)+" VALUES (4, 'a')", errcode.AuthenticationFailed, far.address)
-	near.refuse("INSERT INTO FUNCTION "+at(far.address, far.address)+" VALUES (4, 'a')", errcode.StorageRequiresParameter, "needs a sharding key")
+	near.refuse("INSERT INTO FUNCTION "+at(far.address, far.address)+" VALUES (4, 'a')", errcode.NotImplemented, "one address at a time")
 	cut := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("query") {
 			r.Body = http.MaxBytesReader(nil, r.Body, r.ContentLength/2)
@@ -75,34 +75,6 @@ func TestInsert(t *testing.T) {
 	})
 	near.refuse("INSERT INTO FUNCTION "+at(cut)+" (id) SELECT 1 FROM numbers(300000)", errcode.NetworkError, "not confirmed")
 	far.expect("SELECT count() FROM t", "4")
-}
-
-func TestInsertIntoShards(t *testing.T) {
-	near, even, odd, twin := newNode(t), newNode(t), newNode(t), newNode(t)
-	for _, far := range []node{even, odd, twin} {
-		far.run("CREATE TABLE t (id Int32, s String DEFAULT 'none', CONSTRAINT known CHECK s != 'bad') ORDER BY id")
-	}
-	by := func(key string, addresses ...string) string {
-		return strings.TrimSuffix(at(addresses...), ")") + ", " + key + ")"
-	}
-	into := func(key string) string { return "INSERT INTO FUNCTION " + by(key, even.address, odd.address) }
-	near.run("CREATE TABLE r ENGINE = R" + by("id", even.address, odd.address+"|"+twin.address)[1:])
-	near.run("INSERT INTO r (id) SELECT number - 3 FROM numbers(200000)")
-	const held = "SELECT count(), groupUniqArray(abs(id % 2)), any(s) FROM t"
-	even.expect(held, "100000 [0] none")
-	odd.expect(held, "100000 [1] none")
-	twin.expect(held, "100000 [1] none")
-
-	near.refuse("INSERT INTO FUNCTION "+by("id", even.address, down(t))+" VALUES (0, 'a'), (1, 'a')", errcode.NetworkError, "no rows were sent")
-	near.refuse(into("id")+" (id) SELECT number + throwIf(number = 200000) FROM numbers(300000)", errcode.FunctionThrowIfValueIsNonZero, "")
-	near.refuse(into("s")+" VALUES (0, 'a')", errcode.TypeMismatch, "must be an integer")
-	near.refuse(into("cityHash64(s)")+" (id) VALUES (0)", errcode.UnknownIdentifier, "the sharding key cannot be computed from the inserted columns: id")
-	near.expect("SELECT count() FROM r", "200000")
-
-	near.refuse(into("id")+" VALUES (0, 'a'), (1, 'bad')", errcode.ViolatedConstraint, "rows were stored at "+even.address+":")
-	near.run(into("rand()") + " SELECT number, 'any' FROM numbers(1000)")
-	near.expect("SELECT count() FROM r", "201001")
-	odd.expect("SELECT count() BETWEEN 300 AND 700 FROM t WHERE s = 'any'", "1")
 }
 
 func TestReplicasStandIn(t *testing.T) {

@@ -1,8 +1,6 @@
 package binder
 
 import (
-	"strings"
-
 	"searchd/engine"
 	"searchd/engine/text"
 	"searchd/engine/types"
@@ -58,18 +56,9 @@ func (s *scope) externalFunction(call *ast.Call) (relation, error) {
 func Structure(text string) ([]types.Field, error) { return structure(text) }
 
 // ExternalCall returns the call of an outside source with each argument reduced to a string, or to
-// headers(name = value, ...) of strings. A sharding key stays as it is written.
+// headers(name = value, ...) of strings.
 func ExternalCall(env *Env, call *ast.Call) (*ast.Call, error) {
 	return newRoot(env, &plan.Query{}).reduceArguments(call)
-}
-
-// mayEndInKey reports whether the arguments so far are those of remote up to its table at least.
-func mayEndInKey(call *ast.Call) bool {
-	if len(call.Args) < 2 || !strings.EqualFold(call.Name, "remote") && !strings.EqualFold(call.Name, "remoteSecure") {
-		return false
-	}
-	table, isText := call.Args[1].(*ast.Literal)
-	return len(call.Args) > 2 || isText && strings.Contains(table.Str, ".")
 }
 
 func (s *scope) reduceArguments(call *ast.Call) (*ast.Call, error) {
@@ -87,8 +76,6 @@ func (s *scope) reduceArguments(call *ast.Call) (*ast.Call, error) {
 		value, err := s.constant(arg, "an argument")
 		id, isWord := arg.(*ast.Ident)
 		switch code := errcode.Of(err); {
-		case i == len(call.Args)-1 && mayEndInKey(reduced) && (isWord || inner != nil) && (err != nil || value.Type.Plain().NotNull().Kind != types.KindString):
-			reduced.Args = append(reduced.Args, arg)
 		case err == nil:
 			reduced.Args = append(reduced.Args, ast.NewString(string(text.NewPrinter(value.Type, value.Value, text.Raw)(nil, 0))))
 		case isWord:

@@ -41,20 +41,6 @@ func (Compiler) CompileKey(exprs []string, columns []types.Field) (func(column.B
 	return program.Run, results, nil
 }
 
-// CompileVolatile compiles an expression of some columns, which need not give a row the same value twice.
-func CompileVolatile(text string, columns []types.Field) (func(column.Block) ([]column.Column, error), *types.Type, error) {
-	r := newRow(columns)
-	bound, err := r.bind(text, false)
-	if err != nil {
-		return nil, nil, err
-	}
-	program, err := eval.Compile([]plan.Expr{bound}, r.columns)
-	if err != nil {
-		return nil, nil, err
-	}
-	return program.Run, bound.ResultType(), nil
-}
-
 // row binds stored expressions over the columns of a table.
 type row struct {
 	query   plan.Query

@@ -36,7 +36,6 @@ type Source struct {
 type Call struct {
 	Args    []string          // constants as text, and bare words such as NOSIGN
 	Headers http.Header       // from an argument headers('name' = 'value', ...)
-	Key     string            // the SQL of a sharding key, or empty
 	Options map[string]string // the SETTINGS of a database
 	Columns []types.Field     // as CREATE TABLE declared them, or nil
 
