@@ -146,6 +146,7 @@ func (s *CascadeSearch) Sift(w *topk.Worker, from, to int) error {
 	if s.query.Metric == distance.Cosine {
 		estimates.Norms = distance.Ones
 	}
+	simd.Prefetch(blob.Cast[byte](c.alongs[from:to]))
 	var estimator *distance.Estimator
 	for i, stage := range c.stages {
 		if i+1 >= first { // the factors arrive while the plane is summed

@@ -36,7 +36,7 @@ type Estimator struct {
 const roomSlack = 1e-5
 
 // sift marks, in a bit per row, the rows of whole tiles whose score may be limit or less.
-func (e *Estimator) sift(kept []uint16, rows *simd.Estimates, limit float64) {
+func (e *Estimator) sift(s *Scratch, kept []uint16, rows *simd.Estimates, limit float64) {
 	const rounding = 1e-6 // of the sieve's float32 terms, which may cancel, and of a Single score
 	var need, perNorm, perInverse float64
 	switch q := e.Query; q.Metric {
@@ -51,7 +51,7 @@ func (e *Estimator) sift(kept []uint16, rows *simd.Estimates, limit float64) {
 		perNorm = 0.5 - e.NormSlack - rounding
 		perInverse = (q.squaredNorm - limit - rounding*(q.squaredNorm+limit)) / 2
 	}
-	sieve := simd.Sieve{
+	s.sieve = simd.Sieve{
 		Need:           float32((need - e.Slack) / e.Unit),
 		NeedPerNorm:    float32(perNorm / e.Unit),
 		NeedPerInverse: float32(perInverse / e.Unit),
@@ -62,9 +62,9 @@ func (e *Estimator) sift(kept []uint16, rows *simd.Estimates, limit float64) {
 		Spread:         float32(e.Spread),
 	}
 	if e.Orthogonal {
-		sieve.Narrowing = 1
+		s.sieve.Narrowing = 1
 	}
-	sieve.Sift(kept, rows)
+	s.sieve.Sift(kept, rows)
 }
 
 // candidate returns the estimated and the least possible score of row i of the estimates.

@@ -21,6 +21,7 @@ type Scratch struct {
 	Rows []uint32
 
 	estimates simd.Estimates
+	sieve     simd.Sieve // which would escape from the stack
 	kept      [topk.MaxSpan / simd.TileRows]uint16
 	terms     [5][topk.MaxSpan + simd.TileRows]float32 // an uneven length keeps them off the same cache sets
 	tiles     int                                      // that Sift filled
@@ -38,7 +39,7 @@ func (s *Scratch) Estimates(rows int) *simd.Estimates {
 func (e *Estimator) Sift(w *topk.Worker, s *Scratch, estimates *simd.Estimates, from, to int) int {
 	s.tiles = simd.Tiles(to - from)
 	kept := s.kept[:s.tiles]
-	e.sift(kept, estimates, w.Limit())
+	e.sift(s, kept, estimates, w.Limit())
 	w.Restrict(kept, from, to)
 	clear(s.kept[s.tiles:][:-s.tiles&3])
 	return s.marked().Count()
@@ -77,7 +78,7 @@ func (e *Estimator) OfferRange(w *topk.Worker, s *Scratch, estimates *simd.Estim
 // OfferRows offers those of the given rows that their estimates leave in reach.
 func (e *Estimator) OfferRows(w *topk.Worker, s *Scratch, estimates *simd.Estimates, rows []uint32) error {
 	kept := s.kept[:simd.Tiles(len(rows))]
-	e.sift(kept, estimates, w.Limit())
+	e.sift(s, kept, estimates, w.Limit())
 	w.Candidates = w.Candidates[:0]
 	for tile, mask := range kept {
 		for ; mask != 0; mask &= mask - 1 {

@@ -5737,7 +5737,7 @@ loop19:
 	MOVQ   tables_len+64(FP), R8
 
 loop20:
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   8192(SI)
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VPSHUFB      constant21<>+0(SB), Y4, Y4
@@ -5828,7 +5828,7 @@ loop21:
 	MOVQ   tables_len+64(FP), R8
 
 loop22:
-	PREFETCHT0     2048(SI)
+	PREFETCHT0     8192(SI)
 	VMOVUPS        (SI), Y4
 	VBROADCASTI128 (DI), Y5
 	VXORPS         Y5, Y5, Y5
@@ -10262,7 +10262,7 @@ loop60:
 	MOVQ   tables_len+64(FP), R8
 
 loop61:
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 8192(SI)
 	VMOVUPS    (SI), Z6
 	VPSRLW     $0x04, Z6, Z7
 	VPTERNLOGD $0xea, Z2, Z1, Z6
@@ -10309,7 +10309,7 @@ loop62:
 	MOVQ   tables_len+64(FP), R8
 
 loop63:
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 8192(SI)
 	VMOVUPS    (SI), Z2
 	VPMOVB2M   Z2, K1
 	KNOTQ      K1, K2

@@ -5,7 +5,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-const lookupPrefetchAhead = 2048
+const lookupPrefetchAhead = 8192
 
 func (u *unit) sumNibbleLookups() {
 	u.function("sumNibbleLookups", "func(sums []float32, plane []byte, pitch int, tables []byte, weight float32)", func() {
