@@ -169,7 +169,7 @@ func (v *VectorColumn) check(values column.Column) (row int, err error) {
 // checkFinite finds NaN and infinity by their product with zero, which is NaN.
 func checkFinite[T simd.Float](elems []T, dims int) (row int, err error) {
 	sums := make([]float64, 2*len(elems)/dims)
-	simd.DotsAndNorms(sums, elems, make([]float64, dims))
+	simd.DotsAndNorms(sums, elems, make([]float64, dims), simd.ScanAhead)
 	for row := range len(sums) / 2 {
 		if math.IsNaN(sums[2*row]) {
 			return row, errcode.IncorrectData.Errorf("the vector holds NaN or infinity")

@@ -88,7 +88,7 @@ func (c *prefixCodes) Source(q *Query) topk.Source {
 		s.estimator.Step = 1 / q.Norm()
 		s.estimate = func(b *scratch, e *simd.Estimates, from, to int) {
 			pairs := b.room[:2*(to-from)]
-			simd.DotsAndNorms(pairs, blob.Cast[bf16.Value](c.codes)[from*c.Width:], q.Values[:c.Width])
+			simd.DotsAndNorms(pairs, blob.Cast[bf16.Value](c.codes)[from*c.Width:], q.Values[:c.Width], simd.ScanAhead)
 			for i := range to - from {
 				e.Sums[i] = float32(pairs[2*i])
 			}

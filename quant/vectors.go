@@ -29,15 +29,15 @@ func (v Vectors) read(from, to int) ([]byte, error) {
 	return v.Data.Range(from*v.RowBytes(), (to-from)*v.RowBytes())
 }
 
-// Measure is distance.Measure for rows of a float element.
-func Measure(q *distance.Query, room []float64, element qbit.Element, rows []byte) []float64 {
+// Measure is distance.MeasureAhead for rows of a float element.
+func Measure(q *distance.Query, room []float64, element qbit.Element, rows []byte, ahead int) []float64 {
 	switch element {
 	case qbit.BFloat16:
-		return distance.Measure(q, room, blob.Cast[bf16.Value](rows))
+		return distance.MeasureAhead(q, room, blob.Cast[bf16.Value](rows), ahead)
 	case qbit.Float32:
-		return distance.Measure(q, room, blob.Cast[float32](rows))
+		return distance.MeasureAhead(q, room, blob.Cast[float32](rows), ahead)
 	}
-	return distance.Measure(q, room, blob.Cast[float64](rows))
+	return distance.MeasureAhead(q, room, blob.Cast[float64](rows), ahead)
 }
 
 // Row fills dst with one vector.
@@ -106,19 +106,19 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 func (s *exactSource) Score(w *topk.Worker, rows []uint32) error {
 	b := scratches.Get().(*scratch)
 	defer scratches.Put(b)
-	const ahead = 4
-	for i := -ahead; i < len(rows); i++ {
-		if i+ahead < len(rows) {
-			raw, err := s.vectors.read(int(rows[i+ahead]), int(rows[i+ahead])+1)
-			if err != nil {
-				return err
-			}
-			simd.Prefetch(raw)
+	// Each row is asked for while an earlier one is measured, which keeps memory busier than bursts do.
+	const lead = 3
+	for _, row := range rows[:min(lead, len(rows))] {
+		raw, err := s.vectors.read(int(row), int(row)+1)
+		if err != nil {
+			return err
 		}
-		if i >= 0 {
-			if err := s.measure(w, b, int(rows[i]), int(rows[i])+1); err != nil {
-				return err
-			}
+		simd.Prefetch(raw)
+	}
+	for i, row := range rows {
+		later := rows[min(i+lead, len(rows)-1)]
+		if err := s.measure(w, b, int(row), int(row)+1, (int(later)-int(row))*s.vectors.RowBytes()); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -132,17 +132,17 @@ func (s *exactSource) Sift(w *topk.Worker, from, to int) error {
 		b.Rows = w.AppendAllowed(b.Rows[:0], from, to)
 		return s.Score(w, b.Rows)
 	}
-	return s.measure(w, b, from, to)
+	return s.measure(w, b, from, to, simd.ScanAhead)
 }
 
-func (s *exactSource) measure(w *topk.Worker, b *scratch, from, to int) error {
+func (s *exactSource) measure(w *topk.Worker, b *scratch, from, to, ahead int) error {
 	raw, err := s.vectors.read(from, to)
 	if err != nil {
 		return err
 	}
 	w.Bytes += len(raw)
 	allowed := w.Allowed()
-	for i, d := range Measure(s.query, b.room[:distance.Room*(to-from)], s.vectors.Element, raw) {
+	for i, d := range Measure(s.query, b.room[:distance.Room*(to-from)], s.vectors.Element, raw, ahead) {
 		if row := uint32(from + i); allowed == nil || allowed.Has(row) {
 			w.Add(row, s.query.Metric.Score(d))
 		}

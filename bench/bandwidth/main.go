@@ -37,7 +37,7 @@ func main() {
 	loops := []func([]byte){
 		func(b []byte) { _ = bytes.Count(b, []byte{2}) },
 		func(b []byte) {
-			simd.SquaredDistances(make([]float64, piece/8/len(query)), blob.Cast[float64](b), query)
+			simd.SquaredDistances(make([]float64, piece/8/len(query)), blob.Cast[float64](b), query, simd.ScanAhead)
 		},
 	}
 	var best float64

@@ -48,7 +48,7 @@ type Query struct {
 // NewQuery returns a query that keeps values.
 func NewQuery(metric Metric, values []float64) *Query {
 	sums := make([]float64, 2)
-	simd.DotsAndNorms(sums, values, values)
+	simd.DotsAndNorms(sums, values, values, 0)
 	return &Query{Metric: metric, Values: values, squaredNorm: sums[1]}
 }
 
@@ -64,11 +64,19 @@ const Room = 2
 // Measure returns the distance of each of the rows, which lie end to end. The result is the start of
 // room, which has Room numbers for each row.
 func Measure[T simd.Float](q *Query, room []float64, rows []T) []float64 {
+	if len(room) == Room { // what follows a lone row is not wanted
+		return MeasureAhead(q, room, rows, 0)
+	}
+	return MeasureAhead(q, room, rows, simd.ScanAhead)
+}
+
+// MeasureAhead is Measure, and meanwhile asks for the memory that lies ahead bytes from the rows.
+func MeasureAhead[T simd.Float](q *Query, room []float64, rows []T, ahead int) []float64 {
 	distances := room[:len(room)/Room]
 	if q.Metric == L2 || q.Metric == L2Squared {
-		simd.SquaredDistances(distances, rows, q.Values)
+		simd.SquaredDistances(distances, rows, q.Values, ahead)
 	} else {
-		simd.DotsAndNorms(room, rows, q.Values)
+		simd.DotsAndNorms(room, rows, q.Values, ahead)
 	}
 	for i, d := range distances {
 		switch q.Metric {

@@ -3,22 +3,22 @@
 package simd
 
 //go:noescape
-func dotsAndNorms16AVX2(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms16AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances16AVX2(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances16AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func dotsAndNorms32AVX2(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms32AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances32AVX2(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances32AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func dotsAndNorms64AVX2(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms64AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances64AVX2(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances64AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
 func scanNibblesAVX2(dots []float32, norms []float32, planes [][]byte, query ScanQuery, table *CodeTable)
@@ -72,22 +72,22 @@ func unpack64AVX2(elements []byte, planes [][]byte, offset int)
 func hadamardAVX2(x []float32)
 
 //go:noescape
-func dotsAndNorms16AVX512(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms16AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances16AVX512(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances16AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func dotsAndNorms32AVX512(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms32AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances32AVX512(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances32AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func dotsAndNorms64AVX512(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms64AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances64AVX512(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances64AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
 func scanNibblesAVX512(dots []float32, norms []float32, planes [][]byte, query ScanQuery, table *CodeTable)

@@ -2,17 +2,14 @@
 
 #include "textflag.h"
 
-// func dotsAndNorms16AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·dotsAndNorms16AVX2(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x02
-	CMOVQEQ SI, BX
+// func dotsAndNorms16AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotsAndNorms16AVX2(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop1:
 	VXORPS Y0, Y0, Y0
@@ -23,53 +20,53 @@ loop1:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop2:
-	PREFETCHT0   (SI)(BX*1)
-	VPMOVZXWD    (SI), X8
+	PREFETCHT0   (DI)(BX*1)
+	VPMOVZXWD    (DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  (R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
-	VPMOVZXWD    8(SI), X8
+	VPMOVZXWD    8(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  32(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VPMOVZXWD    16(SI), X8
+	VPMOVZXWD    16(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  64(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
-	VPMOVZXWD    24(SI), X8
+	VPMOVZXWD    24(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  96(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
-	VPMOVZXWD    32(SI), X8
+	VPMOVZXWD    32(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  128(R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
-	VPMOVZXWD    40(SI), X8
+	VPMOVZXWD    40(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  160(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VPMOVZXWD    48(SI), X8
+	VPMOVZXWD    48(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  192(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
-	VPMOVZXWD    56(SI), X8
+	VPMOVZXWD    56(DI), X8
 	VPSLLD       $0x10, X8, X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  224(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000020, R9
 	JG           loop2
@@ -91,75 +88,72 @@ loop2:
 	VMOVSD       X1, 8(AX)
 	ADDQ         $0x00000010, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000002, DI
+	SUBQ         $0x00000002, SI
 	JG           loop1
 	VZEROUPPER
 	RET
 
-// func squaredDistances16AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·squaredDistances16AVX2(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x01
-	CMOVQEQ SI, BX
+// func squaredDistances16AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·squaredDistances16AVX2(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop3:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop4:
-	PREFETCHT0   (SI)(BX*1)
-	VPMOVZXWD    (SI), X4
+	PREFETCHT0   (DI)(BX*1)
+	VPMOVZXWD    (DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       (R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VPMOVZXWD    8(SI), X4
+	VPMOVZXWD    8(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       32(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VPMOVZXWD    16(SI), X4
+	VPMOVZXWD    16(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       64(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
-	VPMOVZXWD    24(SI), X4
+	VPMOVZXWD    24(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       96(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	VPMOVZXWD    32(SI), X4
+	VPMOVZXWD    32(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       128(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VPMOVZXWD    40(SI), X4
+	VPMOVZXWD    40(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       160(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VPMOVZXWD    48(SI), X4
+	VPMOVZXWD    48(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       192(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
-	VPMOVZXWD    56(SI), X4
+	VPMOVZXWD    56(DI), X4
 	VPSLLD       $0x10, X4, X4
 	VCVTPS2PD    X4, Y4
 	VSUBPD       224(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000020, R9
 	JG           loop4
@@ -173,22 +167,19 @@ loop4:
 	VMOVSD       X0, (AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000001, DI
+	SUBQ         $0x00000001, SI
 	JG           loop3
 	VZEROUPPER
 	RET
 
-// func dotsAndNorms32AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·dotsAndNorms32AVX2(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x02
-	CMOVQEQ SI, BX
+// func dotsAndNorms32AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotsAndNorms32AVX2(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop5:
 	VXORPS Y0, Y0, Y0
@@ -199,38 +190,38 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop6:
-	PREFETCHT0   (SI)(BX*1)
-	PREFETCHT0   64(SI)(BX*1)
-	VCVTPS2PD    (SI), Y8
+	PREFETCHT0   (DI)(BX*1)
+	PREFETCHT0   64(DI)(BX*1)
+	VCVTPS2PD    (DI), Y8
 	VFMADD231PD  (R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
-	VCVTPS2PD    16(SI), Y8
+	VCVTPS2PD    16(DI), Y8
 	VFMADD231PD  32(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VCVTPS2PD    32(SI), Y8
+	VCVTPS2PD    32(DI), Y8
 	VFMADD231PD  64(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
-	VCVTPS2PD    48(SI), Y8
+	VCVTPS2PD    48(DI), Y8
 	VFMADD231PD  96(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
-	VCVTPS2PD    64(SI), Y8
+	VCVTPS2PD    64(DI), Y8
 	VFMADD231PD  128(R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
-	VCVTPS2PD    80(SI), Y8
+	VCVTPS2PD    80(DI), Y8
 	VFMADD231PD  160(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VCVTPS2PD    96(SI), Y8
+	VCVTPS2PD    96(DI), Y8
 	VFMADD231PD  192(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
-	VCVTPS2PD    112(SI), Y8
+	VCVTPS2PD    112(DI), Y8
 	VFMADD231PD  224(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000020, R9
 	JG           loop6
@@ -252,60 +243,57 @@ loop6:
 	VMOVSD       X1, 8(AX)
 	ADDQ         $0x00000010, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000002, DI
+	SUBQ         $0x00000002, SI
 	JG           loop5
 	VZEROUPPER
 	RET
 
-// func squaredDistances32AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·squaredDistances32AVX2(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x01
-	CMOVQEQ SI, BX
+// func squaredDistances32AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·squaredDistances32AVX2(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop7:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop8:
-	PREFETCHT0   (SI)(BX*1)
-	PREFETCHT0   64(SI)(BX*1)
-	VCVTPS2PD    (SI), Y4
+	PREFETCHT0   (DI)(BX*1)
+	PREFETCHT0   64(DI)(BX*1)
+	VCVTPS2PD    (DI), Y4
 	VSUBPD       (R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VCVTPS2PD    16(SI), Y4
+	VCVTPS2PD    16(DI), Y4
 	VSUBPD       32(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VCVTPS2PD    32(SI), Y4
+	VCVTPS2PD    32(DI), Y4
 	VSUBPD       64(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
-	VCVTPS2PD    48(SI), Y4
+	VCVTPS2PD    48(DI), Y4
 	VSUBPD       96(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	VCVTPS2PD    64(SI), Y4
+	VCVTPS2PD    64(DI), Y4
 	VSUBPD       128(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VCVTPS2PD    80(SI), Y4
+	VCVTPS2PD    80(DI), Y4
 	VSUBPD       160(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VCVTPS2PD    96(SI), Y4
+	VCVTPS2PD    96(DI), Y4
 	VSUBPD       192(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
-	VCVTPS2PD    112(SI), Y4
+	VCVTPS2PD    112(DI), Y4
 	VSUBPD       224(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000020, R9
 	JG           loop8
@@ -319,22 +307,19 @@ loop8:
 	VMOVSD       X0, (AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000001, DI
+	SUBQ         $0x00000001, SI
 	JG           loop7
 	VZEROUPPER
 	RET
 
-// func dotsAndNorms64AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·dotsAndNorms64AVX2(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x02
-	CMOVQEQ SI, BX
+// func dotsAndNorms64AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotsAndNorms64AVX2(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop9:
 	VXORPS Y0, Y0, Y0
@@ -345,40 +330,40 @@ loop9:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop10:
-	PREFETCHT0   (SI)(BX*1)
-	PREFETCHT0   64(SI)(BX*1)
-	PREFETCHT0   128(SI)(BX*1)
-	PREFETCHT0   192(SI)(BX*1)
-	VMOVUPS      (SI), Y8
+	PREFETCHT0   (DI)(BX*1)
+	PREFETCHT0   64(DI)(BX*1)
+	PREFETCHT0   128(DI)(BX*1)
+	PREFETCHT0   192(DI)(BX*1)
+	VMOVUPS      (DI), Y8
 	VFMADD231PD  (R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
-	VMOVUPS      32(SI), Y8
+	VMOVUPS      32(DI), Y8
 	VFMADD231PD  32(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VMOVUPS      64(SI), Y8
+	VMOVUPS      64(DI), Y8
 	VFMADD231PD  64(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
-	VMOVUPS      96(SI), Y8
+	VMOVUPS      96(DI), Y8
 	VFMADD231PD  96(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
-	VMOVUPS      128(SI), Y8
+	VMOVUPS      128(DI), Y8
 	VFMADD231PD  128(R8), Y8, Y0
 	VFMADD231PD  Y8, Y8, Y1
-	VMOVUPS      160(SI), Y8
+	VMOVUPS      160(DI), Y8
 	VFMADD231PD  160(R8), Y8, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VMOVUPS      192(SI), Y8
+	VMOVUPS      192(DI), Y8
 	VFMADD231PD  192(R8), Y8, Y4
 	VFMADD231PD  Y8, Y8, Y5
-	VMOVUPS      224(SI), Y8
+	VMOVUPS      224(DI), Y8
 	VFMADD231PD  224(R8), Y8, Y6
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000020, R9
 	JG           loop10
@@ -400,62 +385,59 @@ loop10:
 	VMOVSD       X1, 8(AX)
 	ADDQ         $0x00000010, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000002, DI
+	SUBQ         $0x00000002, SI
 	JG           loop9
 	VZEROUPPER
 	RET
 
-// func squaredDistances64AVX2(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·squaredDistances64AVX2(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x01
-	CMOVQEQ SI, BX
+// func squaredDistances64AVX2(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·squaredDistances64AVX2(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop11:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop12:
-	PREFETCHT0   (SI)(BX*1)
-	PREFETCHT0   64(SI)(BX*1)
-	PREFETCHT0   128(SI)(BX*1)
-	PREFETCHT0   192(SI)(BX*1)
-	VMOVUPS      (SI), Y4
+	PREFETCHT0   (DI)(BX*1)
+	PREFETCHT0   64(DI)(BX*1)
+	PREFETCHT0   128(DI)(BX*1)
+	PREFETCHT0   192(DI)(BX*1)
+	VMOVUPS      (DI), Y4
 	VSUBPD       (R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VMOVUPS      32(SI), Y4
+	VMOVUPS      32(DI), Y4
 	VSUBPD       32(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VMOVUPS      64(SI), Y4
+	VMOVUPS      64(DI), Y4
 	VSUBPD       64(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
-	VMOVUPS      96(SI), Y4
+	VMOVUPS      96(DI), Y4
 	VSUBPD       96(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	VMOVUPS      128(SI), Y4
+	VMOVUPS      128(DI), Y4
 	VSUBPD       128(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VMOVUPS      160(SI), Y4
+	VMOVUPS      160(DI), Y4
 	VSUBPD       160(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VMOVUPS      192(SI), Y4
+	VMOVUPS      192(DI), Y4
 	VSUBPD       192(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
-	VMOVUPS      224(SI), Y4
+	VMOVUPS      224(DI), Y4
 	VSUBPD       224(R8), Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000020, R9
 	JG           loop12
@@ -469,7 +451,7 @@ loop12:
 	VMOVSD       X0, (AX)
 	ADDQ         $0x00000008, AX
 	ADDQ         DX, CX
-	SUBQ         $0x00000001, DI
+	SUBQ         $0x00000001, SI
 	JG           loop11
 	VZEROUPPER
 	RET
@@ -8796,17 +8778,14 @@ GLOBL constant196<>(SB), RODATA|NOPTR, $64
 DATA constant197<>+0(SB)/64, $"\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80\xbf\x00\x00\x80\xbf\x00\x00\x80\xbf\x00\x00\x80\xbf\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80\xbf\x00\x00\x80\xbf\x00\x00\x80\xbf\x00\x00\x80\xbf"
 GLOBL constant197<>(SB), RODATA|NOPTR, $64
 
-// func dotsAndNorms16AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dotsAndNorms16AVX512(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x02
-	CMOVQEQ SI, BX
+// func dotsAndNorms16AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·dotsAndNorms16AVX512(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop42:
 	VXORPS Z0, Z0, Z0
@@ -8817,33 +8796,33 @@ loop42:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop43:
-	PREFETCHT0    (SI)(BX*1)
-	VPMOVZXWD     (SI), Y8
+	PREFETCHT0    (DI)(BX*1)
+	VPMOVZXWD     (DI), Y8
 	VPSLLD        $0x10, Y8, Y8
 	VCVTPS2PD     Y8, Z8
 	VFMADD231PD   (R8), Z8, Z0
 	VFMADD231PD   Z8, Z8, Z1
-	VPMOVZXWD     16(SI), Y8
+	VPMOVZXWD     16(DI), Y8
 	VPSLLD        $0x10, Y8, Y8
 	VCVTPS2PD     Y8, Z8
 	VFMADD231PD   64(R8), Z8, Z2
 	VFMADD231PD   Z8, Z8, Z3
-	VPMOVZXWD     32(SI), Y8
+	VPMOVZXWD     32(DI), Y8
 	VPSLLD        $0x10, Y8, Y8
 	VCVTPS2PD     Y8, Z8
 	VFMADD231PD   128(R8), Z8, Z4
 	VFMADD231PD   Z8, Z8, Z5
-	VPMOVZXWD     48(SI), Y8
+	VPMOVZXWD     48(DI), Y8
 	VPSLLD        $0x10, Y8, Y8
 	VCVTPS2PD     Y8, Z8
 	VFMADD231PD   192(R8), Z8, Z6
 	VFMADD231PD   Z8, Z8, Z7
-	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
 	ADDQ          $0x00000100, R8
 	SUBQ          $0x00000020, R9
 	JG            loop43
@@ -8869,55 +8848,52 @@ loop43:
 	VMOVSD        X1, 8(AX)
 	ADDQ          $0x00000010, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000002, DI
+	SUBQ          $0x00000002, SI
 	JG            loop42
 	VZEROUPPER
 	RET
 
-// func squaredDistances16AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·squaredDistances16AVX512(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x01
-	CMOVQEQ SI, BX
+// func squaredDistances16AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·squaredDistances16AVX512(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop44:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop45:
-	PREFETCHT0    (SI)(BX*1)
-	VPMOVZXWD     (SI), Y4
+	PREFETCHT0    (DI)(BX*1)
+	VPMOVZXWD     (DI), Y4
 	VPSLLD        $0x10, Y4, Y4
 	VCVTPS2PD     Y4, Z4
 	VSUBPD        (R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z0
-	VPMOVZXWD     16(SI), Y4
+	VPMOVZXWD     16(DI), Y4
 	VPSLLD        $0x10, Y4, Y4
 	VCVTPS2PD     Y4, Z4
 	VSUBPD        64(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z1
-	VPMOVZXWD     32(SI), Y4
+	VPMOVZXWD     32(DI), Y4
 	VPSLLD        $0x10, Y4, Y4
 	VCVTPS2PD     Y4, Z4
 	VSUBPD        128(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z2
-	VPMOVZXWD     48(SI), Y4
+	VPMOVZXWD     48(DI), Y4
 	VPSLLD        $0x10, Y4, Y4
 	VCVTPS2PD     Y4, Z4
 	VSUBPD        192(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z3
-	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
 	ADDQ          $0x00000100, R8
 	SUBQ          $0x00000020, R9
 	JG            loop45
@@ -8933,22 +8909,19 @@ loop45:
 	VMOVSD        X0, (AX)
 	ADDQ          $0x00000008, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000001, DI
+	SUBQ          $0x00000001, SI
 	JG            loop44
 	VZEROUPPER
 	RET
 
-// func dotsAndNorms32AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dotsAndNorms32AVX512(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x02
-	CMOVQEQ SI, BX
+// func dotsAndNorms32AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotsAndNorms32AVX512(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop46:
 	VXORPS Z0, Z0, Z0
@@ -8959,26 +8932,26 @@ loop46:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop47:
-	PREFETCHT0    (SI)(BX*1)
-	PREFETCHT0    64(SI)(BX*1)
-	VCVTPS2PD     (SI), Z8
+	PREFETCHT0    (DI)(BX*1)
+	PREFETCHT0    64(DI)(BX*1)
+	VCVTPS2PD     (DI), Z8
 	VFMADD231PD   (R8), Z8, Z0
 	VFMADD231PD   Z8, Z8, Z1
-	VCVTPS2PD     32(SI), Z8
+	VCVTPS2PD     32(DI), Z8
 	VFMADD231PD   64(R8), Z8, Z2
 	VFMADD231PD   Z8, Z8, Z3
-	VCVTPS2PD     64(SI), Z8
+	VCVTPS2PD     64(DI), Z8
 	VFMADD231PD   128(R8), Z8, Z4
 	VFMADD231PD   Z8, Z8, Z5
-	VCVTPS2PD     96(SI), Z8
+	VCVTPS2PD     96(DI), Z8
 	VFMADD231PD   192(R8), Z8, Z6
 	VFMADD231PD   Z8, Z8, Z7
-	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
 	ADDQ          $0x00000100, R8
 	SUBQ          $0x00000020, R9
 	JG            loop47
@@ -9004,48 +8977,45 @@ loop47:
 	VMOVSD        X1, 8(AX)
 	ADDQ          $0x00000010, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000002, DI
+	SUBQ          $0x00000002, SI
 	JG            loop46
 	VZEROUPPER
 	RET
 
-// func squaredDistances32AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·squaredDistances32AVX512(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x01
-	CMOVQEQ SI, BX
+// func squaredDistances32AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·squaredDistances32AVX512(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop48:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop49:
-	PREFETCHT0    (SI)(BX*1)
-	PREFETCHT0    64(SI)(BX*1)
-	VCVTPS2PD     (SI), Z4
+	PREFETCHT0    (DI)(BX*1)
+	PREFETCHT0    64(DI)(BX*1)
+	VCVTPS2PD     (DI), Z4
 	VSUBPD        (R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z0
-	VCVTPS2PD     32(SI), Z4
+	VCVTPS2PD     32(DI), Z4
 	VSUBPD        64(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z1
-	VCVTPS2PD     64(SI), Z4
+	VCVTPS2PD     64(DI), Z4
 	VSUBPD        128(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z2
-	VCVTPS2PD     96(SI), Z4
+	VCVTPS2PD     96(DI), Z4
 	VSUBPD        192(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z3
-	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
 	ADDQ          $0x00000100, R8
 	SUBQ          $0x00000020, R9
 	JG            loop49
@@ -9061,22 +9031,19 @@ loop49:
 	VMOVSD        X0, (AX)
 	ADDQ          $0x00000008, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000001, DI
+	SUBQ          $0x00000001, SI
 	JG            loop48
 	VZEROUPPER
 	RET
 
-// func dotsAndNorms64AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dotsAndNorms64AVX512(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x02
-	CMOVQEQ SI, BX
+// func dotsAndNorms64AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotsAndNorms64AVX512(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop50:
 	VXORPS Z0, Z0, Z0
@@ -9087,28 +9054,28 @@ loop50:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop51:
-	PREFETCHT0    (SI)(BX*1)
-	PREFETCHT0    64(SI)(BX*1)
-	PREFETCHT0    128(SI)(BX*1)
-	PREFETCHT0    192(SI)(BX*1)
-	VMOVUPS       (SI), Z8
+	PREFETCHT0    (DI)(BX*1)
+	PREFETCHT0    64(DI)(BX*1)
+	PREFETCHT0    128(DI)(BX*1)
+	PREFETCHT0    192(DI)(BX*1)
+	VMOVUPS       (DI), Z8
 	VFMADD231PD   (R8), Z8, Z0
 	VFMADD231PD   Z8, Z8, Z1
-	VMOVUPS       64(SI), Z8
+	VMOVUPS       64(DI), Z8
 	VFMADD231PD   64(R8), Z8, Z2
 	VFMADD231PD   Z8, Z8, Z3
-	VMOVUPS       128(SI), Z8
+	VMOVUPS       128(DI), Z8
 	VFMADD231PD   128(R8), Z8, Z4
 	VFMADD231PD   Z8, Z8, Z5
-	VMOVUPS       192(SI), Z8
+	VMOVUPS       192(DI), Z8
 	VFMADD231PD   192(R8), Z8, Z6
 	VFMADD231PD   Z8, Z8, Z7
-	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000100, R8
 	SUBQ          $0x00000020, R9
 	JG            loop51
@@ -9134,50 +9101,47 @@ loop51:
 	VMOVSD        X1, 8(AX)
 	ADDQ          $0x00000010, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000002, DI
+	SUBQ          $0x00000002, SI
 	JG            loop50
 	VZEROUPPER
 	RET
 
-// func squaredDistances64AVX512(sums []float64, rows []byte, pitch int, query []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·squaredDistances64AVX512(SB), $0-80
-	MOVQ    sums_base+0(FP), AX
-	MOVQ    rows_base+24(FP), CX
-	MOVQ    pitch+48(FP), DX
-	MOVQ    sums_len+8(FP), DI
-	MOVQ    $0x00001000, BX
-	XORQ    SI, SI
-	CMPQ    DI, $0x01
-	CMOVQEQ SI, BX
+// func squaredDistances64AVX512(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·squaredDistances64AVX512(SB), $0-88
+	MOVQ sums_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ pitch+48(FP), DX
+	MOVQ ahead+80(FP), BX
+	MOVQ sums_len+8(FP), SI
 
 loop52:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   CX, SI
+	MOVQ   CX, DI
 	MOVQ   query_base+56(FP), R8
 	MOVQ   query_len+64(FP), R9
 
 loop53:
-	PREFETCHT0    (SI)(BX*1)
-	PREFETCHT0    64(SI)(BX*1)
-	PREFETCHT0    128(SI)(BX*1)
-	PREFETCHT0    192(SI)(BX*1)
-	VMOVUPS       (SI), Z4
+	PREFETCHT0    (DI)(BX*1)
+	PREFETCHT0    64(DI)(BX*1)
+	PREFETCHT0    128(DI)(BX*1)
+	PREFETCHT0    192(DI)(BX*1)
+	VMOVUPS       (DI), Z4
 	VSUBPD        (R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z0
-	VMOVUPS       64(SI), Z4
+	VMOVUPS       64(DI), Z4
 	VSUBPD        64(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z1
-	VMOVUPS       128(SI), Z4
+	VMOVUPS       128(DI), Z4
 	VSUBPD        128(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z2
-	VMOVUPS       192(SI), Z4
+	VMOVUPS       192(DI), Z4
 	VSUBPD        192(R8), Z4, Z4
 	VFMADD231PD   Z4, Z4, Z3
-	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000100, R8
 	SUBQ          $0x00000020, R9
 	JG            loop53
@@ -9193,7 +9157,7 @@ loop53:
 	VMOVSD        X0, (AX)
 	ADDQ          $0x00000008, AX
 	ADDQ          DX, CX
-	SUBQ          $0x00000001, DI
+	SUBQ          $0x00000001, SI
 	JG            loop52
 	VZEROUPPER
 	RET

@@ -3,22 +3,22 @@
 package simd
 
 //go:noescape
-func dotsAndNorms16NEON(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms16NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances16NEON(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances16NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func dotsAndNorms32NEON(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms32NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances32NEON(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances32NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func dotsAndNorms64NEON(sums []float64, rows []byte, pitch int, query []float64)
+func dotsAndNorms64NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
-func squaredDistances64NEON(sums []float64, rows []byte, pitch int, query []float64)
+func squaredDistances64NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
 
 //go:noescape
 func scanNibblesNEON(dots []float32, norms []float32, planes [][]byte, query ScanQuery, table *CodeTable)

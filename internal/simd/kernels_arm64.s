@@ -3,16 +3,14 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func dotsAndNorms16NEON(sums []float64, rows []byte, pitch int, query []float64)
-TEXT ·dotsAndNorms16NEON(SB), NOSPLIT, $0-80
+// func dotsAndNorms16NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+TEXT ·dotsAndNorms16NEON(SB), NOSPLIT, $0-88
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD $2048, R3
+	MOVD ahead+80(FP), R3
 	MOVD sums_len+8(FP), R4
 	MOVD ZR, R5
-	CMP $2, R4
-	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -135,16 +133,14 @@ loop2:
 	BGT loop1
 	RET
 
-// func squaredDistances16NEON(sums []float64, rows []byte, pitch int, query []float64)
-TEXT ·squaredDistances16NEON(SB), NOSPLIT, $0-80
+// func squaredDistances16NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+TEXT ·squaredDistances16NEON(SB), NOSPLIT, $0-88
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD $2048, R3
+	MOVD ahead+80(FP), R3
 	MOVD sums_len+8(FP), R4
 	MOVD ZR, R5
-	CMP $1, R4
-	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -250,16 +246,14 @@ loop2:
 	BGT loop1
 	RET
 
-// func dotsAndNorms32NEON(sums []float64, rows []byte, pitch int, query []float64)
-TEXT ·dotsAndNorms32NEON(SB), NOSPLIT, $0-80
+// func dotsAndNorms32NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+TEXT ·dotsAndNorms32NEON(SB), NOSPLIT, $0-88
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD $2048, R3
+	MOVD ahead+80(FP), R3
 	MOVD sums_len+8(FP), R4
 	MOVD ZR, R5
-	CMP $2, R4
-	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -371,16 +365,14 @@ loop2:
 	BGT loop1
 	RET
 
-// func squaredDistances32NEON(sums []float64, rows []byte, pitch int, query []float64)
-TEXT ·squaredDistances32NEON(SB), NOSPLIT, $0-80
+// func squaredDistances32NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+TEXT ·squaredDistances32NEON(SB), NOSPLIT, $0-88
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD $2048, R3
+	MOVD ahead+80(FP), R3
 	MOVD sums_len+8(FP), R4
 	MOVD ZR, R5
-	CMP $1, R4
-	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -475,16 +467,14 @@ loop2:
 	BGT loop1
 	RET
 
-// func dotsAndNorms64NEON(sums []float64, rows []byte, pitch int, query []float64)
-TEXT ·dotsAndNorms64NEON(SB), NOSPLIT, $0-80
+// func dotsAndNorms64NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+TEXT ·dotsAndNorms64NEON(SB), NOSPLIT, $0-88
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD $2048, R3
+	MOVD ahead+80(FP), R3
 	MOVD sums_len+8(FP), R4
 	MOVD ZR, R5
-	CMP $2, R4
-	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -586,16 +576,14 @@ loop2:
 	BGT loop1
 	RET
 
-// func squaredDistances64NEON(sums []float64, rows []byte, pitch int, query []float64)
-TEXT ·squaredDistances64NEON(SB), NOSPLIT, $0-80
+// func squaredDistances64NEON(sums []float64, rows []byte, pitch int, query []float64, ahead int)
+TEXT ·squaredDistances64NEON(SB), NOSPLIT, $0-88
 	MOVD sums_base+0(FP), R0
 	MOVD rows_base+24(FP), R1
 	MOVD pitch+48(FP), R2
-	MOVD $2048, R3
+	MOVD ahead+80(FP), R3
 	MOVD sums_len+8(FP), R4
 	MOVD ZR, R5
-	CMP $1, R4
-	CSEL EQ, ZR, R3, R3
 loop1:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16

@@ -71,8 +71,8 @@ func TestRowSums(t *testing.T) {
 
 func checkRowSums[T Float](t *testing.T, rows []T, query []float64) {
 	pairs, squares := slices.Repeat([]float64{7}, 10), slices.Repeat([]float64{7}, 5)
-	DotsAndNorms(pairs, rows, query)
-	SquaredDistances(squares, rows, query)
+	DotsAndNorms(pairs, rows, query, ScanAhead)
+	SquaredDistances(squares, rows, query, -ScanAhead)
 	for row := range 5 {
 		var dot, norm, square float64
 		for j, q := range query {

@@ -44,7 +44,7 @@ func (s *decodingSource) Score(w *topk.Worker, rows []uint32) error {
 	if row := vectors.Offsets.FirstUneven(len(q.Values)); row >= 0 {
 		return vector.LengthMismatch(vectors.Offsets.Length(row), len(q.Values))
 	}
-	for i, d := range quant.Measure(q, make([]float64, distance.Room*len(rows)), element, elements) {
+	for i, d := range quant.Measure(q, make([]float64, distance.Room*len(rows)), element, elements, 0) {
 		w.Add(rows[i], q.Metric.Score(d))
 	}
 	return nil

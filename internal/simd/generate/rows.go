@@ -19,15 +19,11 @@ func squaredGap(x vector, query Mem, sums []vector) {
 
 // rowSums emits a kernel that keeps that many float64 sums for each row of floats.
 func (u *unit) rowSums(name string, bits, outputs int, accumulate func(x vector, query Mem, sums []vector)) {
-	const step, chains, prefetchAhead = 32, 4, 4096
-	u.function(fmt.Sprint(name, bits), "func(sums []float64, rows []byte, pitch int, query []float64)", func() {
+	const step, chains = 32, 4
+	u.function(fmt.Sprint(name, bits), "func(sums []float64, rows []byte, pitch int, query []float64, ahead int)", func() {
 		out, rows, pitch := base("sums"), base("rows"), scalar("pitch")
 		lanes, size := u.width/8, bits/8
-		ahead, none, left := GP64(), GP64(), length("sums")
-		MOVQ(U32(prefetchAhead), ahead)
-		XORQ(none, none)
-		CMPQ(left, U8(outputs))
-		CMOVQEQ(none, ahead) // what follows a lone row is not wanted
+		ahead, left := scalar("ahead"), length("sums")
 		countDown(left, outputs, func() {
 			sums := u.zeros(chains * outputs)
 			row, query := copyOf(rows), base("query")

@@ -14,12 +14,10 @@ func (u *unit) squaredGap(x, query vector, sums []vector) {
 
 // rowSums emits a kernel that keeps that many float64 sums for each row of floats.
 func (u *unit) rowSums(name string, bits, outputs int, accumulate func(x, query vector, sums []vector)) {
-	const step, chains, prefetchAhead = 32, 8, 2048
-	u.function(fmt.Sprint(name, bits, "NEON"), "sums []float64, rows []byte, pitch int, query []float64", func() {
+	const step, chains = 32, 8
+	u.function(fmt.Sprint(name, bits, "NEON"), "sums []float64, rows []byte, pitch int, query []float64, ahead int", func() {
 		out, rows, pitch, size := u.base("sums"), u.base("rows"), u.scalar("pitch"), bits/8
-		ahead, left, wanted := u.move(immediate(prefetchAhead)), u.length("sums"), u.move("ZR")
-		u.emit("CMP $%d, %v", outputs, left)
-		u.emit("CSEL EQ, ZR, %v, %[1]v", ahead) // what follows a lone row is not wanted
+		ahead, left, wanted := u.scalar("ahead"), u.length("sums"), u.move("ZR")
 		u.countDown(left, outputs, func() {
 			sums := u.zeros(chains * outputs)
 			row, query := u.move(rows), u.base("query")
