@@ -1,6 +1,8 @@
 package hnsw
 
 import (
+	"slices"
+
 	"searchd/internal/distance"
 	"searchd/internal/topk"
 	"searchd/quant"
@@ -42,9 +44,14 @@ func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	if allowed != nil {
 		depth = k * g.rows() / max(allowed.Count(), 1)
 	}
+	// Up to the measured depths, the cost includes the walks that give way to a scan. Past them, most walks must end in budget.
+	affordable := g.scanCost()
+	if depth > 2*slices.Max(measuredKs) {
+		affordable = g.budget()
+	}
 	// A fifth of the misses that are allowed is kept for the rescoring, and for queries that are less like the rows.
 	slack, ranked, ok := g.recall.need(k, depth, 1-0.8*(1-s.recall))
-	if !ok || ranked > float64(g.budget())/2 {
+	if !ok || ranked > float64(affordable)/2 {
 		return false, nil
 	}
 	w := walkers.Get().(*walker)
