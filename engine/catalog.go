@@ -94,7 +94,8 @@ func (s *Schema) withoutIDs() *Schema {
 	schema := s.Clone()
 	schema.Version, schema.LastID = 1, 0
 	for i := range schema.Columns {
-		schema.Columns[i].ID = 0
+		c := &schema.Columns[i]
+		c.ID, c.Backfill, c.absent = 0, nil, nil
 	}
 	for i := range schema.Indexes {
 		schema.Indexes[i].ID = 0
@@ -255,7 +256,7 @@ func (t *TableView) alter(schema *Schema) error {
 		case !schema.HasRows():
 		case at >= 0 && !t.Schema.Columns[at].Type.Equal(c.Type):
 			return errcode.NotImplemented.Errorf("changing the type of column %s is not supported", c.Name)
-		case at < 0 && c.HasStoredDefault() && t.Rows() > 0:
+		case at < 0 && c.NeedsValues() && t.Rows() > 0:
 			return errcode.NotImplemented.Errorf("adding column %s with a DEFAULT to a table that has rows is not supported", c.Name)
 		}
 	}

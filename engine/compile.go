@@ -61,6 +61,9 @@ func (db *DB) compileColumns(s *Schema) error {
 			s.LastID++
 			c.ID = ColumnID(s.LastID)
 		}
+		if err := c.compileBackfill(); err != nil {
+			return err
+		}
 		codec, err := db.compileCodec(c)
 		if err != nil {
 			return err

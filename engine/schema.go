@@ -66,10 +66,13 @@ type ColumnDef struct {
 	Codec   []Call      `json:",omitempty"`
 	Comment string      `json:",omitempty"`
 	TTL     string      `json:",omitempty"` // SQL text: when a value goes back to its default
+
+	Backfill []byte      `json:",omitempty"` // from SetBackfill: a part of one row
+	absent   column.Flat // that row
 }
 
 // Ref returns what a reader of the whole column asks for.
-func (c *ColumnDef) Ref() ColumnRef { return ColumnRef{ID: c.ID, Type: c.Type} }
+func (c *ColumnDef) Ref() ColumnRef { return ColumnRef{ID: c.ID, Type: c.Type, Absent: c.absent} }
 
 // HasStoredDefault reports whether the column has an expression whose values are kept.
 func (c *ColumnDef) HasStoredDefault() bool {
@@ -172,11 +175,6 @@ func (s *Schema) SortKey(i int) ColumnRef { return s.keyColumn(len(s.PartitionBy
 func (s *Schema) PartitionKey(i int) ColumnRef { return s.keyColumn(i) }
 
 func (s *Schema) keyColumn(place int) ColumnRef { return s.stored[s.sortKey[place]].ColumnRef }
-
-// InKeyOrder reports whether the rows of a part ascend by OrderBy.
-func (s *Schema) InKeyOrder() bool {
-	return len(s.PartitionBy) == 0 && !slices.Contains(s.Descending, true)
-}
 
 // HasRows reports whether the table holds rows of its own, unlike one that stands for other tables.
 func (s *Schema) HasRows() bool {

@@ -83,6 +83,9 @@ func (r *run) redefine(ctx context.Context, name engine.Name, commands []ast.Alt
 			old := schema.Clone()
 			altered = schema
 			err := cmp.Or(context.Cause(ctx), ddl.Alter(schema, commands))
+			if err == nil && schema.HasRows() {
+				err = r.backfill(schema)
+			}
 			if err == nil && needsRewrite(old, schema) {
 				return errNeedsRewrite
 			}
@@ -94,6 +97,14 @@ func (r *run) redefine(ctx context.Context, name engine.Name, commands []ast.Alt
 		return err
 	})
 	return altered, err
+}
+
+func (r *run) backfill(schema *engine.Schema) error {
+	defaults, err := ddl.CompileDefaults(schema, r.session.Database, r.session.User, r.db)
+	if err != nil {
+		return err
+	}
+	return defaults.Backfill(schema)
 }
 
 func (r *run) alterSchema(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
@@ -144,9 +155,12 @@ func origin(old *engine.Schema, c engine.ColumnDef) *engine.ColumnDef {
 
 func needsRewrite(old, altered *engine.Schema) bool {
 	return altered.HasRows() && (!slices.Equal(old.OrderBy, altered.OrderBy) || slices.ContainsFunc(altered.Columns, func(c engine.ColumnDef) bool {
+		if c.ID == 0 {
+			return c.NeedsValues()
+		}
 		before := origin(old, c)
 		if before == nil {
-			return c.HasStoredDefault() || c.ID != 0 && !slices.ContainsFunc(old.Columns, func(o engine.ColumnDef) bool { return o.ID == c.ID && o.Type.Equal(c.Type) })
+			return c.HasStoredDefault() || !slices.ContainsFunc(old.Columns, func(o engine.ColumnDef) bool { return o.ID == c.ID && o.Type.Equal(c.Type) })
 		}
 		return !before.Type.Equal(c.Type) || before.Kind == engine.Alias && c.Kind != engine.Alias
 	}))

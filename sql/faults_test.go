@@ -91,7 +91,7 @@ func TestAFaultAtAnyCallLeavesAStatementWholeOrUndone(t *testing.T) {
 		"DELETE FROM docs WHERE id % 3 = 0",
 		"ALTER TABLE docs UPDATE body = concat('new ', body) WHERE id % 2 = 0",
 		"ALTER TABLE docs ADD COLUMN extra UInt64 DEFAULT id * 2",
-		"ALTER TABLE docs DROP INDEX words, ADD COLUMN note String",
+		"ALTER TABLE docs DROP INDEX words, ADD COLUMN note String DEFAULT 'none'",
 		"ALTER TABLE docs CLEAR INDEX near",
 		"ALTER TABLE days ATTACH PARTITION 0",
 		"ALTER TABLE days MOVE PARTITION 1 TO TABLE other",

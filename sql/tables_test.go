@@ -213,7 +213,8 @@ func TestStatementsThatWaitForAnAlterGoOnAfterIt(t *testing.T) {
 	defer running.Wait()
 	for _, statements := range [][]string{
 		{"ALTER TABLE t MODIFY COLUMN n UInt32", "ALTER TABLE t MODIFY COLUMN n UInt64"},
-		{"ALTER TABLE t ADD COLUMN more UInt8 DEFAULT 1", "ALTER TABLE t DROP COLUMN more"},
+		{"ALTER TABLE t ADD COLUMN more UInt8 DEFAULT id", "ALTER TABLE t DROP COLUMN more"},
+		{"ALTER TABLE t ADD COLUMN same UInt8 DEFAULT 1", "ALTER TABLE t DROP COLUMN same"},
 		{"ALTER TABLE t DETACH PARTITION ALL", "ALTER TABLE t ATTACH PARTITION ALL"},
 		{"DELETE FROM t WHERE id = 1", "UPDATE t SET n = 1 WHERE id = 2", "TRUNCATE TABLE t"},
 	} {

@@ -39,6 +39,7 @@ type ColumnRef struct {
 	// Paths, if not empty, lists the only paths of a JSON that are needed, each followed by a zero byte. Those
 	// below them count too. The others may read as absent, or as their default.
 	Paths   string
+	Absent  column.Flat   // the value in a part that lacks the column; nil for the type's default
 	Arena   *column.Arena // may hold what is read
 	Derived any           // set by package engine for a column that it makes from a part's index files
 }

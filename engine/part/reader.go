@@ -176,7 +176,7 @@ func (r *Reader) decoder(ref ColumnRef) (decoder, error) {
 	return *c.decoder.Load(), nil
 }
 
-// Read returns the rows from..to-1 of a column. One that the part lacks reads as defaults.
+// Read returns the rows from..to-1 of a column. One that the part lacks reads as ref.Absent.
 func (r *Reader) Read(ref ColumnRef, from, to int) (column.Column, error) {
 	return r.read(ref, []RowRange{{from, to}})
 }
@@ -227,6 +227,8 @@ func (r *Reader) read(ref ColumnRef, ranges []RowRange) (column.Column, error) {
 		return nil, err
 	case d == nil && ref.ID == Commits().ID:
 		return column.Constant(column.VectorOf(r.commit), countRows(ranges)), nil
+	case d == nil && ref.Absent != nil:
+		return column.Constant(ref.Absent, countRows(ranges)), nil
 	case d == nil:
 		return column.Defaults(ref.Type, countRows(ranges)), nil
 	}

@@ -20,6 +20,7 @@ type columnDefault struct {
 	engine.ColumnDef
 	position int
 	program  *eval.Program
+	constant bool
 }
 
 // CompileDefaults prepares the defaults for one INSERT by this user in this database.
@@ -32,25 +33,42 @@ func CompileDefaults(schema *engine.Schema, database, user string, serials binde
 	r.env.Database, r.env.User, r.env.Serials = database, user, serials
 	defaults := make(Defaults, len(order))
 	for i, position := range order {
-		def := schema.Columns[position]
-		program, err := r.compileDefault(def)
-		if err != nil {
-			return nil, inColumn(def.Name, err)
+		c := &defaults[i]
+		c.ColumnDef, c.position = schema.Columns[position], position
+		if err := c.compile(r); err != nil {
+			return nil, inColumn(c.Name, err)
 		}
-		defaults[i] = columnDefault{def, position, program}
 	}
 	return defaults, nil
 }
 
-func (r *row) compileDefault(def engine.ColumnDef) (*eval.Program, error) {
-	bound, err := r.bind(def.Default, false)
+func (c *columnDefault) compile(r *row) error {
+	bound, err := r.bind(c.Default, false)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if bound, err = plan.Cast(bound, def.Type); err != nil {
-		return nil, err
+	_, c.constant = bound.(*plan.Const)
+	if bound, err = plan.Cast(bound, c.Type); err == nil {
+		c.program, err = eval.Compile([]plan.Expr{bound}, r.columns)
 	}
-	return eval.Compile([]plan.Expr{bound}, r.columns)
+	return err
+}
+
+// Backfill gives each new column whose default is a constant that value in the rows already stored.
+func (d Defaults) Backfill(schema *engine.Schema) error {
+	for _, c := range d {
+		if c.ID != 0 || !c.constant || !c.HasStoredDefault() {
+			continue
+		}
+		values, err := c.program.Run(column.Block{Columns: make([]column.Column, len(schema.Columns)), Rows: 1})
+		if err == nil {
+			err = schema.Columns[c.position].SetBackfill(values[0])
+		}
+		if err != nil {
+			return inColumn(c.Name, err)
+		}
+	}
+	return nil
 }
 
 // defaultOrder returns the places of the columns that have a default, each after those that it reads.
