@@ -42,6 +42,13 @@ func TestQueryLogKeepsTheLatest(t *testing.T) {
 	apitest.Equal(t, s.SQL("SELECT count(), any(query_id), anyLast(query_id) FROM system.query_log"), "10000\t3\t10002")
 }
 
+func TestSystemTablesCountTheServersWork(t *testing.T) {
+	s := apitest.Start(t)
+	s.SQL("CREATE TABLE t ORDER BY number AS SELECT number FROM numbers(7)")
+	apitest.Equal(t, s.SQL("SELECT value FROM system.events WHERE event = 'InsertedRows'"), "7")
+	apitest.Equal(t, s.SQL("SELECT groupArray(value) FROM system.metrics WHERE metric IN ('Query', 'Merge', 'PartsActive')"), "[1,0,1]")
+}
+
 func TestMonitoring(t *testing.T) {
 	s := apitest.Start(t, access.Account{Name: "default", Password: "write"}, access.Account{Name: "ann", Password: "look", ReadOnly: true})
 	s.Must("POST /?password=write", "CREATE TABLE `a\"b\\n\\\\` ORDER BY number AS SELECT * FROM numbers(7)")

@@ -147,11 +147,11 @@ func (r *run) credit() (done func()) {
 	}
 }
 
-// Workload returns how many processes are running, and the work of all those that have ended.
-func (e *Engine) Workload() (running int, done system.Work) {
+// State returns what the server is doing, and the sum of what it has done.
+func (e *Engine) State() system.Server {
 	e.activity.mu.Lock()
 	defer e.activity.mu.Unlock()
-	return len(e.activity.running), e.activity.total
+	return system.Server{Running: len(e.activity.running), Done: e.activity.total, Memory: e.memory.Held(), Folder: e.folder}
 }
 
 func (a *activity) cancel(id, user string) {

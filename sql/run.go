@@ -91,7 +91,10 @@ func (r *run) env() *binder.Env {
 		User:     r.session.User,
 		Tables:   binder.Tables{Temporary: r.session.temporary, Attached: r.Attached, Serials: r.serials(), Outside: outside{r}},
 		System: func(table string) ([]types.Field, column.Block, error) {
-			return system.Read(table, system.Context{Snapshot: r.snapshot, Defined: outside{r}, Sources: r.session.engine.sources, Settings: &r.settings, Hypothetical: r.session.hypothetical, Activity: visibleActivity{r.session}, Merges: r.db.Merges})
+			return system.Read(table, system.Context{
+				Snapshot: r.snapshot, Defined: outside{r}, Sources: r.session.engine.sources, Settings: &r.settings,
+				Hypothetical: r.session.hypothetical, Activity: visibleActivity{r.session}, Server: r.session.engine.State, Merges: r.db.Merges,
+			})
 		},
 		Subquery: func(q *plan.Query) (column.Block, error) {
 			if err := r.checkStreams(q, false); err != nil {

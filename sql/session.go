@@ -55,6 +55,7 @@ type Options struct {
 // Engine is an open data folder.
 type Engine struct {
 	db       *engine.DB
+	folder   string
 	tempDir  string
 	memory   *memory.Pool
 	sources  external.Sources
@@ -86,7 +87,7 @@ func Open(fs vfs.FS, o Options) (*Engine, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	e := &Engine{db: db, tempDir: o.TempDir, memory: o.Storage.Memory, sources: o.Sources, userFiles: userFiles, functions: functions, stopUpkeep: stop}
+	e := &Engine{db: db, folder: o.Folder, tempDir: o.TempDir, memory: o.Storage.Memory, sources: o.Sources, userFiles: userFiles, functions: functions, stopUpkeep: stop}
 	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	e.activity.logger, e.activity.running = logger, map[*Process]struct{}{}
 	e.activity.limit = cmp.Or(o.MaxQueries, DefaultMaxQueries)

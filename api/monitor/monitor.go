@@ -89,8 +89,10 @@ func (*Handler) Fail(w http.ResponseWriter, _ *http.Request, err error) {
 }
 
 func (h *Handler) writeWorkload(w io.Writer) {
-	running, done := h.db.Workload()
-	metrics.WriteGaugeUint64(w, "searchd_running_queries", uint64(running))
+	state := h.db.State()
+	done := state.Done
+	metrics.WriteGaugeUint64(w, "searchd_running_queries", uint64(state.Running))
+	metrics.WriteGaugeUint64(w, "searchd_tracked_memory_bytes", uint64(state.Memory))
 	metrics.WriteCounterUint64(w, "searchd_read_rows_total", uint64(done.ReadRows))
 	metrics.WriteCounterUint64(w, "searchd_read_bytes_total", uint64(done.ReadBytes))
 	metrics.WriteCounterUint64(w, "searchd_written_rows_total", uint64(done.WrittenRows))

@@ -28,6 +28,14 @@ func (p *Pool) Limit() int64 {
 	return p.limit
 }
 
+// Held returns the bytes that are taken.
+func (p *Pool) Held() int64 {
+	if p == nil {
+		return 0
+	}
+	return p.held.Load()
+}
+
 // Take adds bytes to what is held, and fails if that is then too much. Either way they must be given back.
 func (p *Pool) Take(bytes int64) error {
 	if p == nil {

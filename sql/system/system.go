@@ -29,6 +29,7 @@ type Context struct {
 	Activity     Activity
 	Defined      Defined
 	Hypothetical []HypotheticalIndex
+	Server       func() Server
 	Merges       func([]*engine.TableView) []engine.Merge
 }
 
@@ -51,6 +52,9 @@ func tables() map[string]table {
 		"data_skipping_indices":          declare(indexFields, listIndexes),
 		"processes":                      declare(processFields, listProcesses),
 		"query_log":                      declare(queryLogFields, listQueryLog),
+		"metrics":                        declare(metricFields, listMetrics),
+		"events":                         declare(eventFields, listEvents),
+		"disks":                          declare(diskFields, listDisks),
 		"hypothetical_indexes":           declare(hypotheticalFields, listHypothetical),
 		"mutations":                      absent("database table mutation_id command create_time:DateTime parts_to_do:Int64 is_done:UInt8 latest_fail_reason"), // one ends with its statement
 		"dictionaries":                   declare(dictionaryFields, listDictionaries),
