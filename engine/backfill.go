@@ -44,3 +44,12 @@ func (c *ColumnDef) compileBackfill() error {
 
 // NeedsValues reports whether the rows from before a new column must be written again to have it.
 func (c *ColumnDef) NeedsValues() bool { return c.HasStoredDefault() && c.Backfill == nil }
+
+// withoutBackfills returns a copy of the declaration for a table whose parts will all have every column.
+func (s *Schema) withoutBackfills() *Schema {
+	schema := s.Clone()
+	for i := range schema.Columns {
+		schema.Columns[i].Backfill, schema.Columns[i].absent = nil, nil
+	}
+	return schema
+}

@@ -82,7 +82,7 @@ func (db *DB) DropDatabase(name string, ifExists bool) error {
 
 // CreateTable adds an empty table. It does not keep schema.
 func (db *DB) CreateTable(name Name, schema *Schema, mode CreateMode) error {
-	t, err := db.newTable(name, schema)
+	t, err := db.newTable(name, schema.withoutIDs())
 	if err != nil {
 		return err
 	}
@@ -91,11 +91,10 @@ func (db *DB) CreateTable(name Name, schema *Schema, mode CreateMode) error {
 
 // withoutIDs returns a copy of the declaration as that of a new table.
 func (s *Schema) withoutIDs() *Schema {
-	schema := s.Clone()
+	schema := s.withoutBackfills()
 	schema.Version, schema.LastID = 1, 0
 	for i := range schema.Columns {
-		c := &schema.Columns[i]
-		c.ID, c.Backfill, c.absent = 0, nil, nil
+		schema.Columns[i].ID = 0
 	}
 	for i := range schema.Indexes {
 		schema.Indexes[i].ID = 0
@@ -103,8 +102,8 @@ func (s *Schema) withoutIDs() *Schema {
 	return schema
 }
 
-func (db *DB) newTable(name Name, declared *Schema) (*TableView, error) {
-	schema := declared.withoutIDs()
+// newTable keeps schema.
+func (db *DB) newTable(name Name, schema *Schema) (*TableView, error) {
 	if err := checkText(name); err != nil {
 		return nil, err
 	}
@@ -245,10 +244,7 @@ func (db *DB) Alter(ctx context.Context, name Name, edit func(*Schema) error) er
 }
 
 func (t *TableView) alter(schema *Schema) error {
-	sameColumn := func(a, b ColumnRef) bool { return a.ID == b.ID && a.Type.Equal(b.Type) }
-	if !slices.Equal(schema.OrderBy, t.Schema.OrderBy) || !slices.Equal(schema.PartitionBy, t.Schema.PartitionBy) || !slices.Equal(schema.order, t.Schema.order) ||
-		!slices.EqualFunc(schema.sortRefs(), t.Schema.sortRefs(), sameColumn) ||
-		!slices.EqualFunc(schema.uniqueKey, t.Schema.uniqueKey, sameColumn) {
+	if !schema.sortsAs(t.Schema) || !slices.EqualFunc(schema.uniqueKey, t.Schema.uniqueKey, sameColumn) {
 		return errcode.NotImplemented.Errorf("changing the sorting key or the unique key of a table is not supported")
 	}
 	for _, c := range schema.Columns {

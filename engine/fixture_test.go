@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"searchd/engine/column"
+	"searchd/engine/part"
 	"searchd/engine/types"
 	"searchd/engine/vfs"
 	"searchd/internal/bitmap"
@@ -141,7 +143,12 @@ func contents(t *TableView) model {
 		panic(fmt.Sprintf("%d keys in %d rows, counted as %d", len(m), len(ids), t.Rows()))
 	}
 	addresses = append(addresses, Address{Part: -1})
-	for i, found := range must(t.Lookup([]column.Column{column.VectorOf(append(ids, 1<<60)...)})) {
+	lookups := slices.Repeat([]Address{{Part: -1}}, len(addresses))
+	keys := part.NewKeys([]column.Column{column.VectorOf(append(ids, 1<<60)...)})
+	if err := findKeys(t.Schema, t.Parts, keys, func(i int, at Address) { lookups[i] = at }); err != nil {
+		panic(err)
+	}
+	for i, found := range lookups {
 		if found != addresses[i] {
 			panic(fmt.Sprintf("the row at %v was looked up at %v", addresses[i], found))
 		}

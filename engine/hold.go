@@ -81,21 +81,3 @@ func (h *Hold) NewWrite(ctx context.Context, t *TableView, o WriteOptions) *Writ
 	w.held = true
 	return w
 }
-
-// NewRewrite begins a write whose commit puts a table of another schema, with the rows written, in
-// place of a held one. Writes to the old table that have not committed by then fail.
-func (h *Hold) NewRewrite(ctx context.Context, old *TableView, schema *Schema, o WriteOptions) (*Write, error) {
-	w, err := h.db.NewTableWrite(ctx, old.Name, schema, OrReplace, o)
-	if err != nil {
-		return nil, err
-	}
-	replace := w.create
-	w.create = func(d *draft) error {
-		if t := d.tables[old.Name]; t == nil || t.Schema != old.Schema {
-			return ChangedMeanwhile(old.Name)
-		}
-		old.identity.rewrittenAs.Store(&old.Name)
-		return replace(d)
-	}
-	return w, nil
-}

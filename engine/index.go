@@ -43,6 +43,8 @@ type IndexFile struct {
 	// Background has the file built once the part is visible and no merge is about to replace it.
 	// Otherwise it is built with the part. Parts in memory never get background files.
 	Background bool
+	// Inherits says that Build is quick if the part's sources have the file.
+	Inherits bool
 
 	// Detail is for the kind's own use, when it finds the file in Schema.IndexFiles.
 	Detail any
@@ -97,6 +99,15 @@ func (p PartView) Index(id string) (any, error) {
 		return index.open()
 	}
 	return nil, nil
+}
+
+// BytesWithIndexes returns the size of all the part's files.
+func (p PartView) BytesWithIndexes() int {
+	n := p.Bytes()
+	for _, index := range p.indexes {
+		n += index.file.Size()
+	}
+	return n
 }
 
 // IndexBytes returns the size of the part's files for the index of that name.

@@ -105,7 +105,7 @@ func (v *VectorColumn) codes(codec quant.Codec, index string) IndexFile {
 
 func (v *VectorColumn) graph(g VectorGraph) IndexFile {
 	return IndexFile{
-		ID: g.file, Index: g.Name, Needs: []string{v.graphCodes}, Background: true,
+		ID: g.file, Index: g.Name, Needs: []string{v.graphCodes}, Background: true, Inherits: true,
 		Wanted:     func(rows int, _ bool) bool { return rows >= minGraphRows },
 		BuildBytes: func(p PartView) int { return g.Options.BuildBytes(p.Rows()) },
 		Build: func(ctx context.Context, w io.Writer, p PartView, sources []Source) error {

@@ -8,10 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"searchd/engine/column"
 	"searchd/engine/part"
 	"searchd/internal/bitmap"
-	"searchd/internal/errcode"
 )
 
 // TableView is a table at one commit.
@@ -68,23 +66,10 @@ func (t *TableView) partsWhere(keep func(*PartView) bool) (parts []PartView) {
 	return parts
 }
 
-// Address is the place of a row in a TableView. Part is -1 if there is no such row.
+// Address is the place of a row in a TableView.
 type Address struct {
 	Part int
 	Row  uint32
-}
-
-// Lookup returns the address of the live row of each unique key. keys has a column for each of
-// Schema.UniqueKey, of that column's type.
-func (t *TableView) Lookup(keys []column.Column) ([]Address, error) {
-	if len(keys) == 0 || len(keys) != len(t.Schema.uniqueKey) {
-		return nil, errcode.BadArguments.Errorf("the unique key of table %s has %d columns, not %d", t.Name, len(t.Schema.uniqueKey), len(keys))
-	}
-	if err := t.Damage(); err != nil {
-		return nil, err
-	}
-	addresses := slices.Repeat([]Address{{Part: -1}}, keys[0].Len())
-	return addresses, findKeys(t.Schema, t.Parts, part.NewKeys(keys), func(i int, at Address) { addresses[i] = at })
 }
 
 // findKeys calls found for each of keys that has a live row in parts.

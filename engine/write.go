@@ -33,14 +33,15 @@ type Written struct {
 // It is for one goroutine at a time, and must end with Commit or Abort.
 type Write struct {
 	stager
-	table   *tableIdentity
-	create  func(*draft) error // set if the commit creates the table
-	matches []func(*TableView) ([]bitmap.Bitmap, error)
-	held    bool // a Hold has the table's gate
-	frees   bool
-	request request
-	written Written
-	err     error
+	table     *tableIdentity
+	create    func(*draft) error // set if the commit creates the table
+	matches   []func(*TableView) ([]bitmap.Bitmap, error)
+	held      bool // a Hold has the table's gate
+	frees     bool
+	originals originals
+	request   request
+	written   Written
+	err       error
 }
 
 var errWriteEnded = errcode.LogicalError.Errorf("the write has ended")
@@ -62,6 +63,10 @@ func (db *DB) newWrite(ctx context.Context, t *TableView, o WriteOptions) *Write
 // NewTableWrite begins a write whose commit creates the table, with the rows in it. If the table
 // exists by then and mode is IfNotExists, the commit does nothing.
 func (db *DB) NewTableWrite(ctx context.Context, name Name, schema *Schema, mode CreateMode, o WriteOptions) (*Write, error) {
+	return db.newTableWrite(ctx, name, schema.withoutIDs(), mode, o)
+}
+
+func (db *DB) newTableWrite(ctx context.Context, name Name, schema *Schema, mode CreateMode, o WriteOptions) (*Write, error) {
 	t, err := db.newTable(name, schema)
 	if err != nil {
 		return nil, err
@@ -94,14 +99,18 @@ func (w *Write) append(block column.Block) error {
 		return errcode.NumberOfColumnsDoesntMatch.Errorf("table %s takes blocks of %d columns of one length", w.table.name, len(w.schema.Columns))
 	}
 	step := w.pieceRows(block)
-	for from := 0; from < block.Rows; from += step {
-		piece := block
-		if step < block.Rows {
-			piece = block.Slice(from, min(from+step, block.Rows))
+	for from := 0; from < block.Rows; {
+		piece, rows := block, min(step, block.Rows-from, w.originals.rowsLeft())
+		if rows < block.Rows {
+			piece = block.Slice(from, from+rows)
 		}
 		if err := w.appendPiece(piece); err != nil {
 			return err
 		}
+		if err := w.copied(rows); err != nil {
+			return err
+		}
+		from += rows
 	}
 	return nil
 }

@@ -116,7 +116,7 @@ func (k *Catalog) infoOf(table *engine.TableView) Info {
 		Rows: table.Rows(), Parts: len(table.Parts), Indexes: make([]IndexInfo, len(table.Schema.Indexes)),
 	}
 	for _, part := range table.Parts {
-		info.Bytes += int64(part.Bytes())
+		info.Bytes += int64(part.BytesWithIndexes())
 	}
 	for i, index := range table.Schema.Indexes {
 		info.Indexes[i] = indexInfo(table, index)

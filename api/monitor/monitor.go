@@ -112,7 +112,7 @@ func (h *Handler) writeTables(w io.Writer) {
 		for _, table := range tables {
 			bytes := 0
 			for _, part := range table.Parts {
-				bytes += part.Bytes()
+				bytes += part.BytesWithIndexes()
 			}
 			for name, value := range map[string]int{"rows": table.Rows(), "bytes": bytes, "parts": len(table.Parts)} {
 				series := fmt.Sprintf(`searchd_table_%s{database="%s",table="%s"}`, name, label(database), label(table.Name.Table))

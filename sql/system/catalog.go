@@ -104,7 +104,7 @@ var tableFields = []field[tableRow]{
 	texts("primary_key_parts", func(t tableRow) []string { return t.Schema.OrderBy[:t.Schema.PrimaryKey] }),
 	text("unique_key", func(t tableRow) string { return strings.Join(t.Schema.UniqueKey, ", ") }),
 	storedCount("total_rows", tableRow.Rows),
-	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.Bytes) }),
+	storedCount("total_bytes", func(t tableRow) int { return sumOverParts(t.TableView, engine.PartView.BytesWithIndexes) }),
 	storedCount("total_bytes_uncompressed", func(t tableRow) int {
 		return sumOverParts(t.TableView, func(p engine.PartView) int { return rawBytes(t.TableView, p) })
 	}),

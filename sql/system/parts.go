@@ -25,7 +25,7 @@ type partRow = element[piece]
 // share returns as much of a part's bytes as the piece has of its rows.
 func (p piece) share(bytes int) int { return bytes * p.rows / p.Rows() }
 
-func pieceBytes(p partRow) int { return p.value.share(p.value.Bytes()) }
+func pieceBytes(p partRow) int { return p.value.share(p.value.BytesWithIndexes()) }
 
 func pieceIndexBytes(p partRow) (bytes int) {
 	for _, index := range p.table.Schema.AllIndexes() {
@@ -51,7 +51,7 @@ var partFields = elementFields(
 	count("deleted_rows", func(p partRow) int { return p.value.deleted }),
 	count("bytes_on_disk", pieceBytes),
 	count("bytes", pieceBytes),
-	count("data_compressed_bytes", pieceBytes),
+	count("data_compressed_bytes", func(p partRow) int { return p.value.share(p.value.Bytes()) }),
 	count("data_uncompressed_bytes", func(p partRow) int { return p.value.share(rawBytes(p.table, p.value.PartView)) }),
 	count("secondary_indices_compressed_bytes", pieceIndexBytes),
 	count("secondary_indices_uncompressed_bytes", pieceIndexBytes),

@@ -2,6 +2,7 @@ package sql_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"searchd/engine/vfs"
@@ -49,4 +50,31 @@ func TestIndexesSeeAConstantDefault(t *testing.T) {
 	expect(t, f.Session, "SELECT count() FROM docs WHERE hasToken(note, 'note')", rows)
 	expect(t, f.Session, "SELECT count() FROM docs WHERE note = 'no note'", rows)
 	expect(t, f.Session, "SELECT min(note), max(note), uniqExact(note) FROM docs", "no note\tno note\t1")
+}
+
+func TestAnAlterThatCopiesKeepsThePartsAndTheirGraphs(t *testing.T) {
+	f := emptyFolder(t, vfs.NewMem())
+	const insert = "INSERT INTO t SELECT number * 2 + %d, 1, %s FROM numbers(%d, %d)"
+	vector := seededVector(16)
+	f.ask("CREATE TABLE t (id UInt32, n UInt8, v Array(Float32), INDEX near v TYPE vector_similarity('hnsw', 'L2Distance', 16)) ORDER BY id",
+		fmt.Sprintf(insert, 1, vector, 0, 30000), fmt.Sprintf(insert, 0, vector, 20000, 12000), "ALTER TABLE t MATERIALIZE INDEX near",
+		fmt.Sprintf(insert, 0, vector, 0, 3), "DELETE FROM t WHERE id % 51 = 7")
+	const parts, rows = "SELECT rows - deleted_rows FROM system.parts WHERE table = 't' ORDER BY 1", "SELECT id, v[1] FROM t"
+	hadParts, hadRows := f.ask(parts), f.ask(rows)
+	f.ask("ALTER TABLE t ADD COLUMN twice UInt64 DEFAULT id * 2", "ALTER TABLE t MODIFY COLUMN n String")
+	expect(t, f.Session, parts, hadParts)
+	expect(t, f.Session, rows, hadRows)
+	expect(t, f.Session, "SELECT countIf(twice != id * 2 OR n != '1') FROM t", "0")
+
+	var recall float64
+	for i := range 20 {
+		search := fmt.Sprintf("SELECT id FROM t ORDER BY L2Distance(v, (SELECT %s FROM numbers(%d, 1))) LIMIT 10", vector, 90000+i)
+		if plan := f.ask("EXPLAIN ANALYZE " + search); !strings.Contains(plan, "walk") {
+			t.Fatal(plan)
+		}
+		recall += sharedShare(f.ask(search), f.ask(search+" SETTINGS query_plan_try_use_vector_search = 0")) / 20
+	}
+	if recall < 0.95 {
+		t.Errorf("recall is %v", recall)
+	}
 }
