@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"searchd/internal/parallel"
 )
 
 // job is a merge of parts on disk, or the building of one part's index files. A part is in at most
@@ -76,6 +78,8 @@ func (db *DB) claim(ctx context.Context, pick func(*state) (*job, error)) (claim
 // run does a claimed job. It is no error if the job was cancelled for being pointless.
 func (db *DB) run(j *job) (err error) {
 	stop := context.AfterFunc(db.lifetime, j.cancel)
+	parallel.Enter()
+	defer parallel.Leave()
 	defer db.finish(j)
 	defer stop()
 	if len(j.files) > 0 {

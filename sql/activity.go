@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"searchd/internal/errcode"
+	"searchd/internal/parallel"
 	"searchd/sql/ast"
 	"searchd/sql/executor"
 	"searchd/sql/system"
@@ -59,6 +60,7 @@ func (a *activity) begin(ctx context.Context, state system.Process, isUrgent boo
 	if len(a.running) >= a.limit && !isUrgent {
 		return nil, nil, errcode.TooManySimultaneousQueries.Errorf("the server is at its limit of %d queries at a time: try again shortly", a.limit)
 	}
+	parallel.Enter()
 	state.Started = time.Now()
 	p := &Process{activity: a, state: state}
 	ctx, p.cancel = context.WithCancelCause(ctx)
@@ -84,6 +86,7 @@ func relievesLoad(statement ast.Statement) bool {
 func (p *Process) End(err error) {
 	a := p.activity
 	p.cancel(nil)
+	parallel.Leave()
 	a.mu.Lock()
 	entry := p.now()
 	// The copies let go of the request, which these strings may be a part of.

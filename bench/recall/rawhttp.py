@@ -73,25 +73,26 @@ class Connection:
     def _chunks(self) -> bytes:
         chunks = []
         while size := int(self._until(b"\r\n"), 16):
-            chunks.append(self._exactly(size + 2)[:size])
+            chunks.append(self._exactly(size))
+            self._exactly(2)
         while self._until(b"\r\n"):  # trailers
             pass
         return b"".join(chunks)
 
     def _until(self, mark: bytes) -> bytes:
         while mark not in self._buffer:
-            self._receive()
+            self._buffer += self._read(65_536)
         taken, _, self._buffer = self._buffer.partition(mark)
         return taken
 
     def _exactly(self, size: int) -> bytes:
-        while len(self._buffer) < size:
-            self._receive()
         taken, self._buffer = self._buffer[:size], self._buffer[size:]
+        while len(taken) < size:
+            taken += self._read(size - len(taken), socket.MSG_WAITALL)
         return taken
 
-    def _receive(self) -> None:
-        data = self._socket.recv(65_536)
+    def _read(self, most: int, flags: int = 0) -> bytes:
+        data = self._socket.recv(most, flags)
         if not data:
             raise ConnectionError("the server closed the connection")
-        self._buffer += data
+        return data

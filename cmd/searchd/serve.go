@@ -22,7 +22,6 @@ import (
 	"searchd/engine/vfs"
 	"searchd/internal/egress"
 	"searchd/internal/memory"
-	"searchd/internal/parallel"
 	"searchd/sources"
 	"searchd/sql"
 )
@@ -41,7 +40,6 @@ type serveCommand struct {
 
 func (s *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 	defer runtime.KeepAlive(make([]byte, heapFloor))
-	parallel.AddSpareThreads()
 	s.Flags.Password = os.Getenv(passwordVariable)
 	c, err := s.Flags.Complete(s.Config)
 	if err != nil {
