@@ -98,3 +98,14 @@ func TestLargeSlicesSortWithinTheMemoryLimit(t *testing.T) {
 		t.Error("the rows differ")
 	}
 }
+
+func TestALargeLimitSortsAsNoLimitDoes(t *testing.T) {
+	s := newSession(t)
+	const sorted = "SELECT number AS n FROM numbers(400000) ORDER BY cityHash64(n) % 1000"
+	for _, settings := range []string{"max_threads = 2", "max_bytes_before_external_sort = 3000000"} {
+		for _, rows := range []int{70000, 399999} {
+			want := run(t, s, fmt.Sprintf("SELECT cityHash64(arraySlice(groupArray(n), 1, %d)) FROM (%s)", rows, sorted))
+			expect(t, s, fmt.Sprintf("SELECT cityHash64(groupArray(n)) FROM (%s LIMIT %d) SETTINGS %s", sorted, rows, settings), want)
+		}
+	}
+}

@@ -40,9 +40,11 @@ func (o Offsets) end() int  { return o[len(o)-1] }
 func (o Offsets) size() int { return 8 * len(o) }
 
 func (o Offsets) appendEven(rows, length int) Offsets {
-	o = slices.Grow(o, rows)
-	for end, row := o.end(), 1; row <= rows; row++ {
-		o = append(o, end+row*length)
+	end, had := o.end(), len(o)
+	o = slices.Grow(o, rows)[:had+rows]
+	for row, added := 0, o[had:]; row < len(added); row++ {
+		end += length
+		added[row] = end
 	}
 	return o
 }

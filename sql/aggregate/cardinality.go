@@ -33,7 +33,11 @@ func estimatingDistinct(args []*types.Type, limit int) func() States {
 			add: func(all []cardinality, b Batch) (grown int) {
 				var last uint64
 				lastGroup := ^uint32(0)
-				for row, hash := range hasher.Hashes(b.Args) {
+				hashes := hasher.Hashes(b.Args)
+				for row, hash := range hashes {
+					if row%touchedRows == 0 {
+						touchSlots(all, b.Groups[row:], hashes[row:min(row+touchedRows, len(hashes))])
+					}
 					group := b.Groups[row]
 					if c := &all[group]; c.ranks != nil {
 						c.rank(hash)
@@ -51,6 +55,25 @@ func estimatingDistinct(args []*types.Type, limit int) func() States {
 			},
 		}
 	}
+}
+
+const touchedRows = 64
+
+// touchSlots loads the slots of some hashes ahead of their use, so that their cache misses overlap.
+//
+//go:noinline
+func touchSlots(all []cardinality, groups []uint32, hashes []uint64) (sum uint64) {
+	for row, hash := range hashes {
+		if c := &all[groups[row]]; c.slots != nil {
+			sum += c.slots[c.home(hash)]
+		}
+	}
+	return sum
+}
+
+func (c *cardinality) home(hash uint64) uint64 {
+	at, _ := bits.Mul64(hash*secretFactor, uint64(len(c.slots)))
+	return at
 }
 
 // mostExact is the largest limit. Merges, which do not know theirs, keep sets up to it.
@@ -73,7 +96,7 @@ func (c *cardinality) add(hash uint64, limit int) {
 		c.addAll(old, limit)
 	}
 	hash = max(hash, 1)
-	at, _ := bits.Mul64(hash*secretFactor, uint64(len(c.slots)))
+	at := c.home(hash)
 	for ; c.slots[at] != 0; at = (at + 1) & uint64(len(c.slots)-1) {
 		if c.slots[at] == hash {
 			return

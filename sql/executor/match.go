@@ -151,7 +151,7 @@ func (e *Execution) sortForClosest(j *joiner, n *plan.Join) error {
 	}
 	firsts := new(jointable.Finder).Find(table, keys.of(all))
 	by := column.Block{Columns: []column.Column{column.VectorOf(firsts...), all.Columns[c.built]}, Rows: all.Rows}
-	rows, err := e.sortRows(ordering{directions: []column.SortKey{{}, c.direction}}, by)
+	rows, err := e.sortRows(ordering{directions: []column.SortKey{{}, c.direction}}, by, 0)
 	values, nulls := column.SplitNulls(all.Columns[c.built])
 	if nulls != nil {
 		rows = slices.DeleteFunc(rows, func(row uint32) bool { return nulls[row] != 0 })

@@ -55,6 +55,9 @@ func (e *Execution) sort(n *plan.Sort, next consumer) error {
 	defer memory.release()
 	s := &sorter{e: e, order: order, types: typesOf(n.Outputs()), memory: memory}
 	defer func() { s.file.close() }()
+	if !n.WithTies {
+		s.top = n.Top
+	}
 	if n.Top > 0 && n.Top <= maxTop && len(n.Keys) > 0 {
 		s.blocks = make([]column.Block, 1)
 		s.blocks[0], err = e.gatherTop(n, order, memory)
@@ -76,7 +79,7 @@ func (e *Execution) sort(n *plan.Sort, next consumer) error {
 	if err != nil {
 		return err
 	}
-	return next(rowStream(all.Rows, e.rowsThatFit(all.Rows, all.Size()), func(from, to int) (column.Block, error) {
+	return next(rowStream(len(rows), e.rowsThatFit(all.Rows, all.Size()), func(from, to int) (column.Block, error) {
 		return all.Take(rows[from:to]), nil
 	}))
 }
@@ -91,8 +94,8 @@ const (
 )
 
 // sortRows returns the rows of keys in order. Many rows are first dealt into buckets between sampled
-// bounds, which are then sorted apart.
-func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error) {
+// bounds, which are then sorted apart. If top is not 0, rows after that many may be left out.
+func (e *Execution) sortRows(order ordering, keys column.Block, top uint64) ([]uint32, error) {
 	buckets := min(keys.Rows/(blocksPerBucket*e.blockRows()), maxBuckets)
 	if buckets < 2 || len(keys.Columns) == 0 {
 		return column.SortedRows(keys.Columns, order.directions, keys.Rows), nil
@@ -118,6 +121,9 @@ func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error
 	if err != nil {
 		return nil, err
 	}
+	if top > 0 {
+		buckets = bucketsHolding(top, dealt)
+	}
 	sorted := make([][]uint32, buckets)
 	err = e.spread(keys.Rows, buckets, func(bucket int) error {
 		rows := slices.Concat(lists.Map(dealt, func(own [][]uint32) []uint32 { return own[bucket] })...)
@@ -128,6 +134,16 @@ func (e *Execution) sortRows(order ordering, keys column.Block) ([]uint32, error
 		return nil
 	})
 	return slices.Concat(sorted...), err
+}
+
+// bucketsHolding returns how many buckets it takes to hold the first rows.
+func bucketsHolding(rows uint64, dealt [][][]uint32) (buckets int) {
+	for held := uint64(0); held < rows && buckets < len(dealt); buckets++ {
+		for _, own := range dealt {
+			held += uint64(len(own[buckets]))
+		}
+	}
+	return buckets
 }
 
 // countBelow is a binary search without a branch to mispredict.

@@ -17,6 +17,7 @@ type sorter struct {
 	e         *Execution
 	order     ordering
 	types     []*types.Type
+	top       uint64 // if not 0, how many rows are needed
 	threshold int64
 	memory    *account
 
@@ -48,7 +49,7 @@ func (s *sorter) sorted() (all column.Block, rows []uint32, err error) {
 		return all, nil, err
 	}
 	s.blocks = nil
-	rows, err = s.e.sortRows(s.order, s.order.of(all))
+	rows, err = s.e.sortRows(s.order, s.order.of(all), s.top)
 	return all, rows, err
 }
 

@@ -51,14 +51,18 @@ func valuesAndElements(in []column.Column) (values, elements *column.Array, err 
 }
 
 func filterElements(a *column.Array, keep []uint8) column.Column {
-	return pickElements(a.Elems, a.Len(), func(picked []uint32, row int) []uint32 {
-		for i := a.Offsets[row]; i < a.Offsets[row+1]; i++ {
-			if keep[i] != 0 {
-				picked = append(picked, uint32(i))
-			}
-		}
-		return picked
-	})
+	// No branch, since conditions on data are hard to predict.
+	picked, keptBefore, kept := make([]uint32, len(keep)), make([]uint32, len(keep)+1), uint32(0)
+	for i, k := range keep {
+		picked[kept] = uint32(i)
+		kept += uint32(flag(k != 0))
+		keptBefore[i+1] = kept
+	}
+	offsets := make(column.Offsets, len(a.Offsets))
+	for row, end := range a.Offsets {
+		offsets[row] = int(keptBefore[end])
+	}
+	return &column.Array{Offsets: offsets, Elems: a.Elems.Take(picked[:kept]).(column.Flat)}
 }
 
 func bindCounting[T uint8 | uint32](t *types.Type, result func(n, all int) T) function.Bind {

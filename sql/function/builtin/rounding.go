@@ -138,18 +138,23 @@ func bindRoundToExp2(args []function.Arg) (*types.Type, function.Eval, error) {
 }
 
 func roundFloats[T float32 | float64](whole func(float64) float64, values numbers[T], digits numbers[int64], rows int) column.Column {
-	return eachRow(rows, func(row int) T {
-		const mostDigits = 19 // as in ClickHouse, whose scale is a 64-bit integer
-		x, n := values.at(row), int(min(max(digits.at(row), -mostDigits), mostDigits))
-		scale := T(math.Pow10(max(n, -n)))
-		if n < 0 {
-			return T(whole(float64(x/scale))) * scale
+	const mostDigits = 19 // as in ClickHouse, whose scale is a 64-bit integer
+	rounded, n, scale := make([]T, rows), int64(0), T(1)
+	for row := range rounded {
+		if digits.at(row) != n {
+			n = digits.at(row)
+			clamped := int(min(max(n, -mostDigits), mostDigits))
+			scale = T(math.Pow10(max(clamped, -clamped)))
 		}
-		if scaled := float64(x * scale); !math.IsInf(scaled, 0) {
-			return T(whole(scaled)) / scale
+		x := values.at(row)
+		if scaled := float64(x * scale); n < 0 {
+			x = T(whole(float64(x/scale))) * scale
+		} else if math.Abs(scaled) <= math.MaxFloat64 {
+			x = T(whole(scaled)) / scale
 		}
-		return x
-	})
+		rounded[row] = x
+	}
+	return column.VectorOf(rounded...)
 }
 
 func (r rounding) integer(x, mask uint64, zeros int64) uint64 {
