@@ -151,6 +151,25 @@ func (s *Strings) takeIn(a *Arena, rows []uint32) Flat {
 	return taken
 }
 
+// takeRuns returns the strings, count in all, of some of the runs that runs marks. A run's bytes are copied at once.
+func (s *Strings) takeRuns(runs Offsets, chosen []uint32, count int) *Strings {
+	taken, n := Offsets(Make[int](s.arena, count+1)), 0
+	taken[0] = 0
+	for _, run := range chosen {
+		ends := s.Offsets[runs[run] : runs[run+1]+1]
+		shift := taken[n] - ends[0]
+		for _, end := range ends[1:] {
+			n++
+			taken[n] = end + shift
+		}
+	}
+	data := Make[byte](s.arena, taken.end())[:0]
+	for _, run := range chosen {
+		data = append(data, s.Data[s.Offsets[runs[run]]:s.Offsets[runs[run+1]]]...)
+	}
+	return &Strings{taken, data, s.arena}
+}
+
 // Append implements Flat.
 func (s *Strings) Append(src Column) {
 	more := Flatten(src).(*Strings)
@@ -193,6 +212,9 @@ func (a *Array) Take(rows []uint32) Column {
 		taken := numbers.View(nil)
 		a.Offsets.copyRows(taken.Extend(offsets.end()), numbers.Bytes(), numbers.Size()/numbers.Len(), rows)
 		return &Array{offsets, taken}
+	}
+	if texts, ok := a.Elems.(*Strings); ok {
+		return &Array{offsets, texts.takeRuns(a.Offsets, rows, offsets.end())}
 	}
 	elems := make([]uint32, 0, offsets.end())
 	for _, row := range rows {
