@@ -52,6 +52,11 @@ func TestHandmadeHeader(t *testing.T) {
 		"hat,red\nsock,blue\n", "('hat','red')('sock','blue')",
 		"Title\nTitle,Body\nhat,red\n", "('hat','red')",
 		"Title,Content\nhat,red\n", `!unknown field "Content"`)
+	expect(t, "CSV", handmade(t, "id UInt8, title String"),
+		"Nr,Titel,Jahr\n1,hat,2024\n", `!unknown field "Nr": the columns are id, title`,
+		"Stock\n\nNr,Titel\n1,hat\n", `!unknown field "Nr": the columns are id, title`,
+		"1,hat,2024\n", "!row 1: expected 2 cells")
+	expect(t, "CSV", handmade(t, "title String, body String"), "hat;red\nsock;blue\n", "('hat','red')('sock','blue')")
 	expect(t, "CSV", handmade(t, "name String"), "Name\nBob\n", "('Bob')")
 	for _, columns := range []string{"", "hat String, red String"} {
 		stated := handmade(t, columns)
@@ -67,6 +72,14 @@ func TestDayOrderInJSON(t *testing.T) {
 	for _, o := range []ReadOptions{handmade(t, ""), into(t, "d Nullable(Date)")} {
 		expect(t, "JSONEachRow", o, dates, "('2024-02-03')(NULL)('2024-01-15')",
 			strings.Repeat(`{"d":"15/01/2024"}`+"\n", layoutRows)+`{"d":"01/15/2024"}`, `!row 101, column d: "01/15/2024" has its day and month the other way`)
+	}
+	for format, input := range map[string]string{
+		"JSONCompactEachRow":          `[1,"03/02/2024"] [2,"15/01/2024"]`,
+		"JSONCompactEachRowWithNames": `["d","n"] ["03/02/2024",1] ["15/01/2024",2]`,
+		"JSONColumns":                 `{"n":[1,2],"d":["03/02/2024","15/01/2024"]}`,
+		"JSONCompactColumns":          `[[1,2],["02/03/2024","01/15/2024"]]`,
+	} {
+		expect(t, format, into(t, "n UInt8, d Date"), input, "(1,'2024-02-03')(2,'2024-01-15')")
 	}
 	expect(t, "JSONEachRow", into(t, "t DateTime('UTC')"), `[{"t":"2\/3\/2024 10:30"},{"t":"1/15/2024 10:30"},{"t":0}]`,
 		"('2024-02-03 10:30:00')('2024-01-15 10:30:00')('1970-01-01 00:00:00')")

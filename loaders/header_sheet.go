@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"searchd/engine/text"
+	"searchd/engine/types"
 	"searchd/internal/errcode"
 )
 
@@ -44,6 +45,25 @@ func (l *layout) judgeHeader(i int) {
 		return
 	}
 	l.names, l.start = nil, 0
+}
+
+// findStrangeHeader takes a row that reads as names and cannot be data, though it names none of the
+// columns. The load then fails for that reason, and not over the row's width or values.
+func (l *layout) findStrangeHeader(columns []types.Field) {
+	width := l.width()
+	for i, row := range l.rows[:min(len(l.rows), maxTitleRows)] {
+		if filled(row) == 0 || l.isTitle(i, width) {
+			continue
+		}
+		isData := l.anyWidth || len(row) >= len(columns) && filled(row[len(columns):]) == 0
+		for position, c := range row[:min(len(row), len(columns))] {
+			isData = isData && l.accepts(columns[position].Type, c)
+		}
+		if !isData && l.looksLikeNames(i) && !slices.ContainsFunc(l.guess(l.rows[i:i+1], len(row)), isTyped) {
+			l.takeHeader(i, columns)
+		}
+		return
+	}
 }
 
 // isWords reports whether a cell is neither a value of some type, nor a code of digits, nor what stands in for a missing one.

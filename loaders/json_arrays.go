@@ -57,23 +57,26 @@ func eachElement(width int, element func(position int, rest []byte) (int, error)
 	}
 }
 
-func (j *jsonObjects) arrayParser(r *rowReader, o ReadOptions) (_ step, err error) {
-	targets := make([]int, len(r.header))
+// targets returns the destination of each element of a row, or -1.
+func (j *jsonObjects) targets(o ReadOptions) ([]int, error) {
+	if j.names != nil {
+		return matchColumns(j.names, o)
+	}
+	targets := make([]int, len(o.Columns))
 	for i := range targets {
 		targets[i] = i
 	}
-	if j.names != nil {
-		if targets, err = matchColumns(j.names, o); err != nil {
-			return nil, err
-		}
-	}
-	scan := j.scanners(r.header)
+	return targets, nil
+}
+
+// eachTarget returns the step that reads an array, and passes over the elements that have no destination.
+func eachTarget(header []types.Field, targets []int, read valueReader) step {
 	return eachElement(len(targets), func(position int, rest []byte) (int, error) {
 		if position >= len(targets) || targets[position] < 0 {
 			return valueLength(rest)
 		}
 		i := targets[position]
-		n, err := scan[i](r.columns[i], rest)
-		return n, inColumn(r.header[i].Name, err)
-	}), nil
+		n, err := read(i, rest)
+		return n, inColumn(header[i].Name, err)
+	})
 }

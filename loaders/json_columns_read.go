@@ -144,6 +144,9 @@ func (r *columnsReader) readColumn(name string) error {
 	values := &rowReader{in: r.in, seek: r.seek, parse: oneValue(name, valueLength)}
 	if i >= 0 {
 		values.header = r.Columns[i : i+1]
+		r.learnDayOrders(values.header, func(observe valueReader) step {
+			return oneValue(name, func(b []byte) (int, error) { return observe(0, b) })
+		})
 		scan := r.scanners(values.header)[0]
 		values.parse = oneValue(name, func(b []byte) (int, error) { return scan(values.columns[0], b) })
 		if shortcut := text.NewShortcut(r.Columns[i].Type, text.JSON); shortcut != nil {

@@ -98,8 +98,8 @@ type jsonObjects struct {
 	inArray  bool
 	labelled bool // the array is an object, so each row follows a key
 	jsonRows
-	names, typeNames []string // that the text declares
-	orders           map[string]dayOrder
+	names, typeNames []string   // that the text declares
+	orders           []dayOrder // of the columns being read
 }
 
 // peek skips white space and commas.
@@ -218,18 +218,28 @@ func (j *jsonObjects) reader(o ReadOptions, afterArray func() error) (_ Reader, 
 			return nil, err
 		}
 	}
-	if !j.compact {
-		j.orders = j.dayOrders(o.Columns)
-	}
-	parsing := func(j *jsonObjects) (r *rowReader, err error) {
-		if r = j.rows(o.Columns, o, afterArray); j.compact {
-			r.parse, err = j.arrayParser(r, o)
-		} else {
-			r.parse = objectParser(r, j.scanners(r.header), o)
+	var targets []int
+	if j.compact {
+		if targets, err = j.targets(o); err != nil {
+			return nil, err
 		}
-		return r, err
 	}
-	r, err := parsing(j)
+	j.learnDayOrders(o.Columns, func(observe valueReader) step {
+		if j.compact {
+			return eachTarget(o.Columns, targets, observe)
+		}
+		return eachKnownMember(o.Columns, observe)
+	})
+	parsing := func(j *jsonObjects) *rowReader {
+		r, scan := j.rows(o.Columns, o, afterArray), j.scanners(o.Columns)
+		if j.compact {
+			r.parse = eachTarget(r.header, targets, func(i int, rest []byte) (int, error) { return scan[i](r.columns[i], rest) })
+		} else {
+			r.parse = objectParser(r, scan, o)
+		}
+		return r
+	}
+	r := parsing(j)
 	if r.threads, r.rowStart = o.Threads, between('{', '}'); j.compact {
 		r.rowStart = between('[', ']')
 	}
@@ -237,11 +247,10 @@ func (j *jsonObjects) reader(o ReadOptions, afterArray func() error) (_ Reader, 
 		r.twin = func(in *window) *rowReader {
 			objects := *j
 			objects.in = in
-			twin, _ := parsing(&objects) // it has worked for j
-			return twin
+			return parsing(&objects)
 		}
 	}
-	return r, err
+	return r, nil
 }
 
 // rows returns a reader that lacks only its parse step.
@@ -261,34 +270,10 @@ func jsonExtent(b []byte) int {
 	return max(indexUnescaped(b, '\n', false), 1)
 }
 
-// dayOrders returns, for each column of dates or times, the order that the first rows prove.
-func (j *jsonObjects) dayOrders(header []types.Field) map[string]dayOrder {
-	orders := map[string]dayOrder{}
-	for _, field := range header {
-		if field.Type.NotNull().IsTemporal() {
-			orders[field.Name] = 0
-		}
-	}
-	if len(orders) == 0 {
-		return nil
-	}
-	observe := eachMember(func(key, rest []byte) (int, error) {
-		n, err := valueLength(rest)
-		if order, isTemporal := orders[string(key)]; isTemporal && err == nil && rest[0] == '"' {
-			if value, _, err := text.Unquote(rest); err == nil {
-				orders[string(key)] = order | orderOf(value)
-			}
-		}
-		return n, err
-	})
-	_ = j.in.observeRows(layoutRows, j.seek, observe) // a bad row is reported when the reader reaches it
-	return orders
-}
-
 func (j *jsonObjects) scanners(header []types.Field) []text.Scanner {
 	all := scanners(header, text.JSON)
 	for i, field := range header {
-		if order := j.orders[field.Name]; order != 0 {
+		if order := j.orders[i]; order != 0 {
 			all[i] = withStrings(all[i], withDayOrder(text.NewParser(field.Type, text.Raw), order))
 		}
 	}
@@ -305,19 +290,8 @@ func (j *jsonObjects) scanners(header []types.Field) []text.Scanner {
 	return all
 }
 
-// withStrings hands parse the text of a value that is in quotes.
-func withStrings(scan text.Scanner, parse text.Parser) text.Scanner {
-	return func(dst column.Flat, b []byte) (int, error) {
-		if len(b) == 0 || b[0] != '"' {
-			return scan(dst, b)
-		}
-		value, n, err := text.Unquote(b)
-		if err != nil {
-			return 0, err
-		}
-		return n, parse(dst, value)
-	}
-}
+// valueReader reads the value at the start of rest for one of the columns, and returns its length.
+type valueReader func(column int, rest []byte) (int, error)
 
 func valueLength(b []byte) (int, error) {
 	if n := text.JSONLength(b); n > 0 {

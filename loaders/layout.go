@@ -99,8 +99,11 @@ func (l *layout) fits(columns []types.Field) bool {
 		return l.matches(l.rows[l.start-1-min(len(l.typeNames), 1)], newNameIndex(columns)) > 0
 	}
 	first := slices.IndexFunc(l.rows, func(row []cell) bool { return filled(row) > 0 })
-	return first >= 0 && len(l.rows[first]) == len(columns) &&
-		l.cellParser(columns[0].Type, habits{})(column.New(columns[0].Type), l.rows[first][0]) == nil
+	return first >= 0 && len(l.rows[first]) == len(columns) && l.accepts(columns[0].Type, l.rows[first][0])
+}
+
+func (l *layout) accepts(t *types.Type, c cell) bool {
+	return l.cellParser(t, habits{})(column.New(t), c) == nil
 }
 
 // width returns the most common number of cells, the larger one in a tie.
@@ -182,6 +185,8 @@ func (l *layout) findHeader(columns []types.Field) {
 	}
 	if first := slices.IndexFunc(l.rows, func(row []cell) bool { return filled(row) > 0 }); first >= 0 && l.headerRows != noHeader {
 		l.takeHeader(first, columns)
+	} else if first >= 0 && l.handmade && columns != nil {
+		l.findStrangeHeader(columns)
 	}
 }
 
