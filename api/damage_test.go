@@ -32,5 +32,7 @@ func TestACollectionThatLostAPartGivesNoCountAndCanBeDeleted(t *testing.T) {
 	defer db.Close()
 	s = apitest.Serve(t, api.New(db, api.Options{Guard: guard}))
 	s.Expect(500, file, "GET /v1/collections/t", "")
+	s.Expect(200, `"damage":"table default.t cannot be used`, "GET /v1/collections", "")
+	s.Expect(200, `searchd_table_damaged_parts{database="default",table="t"} 1`, "GET /metrics", "")
 	s.Expect(204, "", "DELETE /v1/collections/t", "")
 }

@@ -120,7 +120,12 @@ func (db *DB) shutDown() error {
 	db.unlock()
 	db.jobs.wait()
 	db.store.waitForTasks()
-	return errors.Join(db.checkpoint(context.Background(), 0), db.abandon())
+	err := db.checkpoint(context.Background(), 0)
+	if errcode.Of(err) == errcode.NotEnoughSpace { // nothing is lost: the next start reads the log
+		db.options.Logger.Warn("the disk is full, so recent rows stay in the log", "error", err)
+		err = nil
+	}
+	return errors.Join(err, db.abandon())
 }
 
 // abandon lets go of everything, and changes nothing more in the folder.

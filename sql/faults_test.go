@@ -192,7 +192,9 @@ func TestAFullDiskRefusesWritesAndServesReadsEvenAfterARestart(t *testing.T) {
 		if got := storedNames(t, f.disk); f.contents() != want || !slices.Equal(got, files) {
 			t.Errorf("refused writes changed the tables, or the files from %v to %v", files, got)
 		}
-		f.close()
+		if err := f.engine.Close(); err != nil {
+			t.Errorf("stopping on a full disk: %v", err)
+		}
 		f = openFolder(t, f.disk, nil)
 	}
 	defer f.close()

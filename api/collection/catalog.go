@@ -70,6 +70,7 @@ type Info struct {
 	Bytes         int64       `json:"bytes" doc:"The stored size."`
 	Parts         int         `json:"parts"`
 	Indexes       []IndexInfo `json:"indexes" nullable:"false"`
+	Damage        string      `json:"damage,omitempty" doc:"Why a listed collection cannot be used. Its counts are then of its sound parts alone."`
 }
 
 // IndexInfo is the state of an index.
@@ -120,6 +121,9 @@ func (k *Catalog) infoOf(table *engine.TableView) Info {
 	}
 	for i, index := range table.Schema.Indexes {
 		info.Indexes[i] = indexInfo(table, index)
+	}
+	if err := table.Damage(); err != nil {
+		info.Damage = err.Error()
 	}
 	return info
 }

@@ -114,7 +114,7 @@ func (h *Handler) writeTables(w io.Writer) {
 			for _, part := range table.Parts {
 				bytes += part.BytesWithIndexes()
 			}
-			for name, value := range map[string]int{"rows": table.Rows(), "bytes": bytes, "parts": len(table.Parts)} {
+			for name, value := range map[string]int{"rows": table.Rows(), "bytes": bytes, "parts": len(table.Parts), "damaged_parts": len(table.Damaged)} {
 				series := fmt.Sprintf(`searchd_table_%s{database="%s",table="%s"}`, name, label(database), label(table.Name.Table))
 				gauges.GetOrCreateGauge(series, nil).Set(float64(value))
 			}

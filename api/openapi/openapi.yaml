@@ -363,6 +363,9 @@ components:
           description: The stored size.
           format: int64
           type: integer
+        damage:
+          description: Why a listed collection cannot be used. Its counts are then of its sound parts alone.
+          type: string
         fields:
           additionalProperties:
             $ref: "#/components/schemas/FieldSpec"
