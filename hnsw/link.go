@@ -25,7 +25,8 @@ func (l *linker) link(row uint32, layers []layer) {
 	w.prepare(l.builder.rows(), l.ranker, goal{k: l.options.Beam})
 	w.descend(layers)
 	w.finish(math.MaxInt)
-	l.choose(row, w.nearest)
+	slices.Sort(w.reached)
+	l.choose(row, w.reached[:min(len(w.reached), l.options.Beam)])
 }
 
 func (l *linker) linkBack(old, row uint32) {
@@ -50,8 +51,7 @@ func (l *linker) relink(row uint32, among []uint32) {
 }
 
 func (l *linker) rank(rows, ahead []uint32) []float32 {
-	l.gaps = slices.Grow(l.gaps[:0], len(rows))[:len(rows)]
-	l.ranker.Rank(l.gaps, rows, ahead)
+	l.gaps = l.ranker.RankAll(l.gaps, rows, ahead)
 	return l.gaps
 }
 

@@ -13,10 +13,15 @@ import (
 // The numbers of neighbours, and the slacks, at which recall is measured. They are part of the format.
 var measuredKs = []int{1, 3, 10, 30, 100}
 
-const measuredSlacks = 56
+// slacks run from -0.11 to 0.9, and lie closest around zero, where most walks end.
+var slacks = func() (all [measuredSlacks]float32) {
+	for step := range all {
+		all[step] = float32(0.05 * math.Sinh(0.065*float64(step-24)))
+	}
+	return all
+}()
 
-// slackAt grows by about a twelfth at each step, from 0.01 to 0.9.
-func slackAt(step int) float32 { return float32(0.01 * math.Pow(1.085, float64(step))) }
+const measuredSlacks = 80
 
 // measurement is a recall that walks very likely reach on average, and the mean number of rows that they rank.
 type measurement struct{ recall, ranked float32 }
@@ -42,7 +47,7 @@ func (t recallTable) need(fewest, most int, recall float64) (slack float32, rank
 		step = max(step, enough)
 	}
 	growth := float64(most) / float64(measuredKs[last]) // fewer neighbours save less than their share
-	return slackAt(step), float64(t[last*measuredSlacks+step].ranked) * max(growth, math.Sqrt(growth)), true
+	return slacks[step], float64(t[last*measuredSlacks+step].ranked) * max(growth, math.Sqrt(growth)), true
 }
 
 // rowsPerQuery is how many rows there are for each that recall is measured with, within limits.
@@ -93,17 +98,17 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, linked bitmap.Bit
 	if err != nil || len(truth) < most || self == g.layers[0].rows[0] {
 		return nil, err
 	}
-	ranker, estimates := g.codes.NewSearch(q).Ranker(), make([]float32, most)
-	ranker.Rank(estimates, truth, ranker.Prefetch(truth))
+	ranker := g.codes.NewSearch(q).Ranker()
+	estimates := ranker.RankAll(nil, truth, ranker.Prefetch(truth))
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows(), ranker, goal{k: most, slack: slackAt(measuredSlacks - 1)})
+	w.prepare(g.rows(), ranker, goal{k: most, slack: slacks[measuredSlacks-1]})
 	w.unseen([]uint32{self})
 	w.descend(g.layers)
 
-	found := func(k int, horizon float32) (n int) {
+	found := func(k int, cutoff float32) (n int) {
 		for i, row := range truth[:k] {
-			if w.seen.Has(row) && estimates[i] <= horizon {
+			if w.seen.Has(row) && estimates[i] <= cutoff {
 				n++
 			}
 		}
@@ -111,21 +116,15 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, linked bitmap.Bit
 	}
 	// A walk that passes its budget gives way to a scan, which finds everything.
 	table := slices.Repeat(recallTable{{recall: 1, ranked: float32(2 * g.scanCost())}}, len(measuredKs)*measuredSlacks)
-	steps, slacks := make([]int, len(measuredKs)), make([]float32, measuredSlacks)
-	for step := range slacks {
-		slacks[step] = slackAt(step)
-	}
+	steps := make([]int, len(measuredKs))
 	for slices.Min(steps) < measuredSlacks && w.ranked() <= g.budget() {
 		for i, k := range measuredKs {
 			for ; steps[i] < measuredSlacks; steps[i]++ {
-				horizon := infinity
-				if len(w.nearest) >= k {
-					horizon = reach(w.nearest[k-1].distance(), slacks[steps[i]])
-				}
+				horizon, cutoff := limits(w.nearest[k-1], slacks[steps[i]])
 				if w.next() < horizon {
 					break
 				}
-				hits := found(k, horizon)
+				hits := found(k, cutoff)
 				if table[i*measuredSlacks+steps[i]] = (measurement{float32(hits) / float32(k), float32(w.ranked())}); hits == k && !costed {
 					steps[i] = measuredSlacks - 1
 				}

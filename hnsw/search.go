@@ -60,7 +60,7 @@ func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	w.descend(g.layers)
 	// If they lie much deeper, the filter is against the query, and nothing was measured for that.
 	done := (allowed == nil || w.meetsAllowed(float64(k)/float64(depth))) &&
-		w.finish(g.budget()) && len(w.nearest) == k && w.passedOver() <= 2*depth-k
+		w.finish(g.budget()) && w.kth < infinity && w.passedOver() <= 2*depth-k
 	worker.Rows, worker.Bytes = worker.Rows+w.ranked(), worker.Bytes+w.ranked()*g.codes.RecordBytes()
 	if !done {
 		return false, nil

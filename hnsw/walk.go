@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/viterin/vek/vek32"
-
 	"searchd/internal/bitmap"
 	"searchd/internal/blob"
 	"searchd/internal/simd"
@@ -32,26 +30,32 @@ func (e entry) distance() float32 {
 
 // goal says when a walk may stop: once it has followed the links of every row within a share of slack
 // beyond the k-th nearest that is allowed. A query whose neighbours stand out so stops early, and one
-// that has many near misses looks further.
+// that has many near misses looks further. Where the nearest rows lead to all the rest, slack is below zero.
 type goal struct {
 	k       int
 	slack   float32
 	allowed bitmap.Bitmap // nil allows all
 }
 
-func reach(distance, slack float32) float32 { return distance + slack*max(distance, -distance) }
+// limits returns the distance within which links are followed, and that within which a row may be among the nearest.
+func limits(kth, slack float32) (horizon, cutoff float32) {
+	const doubt = 0.035 // the share by which the records' errors may put a near row beyond the k-th
+	size := math.Float32frombits(min(math.Float32bits(kth)&^(1<<31), math.Float32bits(math.MaxFloat32)))
+	return kth + slack*size, kth + max(slack, doubt)*size
+}
 
 var infinity = float32(math.Inf(1))
 
 // walker is a best-first search, for one goroutine.
 type walker struct {
 	goal
-	ranker   *quant.Ranker
-	layer    *layer
-	nearest  []entry // the k nearest allowed rows, ascending
-	kth      float32 // the distance of the last of them
-	horizon  float32 // the end of its reach
-	expanded []entry
+	ranker  *quant.Ranker
+	layer   *layer
+	nearest []float32 // the distances of the nearest allowed rows, ascending; at least k, if need be infinite
+	kth     float32   // the k-th of them
+	horizon float32   // the end of its reach
+	cutoff  float32   // rows beyond it are neither expanded nor rescored
+	reached []entry   // those that have left the frontier
 
 	// The rows whose links are yet to be followed are in no order: most are never wanted, and finding
 	// the nearest again with SIMD costs less than keeping them sorted.
@@ -62,6 +66,8 @@ type walker struct {
 	seen  bitmap.Bitmap
 	trail []uint32 // the rows in seen
 	found []uint32
+
+	ranks, nearer [simd.RankRows]float32
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
@@ -74,8 +80,11 @@ func (w *walker) prepare(rows int, ranker *quant.Ranker, g goal) {
 	if len(w.seen)*64 < rows {
 		w.seen = bitmap.New(rows)
 	}
-	w.goal, w.ranker, w.kth, w.horizon, w.best = g, ranker, infinity, infinity, 0
-	w.trail, w.nearest, w.expanded, w.frontier, w.distances = w.trail[:0], w.nearest[:0], w.expanded[:0], w.frontier[:0], w.distances[:0]
+	w.goal, w.ranker, w.kth, w.horizon, w.cutoff, w.best = g, ranker, infinity, infinity, infinity, 0
+	w.trail, w.nearest, w.reached, w.frontier, w.distances = w.trail[:0], w.nearest[:0], w.reached[:0], w.frontier[:0], w.distances[:0]
+	for len(w.nearest) < g.k || len(w.nearest)%simd.SortedLanes != 0 {
+		w.nearest = append(w.nearest, infinity)
+	}
 }
 
 // ranked returns the number of rows seen so far, which is what a walk costs.
@@ -100,10 +109,10 @@ func (w *walker) descend(layers []layer) {
 			last = w.next()
 			w.step()
 		}
-		for _, e := range w.expanded {
+		for _, e := range w.reached {
 			w.frontier, w.distances = append(w.frontier, e.row()), append(w.distances, e.distance())
 		}
-		w.expanded = w.expanded[:0]
+		w.reached = w.reached[:0]
 		w.findBest()
 	}
 	w.layer = &layers[len(layers)-1]
@@ -120,12 +129,23 @@ func (w *walker) finish(budget int) bool {
 		if w.next() < w.horizon {
 			asked = w.expand()
 		} else if len(waiting) == 0 {
+			w.closeFrontier()
 			return true
 		}
 		w.admit(waiting, asked)
 		waiting = asked
 	}
 	return false
+}
+
+// closeFrontier counts the rows within the cutoff as reached, though their links were not followed.
+func (w *walker) closeFrontier() {
+	for place, d := range w.distances {
+		if d <= w.cutoff {
+			w.reached = append(w.reached, newEntry(d, w.frontier[place]))
+		}
+	}
+	w.frontier, w.distances = w.frontier[:0], w.distances[:0]
 }
 
 // step follows the links of the nearest row that has yet to be expanded.
@@ -137,7 +157,7 @@ func (w *walker) step() {
 // expand takes that row from the frontier, and returns its unseen links.
 func (w *walker) expand() []uint32 {
 	row, last := w.frontier[w.best], len(w.frontier)-1
-	w.expanded = append(w.expanded, newEntry(w.distances[w.best], row))
+	w.reached = append(w.reached, newEntry(w.distances[w.best], row))
 	w.frontier[w.best], w.distances[w.best] = w.frontier[last], w.distances[last]
 	w.frontier, w.distances = w.frontier[:last], w.distances[:last]
 	w.findBest()
@@ -146,7 +166,7 @@ func (w *walker) expand() []uint32 {
 
 func (w *walker) findBest() {
 	if w.best = 0; len(w.frontier) > 0 {
-		w.best = vek32.ArgMin(w.distances)
+		w.best = simd.Least(w.distances)
 		w.prefetchLinks(w.frontier[w.best])
 	}
 }
@@ -157,67 +177,53 @@ func (w *walker) prefetchLinks(row uint32) {
 	}
 }
 
-// unseen marks rows as seen, and returns those that were not. It does so without a branch, which would be a coin toss.
+// unseen marks rows as seen, and returns those that were not.
 func (w *walker) unseen(rows []uint32) []uint32 {
-	start, seen := len(w.trail), w.seen
+	start := len(w.trail)
 	w.trail = slices.Grow(w.trail, len(rows))
-	fresh, n := w.trail[start:start+len(rows)], 0
+	w.trail = w.trail[:start+mark(w.trail[start:start+len(rows)], w.seen, rows)]
+	return w.trail[start:]
+}
+
+// mark has no branch on a bit, which would be a coin toss. Inlined, it runs out of registers.
+//
+//go:noinline
+func mark(fresh []uint32, seen bitmap.Bitmap, rows []uint32) (n int) {
 	for _, row := range rows {
 		word := seen[row/64]
 		fresh[n] = row
 		n += int(^word >> (row % 64) & 1)
 		seen[row/64] = word | 1<<(row%64)
 	}
-	w.trail = w.trail[:start+n]
-	return fresh[:n]
+	return n
 }
 
-// admit ranks rows, and adds those within the horizon to the frontier. It asks for the records of ahead.
+// admit ranks rows, and adds those within the cutoff to the frontier. It asks for the records of ahead.
 func (w *walker) admit(rows, ahead []uint32) {
-	start, least := len(w.frontier), w.next()
-	frontier := slices.Grow(w.frontier, len(rows))[:start+len(rows)]
-	distances := slices.Grow(w.distances, len(rows))[:start+len(rows)]
-	w.ranker.Rank(distances[start:], rows, ahead)
-	end, horizon := start, w.horizon
-	for i, row := range rows {
-		d := distances[start+i]
-		frontier[end], distances[end] = row, d
-		if d < horizon { // never NaN
-			end++
-		}
+	for ; len(rows) > simd.RankRows; rows = rows[simd.RankRows:] {
+		w.admit(rows[:simd.RankRows], nil)
 	}
-	w.frontier, w.distances = frontier[:end], distances[:end]
-	best := -1
-	for place := start; place < end; place++ {
-		d, row := distances[place], frontier[place]
+	near := w.ranker.Rank(&w.ranks, rows, ahead, w.cutoff)
+	if near == 0 {
+		return
+	}
+	best, least, counted := w.best, w.next(), 0
+	for ; near != 0; near &= near - 1 {
+		i := bits.TrailingZeros64(near)
+		row, d := rows[i], w.ranks[i]
 		if d < least {
-			least, best = d, place
+			least, best = d, len(w.frontier)
 		}
-		if d < w.kth && (w.allowed == nil || w.allowed.Has(row)) {
-			w.prefetchLinks(row)
-			if w.nearest = insert(w.nearest[:min(len(w.nearest), w.k-1)], newEntry(d, row)); len(w.nearest) == w.k {
-				w.kth = w.nearest[w.k-1].distance()
-				w.horizon = reach(w.kth, w.slack)
-			}
+		w.frontier, w.distances = append(w.frontier, row), append(w.distances, d)
+		if w.nearer[counted] = d; w.allowed == nil || w.allowed.Has(row) {
+			counted++
 		}
 	}
-	if best >= 0 {
-		w.best = best
-		w.prefetchLinks(frontier[best])
-	}
-}
-
-// insert puts e into its place among ascending entries. The search has no branch to mispredict.
-func insert(entries []entry, e entry) []entry {
-	entries = append(entries, math.MaxUint64)
-	place := 0
-	for n := len(entries); n > 1; n -= n / 2 {
-		_, below := bits.Sub64(uint64(entries[place+n/2-1]), uint64(e), 0)
-		place += n / 2 & -int(below)
-	}
-	copy(entries[place+1:], entries[place:])
-	entries[place] = e
-	return entries
+	w.best = best
+	w.prefetchLinks(w.frontier[best])
+	simd.KeepLeast(w.nearest, w.nearer[:counted])
+	w.kth = w.nearest[w.k-1]
+	w.horizon, w.cutoff = limits(w.kth, w.slack)
 }
 
 // meetsAllowed takes a few steps, and reports whether the allowed rows there are at least half as dense as
@@ -239,7 +245,7 @@ func (w *walker) meetsAllowed(share float64) bool {
 
 // passedOver returns how many rows that are not allowed lie nearer than the k-th that is.
 func (w *walker) passedOver() (n int) {
-	for _, e := range w.expanded {
+	for _, e := range w.reached {
 		if w.allowed != nil && e.distance() < w.kth && !w.allowed.Has(e.row()) {
 			n++
 		}
@@ -247,15 +253,16 @@ func (w *walker) passedOver() (n int) {
 	return n
 }
 
-// candidates returns the allowed rows within the horizon, the k nearest first. There must be that many.
+// candidates returns the allowed rows within the cutoff, the k nearest first.
 func (w *walker) candidates() []uint32 {
 	w.found = w.found[:0]
-	for _, e := range w.nearest {
-		w.found = append(w.found, e.row())
-	}
-	for _, e := range w.expanded {
-		if e > w.nearest[w.k-1] && e.distance() < w.horizon && (w.allowed == nil || w.allowed.Has(e.row())) {
-			w.found = append(w.found, e.row())
+	nearest := 0
+	for _, e := range w.reached {
+		if d := e.distance(); d <= w.cutoff && (w.allowed == nil || w.allowed.Has(e.row())) {
+			if w.found = append(w.found, e.row()); d <= w.kth {
+				w.found[nearest], w.found[len(w.found)-1] = e.row(), w.found[nearest]
+				nearest++
+			}
 		}
 	}
 	return w.found

@@ -1,8 +1,6 @@
 package quant
 
 import (
-	"unsafe"
-
 	"searchd/internal/section"
 	"searchd/internal/simd"
 )
@@ -26,10 +24,7 @@ type cascadeLayout struct {
 	pitch      int // of the records; 0 if there are none
 }
 
-// factors end each record, so that a row's estimate costs no further cache miss.
-type factors struct{ scale, error, along, norm float32 }
-
-const factorBytes, maxDepth = 16, 3
+const factorBytes, maxDepth = simd.FactorBytes, 3
 
 func newCascadeLayout(bits, dims int) cascadeLayout {
 	l := cascadeLayout{bits: bits, dims: roundUp(dims, simd.LineDims), depth: min(bits, maxDepth)}
@@ -91,12 +86,8 @@ func (c *CascadeCodes) Vectors() Vectors { return c.vectors }
 // RecordBytes returns what ranking one row reads.
 func (c *CascadeCodes) RecordBytes() int { return c.pitch }
 
-func (c *CascadeCodes) factorsOf(row uint32) *factors {
-	return factorsAt(c.records, int(row)*c.pitch+c.codeBytes)
-}
-
-func factorsAt(records []byte, offset int) *factors {
-	return (*factors)(unsafe.Pointer((*[factorBytes]byte)(records[offset:])))
+func (c *CascadeCodes) factorsOf(row uint32) *simd.Factors {
+	return simd.FactorsBefore(c.records, int(row+1)*c.pitch)
 }
 
 // AppendCode implements Codes.

@@ -120,9 +120,9 @@ func (e *cascadeEncoder) encode(records []byte, from, to int) (err error) {
 }
 
 func (e *cascadeEncoder) writeRecord(record []byte, row int) {
-	f := &blob.Cast[factors](record[e.codeBytes:])[0]
-	f.along, f.norm = e.alongs[row], e.norms[row]
-	f.scale, f.error = e.quantize(e.bits, bestSteps[e.bits])
+	f := simd.FactorsBefore(record, e.pitch)
+	f.Along, f.Norm = e.alongs[row], e.norms[row]
+	f.Scale, f.Error = e.quantize(e.bits, bestSteps[e.bits])
 	e.longest = max(e.longest, vek32.Norm(e.levels))
 	e.takeCodes(e.bits)
 	copy(record, e.codes[:e.codeBytes])

@@ -100,10 +100,8 @@ func (s *CascadeSearch) prepareRecords(rest []float32) {
 		clear(codes[c.codeBytes:c.span()])
 	}
 	e.Step, e.Base, e.Bias = step, -step*sum*middle(c.bits), e.Spread*lost*c.longestCode
-	s.ranker = Ranker{
-		codes: c, metric: e.Query.Metric, query: codes,
-		step: float32(e.Unit * e.Step), base: float32(e.Unit * e.Base), along: float32(e.Along), norm: float32(e.Query.Norm()),
-	}
+	s.ranker = c.newRanker(e.Query.Metric, codes)
+	s.ranker.aim(float32(e.Unit*e.Step), float32(e.Unit*e.Base), float32(e.Along), float32(e.Query.Norm()))
 }
 
 func (s *CascadeSearch) prepareScan(b *scratch) {
@@ -195,7 +193,7 @@ func (s *CascadeSearch) refine(w *topk.Worker, b *scratch, rows []uint32) error 
 	s.ranker.sums(e.Sums, rows, s.ranker.Prefetch(rows))
 	for i, row := range rows {
 		f := s.codes.factorsOf(row)
-		e.Scales[i], e.Errors[i], e.Alongs[i], e.Norms[i] = f.scale, f.error, f.along, f.norm
+		e.Scales[i], e.Errors[i], e.Alongs[i], e.Norms[i] = f.Scale, f.Error, f.Along, f.Norm
 	}
 	return s.refined.OfferRows(w, &b.Scratch, e, rows)
 }

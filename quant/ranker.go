@@ -1,6 +1,8 @@
 package quant
 
 import (
+	"slices"
+
 	"searchd/internal/blob"
 	"searchd/internal/distance"
 	"searchd/internal/simd"
@@ -9,17 +11,36 @@ import (
 // Ranker estimates how far rows are from a query, by their records alone. Its distances order as scores
 // do: they are the cosine distance, the squared straight-line distance or the negated dot product.
 type Ranker struct {
+	simd.Ranking
 	codes  *CascadeCodes
 	metric distance.Metric
 	query  []int8
-	// The query's dot product with a row's direction is along*row.along + row.scale*(step*sum + base).
-	step, base, along float32
-	norm              float32
 }
 
 // NewRanker returns a Ranker that has no query yet. The codes must be those of GraphCodec.
 func (c *CascadeCodes) NewRanker(metric distance.Metric) *Ranker {
-	return &Ranker{codes: c, metric: metric, query: make([]int8, 2*c.span())}
+	return new(c.newRanker(metric, make([]int8, 2*c.span())))
+}
+
+func (c *CascadeCodes) newRanker(metric distance.Metric, query []int8) Ranker {
+	r := Ranker{codes: c, metric: metric, query: query}
+	if c.codeBytes < c.dims {
+		r.Ranking = simd.NewRanking(c.records, c.vectors.Rows, c.pitch, query)
+	}
+	return r
+}
+
+// aim sets the query's norm, and how its dot product with a row's direction follows from the row's record.
+func (r *Ranker) aim(step, base, along, norm float32) {
+	r.Step, r.Base, r.Along = step, base, along
+	switch r.metric {
+	case distance.Cosine:
+		r.Offset, r.PerDot = 1, -1/norm
+	case distance.Dot:
+		r.PerDotAndNorm = -1
+	default:
+		r.Offset, r.PerDotAndNorm, r.PerSquaredNorm = norm*norm, -2, 1
+	}
 }
 
 // span is the bytes of a record that a kernel reads.
@@ -37,12 +58,12 @@ func (r *Ranker) SetRow(row uint32) {
 		total += (a + b) * ones >> 56
 	}
 	f := c.factorsOf(row)
-	r.norm = f.norm
+	norm := f.Norm
 	if r.metric == distance.Cosine {
-		r.norm = 1
+		norm = 1
 	}
-	r.step, r.along = r.norm*f.scale/2, r.norm*f.along
-	r.base = -r.step * float32(middle(4)) * float32(2*int(total)-15*c.dims)
+	step := norm * f.Scale / 2
+	r.aim(step, -step*float32(middle(4))*float32(2*int(total)-15*c.dims), norm*f.Along, norm)
 }
 
 func (r *Ranker) sums(sums []float32, rows, ahead []uint32) {
@@ -63,31 +84,13 @@ func (r *Ranker) Prefetch(rows []uint32) (ahead []uint32) {
 	return rows[first:]
 }
 
-// Rank sets the distance of each of the rows, and meanwhile asks for the records of ahead.
-func (r *Ranker) Rank(distances []float32, rows, ahead []uint32) {
-	distances = distances[:len(rows)]
-	r.sums(distances, rows, ahead)
-	pitch, allFactors := r.codes.pitch, r.codes.records[r.codes.codeBytes:]
-	along, step, base := r.along, r.step, r.base
-	switch r.metric {
-	case distance.Cosine:
-		perNorm := 1 / r.norm
-		for i, row := range rows {
-			distances[i] = 1 - perNorm*factorsAt(allFactors, int(row)*pitch).dot(along, step*distances[i]+base)
-		}
-	case distance.Dot:
-		for i, row := range rows {
-			f := factorsAt(allFactors, int(row)*pitch)
-			distances[i] = -f.norm * f.dot(along, step*distances[i]+base)
-		}
-	default:
-		squared := r.norm * r.norm
-		for i, row := range rows {
-			f := factorsAt(allFactors, int(row)*pitch)
-			distances[i] = squared + f.norm*(f.norm-2*f.dot(along, step*distances[i]+base))
-		}
+// RankAll returns the distance of each of the rows, in room if that is large enough, and meanwhile asks for the records of ahead.
+func (r *Ranker) RankAll(room []float32, rows, ahead []uint32) []float32 {
+	room = slices.Grow(room[:0], len(rows)+simd.RankRows)
+	for from := 0; from < len(rows); from += simd.RankRows {
+		asked := min(len(ahead), simd.RankRows)
+		r.Rank((*[simd.RankRows]float32)(room[from:from+simd.RankRows]), rows[from:min(from+simd.RankRows, len(rows))], ahead[:asked], 0)
+		ahead = ahead[asked:]
 	}
+	return room[:len(rows)]
 }
-
-// dot returns a query's dot product with a row's direction, from its component along the axis and the product of the rests' codes.
-func (f *factors) dot(along, rest float32) float32 { return along*f.along + f.scale*rest }

@@ -21,6 +21,9 @@ func accelerated() []kernels {
 		sumByteLookups:   sumByteLookupsAVX2,
 		nibbleDots:       nibbleDotsAVX2,
 		byteDots:         byteDotsAVX2,
+		rank:             rankAVX2,
+		keepLeast:        keepLeastAVX2,
+		least:            portable.least,
 		sift:             siftAVX2,
 		hadamard:         hadamardAVX2,
 		prefetch:         prefetchLines,
@@ -34,6 +37,7 @@ func accelerated() []kernels {
 	avx512.squaredDistances = [3]rowKernel{squaredDistances16AVX512, squaredDistances32AVX512, squaredDistances64AVX512}
 	avx512.sumNibbleLookups, avx512.sumByteLookups = sumNibbleLookupsAVX512, sumByteLookupsAVX512
 	avx512.nibbleDots, avx512.byteDots, avx512.sift = nibbleDotsAVX512, byteDotsAVX512, siftAVX512
+	avx512.rank, avx512.keepLeast, avx512.least = rankAVX512, keepLeastAVX512, leastAVX512
 	if x86.HasAVX512BF16 {
 		avx512.scanNibbles, avx512.scanBytes, avx512.scanWords = scanNibblesAVX512, scanBytesAVX512, scanWordsAVX512
 	}

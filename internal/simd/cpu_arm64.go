@@ -17,6 +17,9 @@ func accelerated() []kernels {
 		sumByteLookups:   sumByteLookupsNEON,
 		nibbleDots:       nibbleDotsNEON,
 		byteDots:         byteDotsNEON,
+		rank:             rankAfter(nibbleDotsNEON),
+		keepLeast:        portable.keepLeast,
+		least:            portable.least,
 		sift:             siftNEON,
 		hadamard:         hadamardNEON,
 		prefetch:         prefetchLines,
@@ -26,6 +29,6 @@ func accelerated() []kernels {
 	}
 	dotProd := neon
 	dotProd.name = "NEON+DotProd"
-	dotProd.nibbleDots, dotProd.byteDots = nibbleDotsDotProd, byteDotsDotProd
+	dotProd.nibbleDots, dotProd.byteDots, dotProd.rank = nibbleDotsDotProd, byteDotsDotProd, rankAfter(nibbleDotsDotProd)
 	return []kernels{dotProd, neon}
 }

@@ -42,6 +42,12 @@ func nibbleDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, ah
 func byteDotsAVX2(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
+func rankAVX2(r *Ranking, distances *[64]float32, rows []uint32, ahead []uint32, cutoff float32) uint64
+
+//go:noescape
+func keepLeastAVX2(sorted []float32, values []float32)
+
+//go:noescape
 func siftAVX2(kept []uint16, rows *Estimates, s *Sieve)
 
 //go:noescape
@@ -111,7 +117,16 @@ func nibbleDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, 
 func byteDotsAVX512(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
+func rankAVX512(r *Ranking, distances *[64]float32, rows []uint32, ahead []uint32, cutoff float32) uint64
+
+//go:noescape
+func keepLeastAVX512(sorted []float32, values []float32)
+
+//go:noescape
 func siftAVX512(kept []uint16, rows *Estimates, s *Sieve)
+
+//go:noescape
+func leastAVX512(values []float32) int
 
 //go:noescape
 func prefetchLines(b []byte)

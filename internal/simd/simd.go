@@ -11,6 +11,8 @@
 // lane so serves one row from start to finish, and no sum crosses lanes.
 package simd
 
+import "github.com/viterin/vek/vek32"
+
 //go:generate go run -C generate . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
 //go:generate go run -C generate ./neon -out ../kernels_arm64.s -stubs ../kernels_arm64.go
 
@@ -43,6 +45,9 @@ type kernels struct {
 	sumByteLookups   func(sums []float32, codes []byte, pitch int, tables []byte)
 	nibbleDots       recordKernel
 	byteDots         recordKernel
+	rank             rankKernel
+	keepLeast        func(sorted, values []float32)
+	least            func(values []float32) int
 	sift             func(kept []uint16, rows *Estimates, s *Sieve)
 	hadamard         func(x []float32)
 	prefetch         func(b []byte)
@@ -61,6 +66,9 @@ var portable = kernels{
 	sumByteLookups:   sumByteLookupsGeneric,
 	nibbleDots:       nibbleDotsGeneric,
 	byteDots:         byteDotsGeneric,
+	rank:             rankAfter(nibbleDotsGeneric),
+	keepLeast:        keepLeastGeneric,
+	least:            vek32.ArgMin,
 	sift:             siftGeneric,
 	hadamard:         hadamardGeneric[float32],
 	prefetch:         func([]byte) {},

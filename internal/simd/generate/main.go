@@ -26,8 +26,12 @@ func main() {
 		u.sumByteLookups()
 		u.recordDots("nibbleDots", 2, u.nibbleAdder)
 		u.recordDots("byteDots", 1, func() addProducts { return u.addByteProducts })
+		u.rank()
+		u.keepLeast()
 		u.sift()
-		if !u.wide() {
+		if u.wide() {
+			u.least()
+		} else {
 			for size := 1; size <= 8; size *= 2 {
 				u.pack(size)
 				u.unpack(size)

@@ -18,11 +18,7 @@ func (u *unit) sift() {
 		sums, scales, errors, alongs, norms := of("Sums"), of("Scales"), of("Errors"), of("Alongs"), of("Norms")
 		field := map[string]vector{}
 		for _, name := range []string{"Need", "NeedPerNorm", "NeedPerInverse", "Along", "Step", "Base", "Room", "Narrowing", "Spread"} {
-			address, err := sieve.Field(name).Resolve()
-			if err != nil {
-				panic(err)
-			}
-			field[name] = u.broadcast(address.Addr)
+			field[name] = u.broadcast(address(sieve.Field(name)))
 		}
 		zero, need, gap, room, t := u.zeros(1)[0], u.take(), u.take(), u.take(), u.take()
 
