@@ -120,7 +120,7 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, linked bitmap.Bit
 	for slices.Min(steps) < measuredSlacks && w.ranked() <= g.budget() {
 		for i, k := range measuredKs {
 			for ; steps[i] < measuredSlacks; steps[i]++ {
-				horizon, cutoff := limits(w.nearest[k-1], slacks[steps[i]])
+				horizon, cutoff := limits(w.nearest[k-1], slacks[steps[i]], recordDoubt)
 				if w.next() < horizon {
 					break
 				}

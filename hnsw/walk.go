@@ -34,13 +34,16 @@ func (e entry) distance() float32 {
 type goal struct {
 	k       int
 	slack   float32
+	doubt   float32       // the share beyond the k-th within which rows are kept for rescoring, whatever the slack
 	allowed bitmap.Bitmap // nil allows all
 }
 
+// recordDoubt is about how far the records' errors may put a near row beyond the k-th.
+const recordDoubt = 0.035
+
 // limits returns the distance within which links are followed, and that within which a row may be among the nearest.
-func limits(kth, slack float32) (horizon, cutoff float32) {
-	const doubt = 0.035 // the share by which the records' errors may put a near row beyond the k-th
-	size := math.Float32frombits(min(math.Float32bits(kth)&^(1<<31), math.Float32bits(math.MaxFloat32)))
+func limits(kth, slack, doubt float32) (horizon, cutoff float32) {
+	size := math.Float32frombits(min(math.Float32bits(kth)&^(1<<31), math.Float32bits(math.MaxFloat32))) // finite, so that infinity stays so
 	return kth + slack*size, kth + max(slack, doubt)*size
 }
 
@@ -223,7 +226,7 @@ func (w *walker) admit(rows, ahead []uint32) {
 	w.prefetchLinks(w.frontier[best])
 	simd.KeepLeast(w.nearest, w.nearer[:counted])
 	w.kth = w.nearest[w.k-1]
-	w.horizon, w.cutoff = limits(w.kth, w.slack)
+	w.horizon, w.cutoff = limits(w.kth, w.slack, w.doubt)
 }
 
 // meetsAllowed takes a few steps, and reports whether the allowed rows there are at least half as dense as

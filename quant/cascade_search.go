@@ -75,7 +75,7 @@ func (c *CascadeCodes) NewSearch(q *Query) *CascadeSearch {
 		s.scanned[0].Spread, s.refined.Spread = spread(0.8*miss), spread(0.07*miss)
 	}
 	if c.pitch > 0 {
-		s.prepareRecords(rest)
+		s.prepareRecords(rest, b.floats[c.dims:2*c.dims])
 	}
 	return s
 }
@@ -91,15 +91,15 @@ func (s *CascadeSearch) splitQuery(b *scratch) (along, length float32, rest []fl
 	return along, length, rest
 }
 
-func (s *CascadeSearch) prepareRecords(rest []float32) {
+func (s *CascadeSearch) prepareRecords(rest, room []float32) {
 	c, e := s.codes, &s.refined
 	codes := make([]int8, c.dims/c.codeBytes*c.span())
-	step, sum, lost := quantizeQuery(codes, rest)
+	step, sum := quantizeQuery(codes, rest, room)
 	if c.codeBytes < c.dims { // each half starts a line
 		copy(codes[c.span():], codes[c.codeBytes:c.dims])
 		clear(codes[c.codeBytes:c.span()])
 	}
-	e.Step, e.Base, e.Bias = step, -step*sum*middle(c.bits), e.Spread*lost*c.longestCode
+	e.Step, e.Base, e.Bias = step, -step*sum*middle(c.bits), e.Spread*lostLength(step, rest)*c.longestCode
 	s.ranker = c.newRanker(e.Query.Metric, codes)
 	s.ranker.aim(float32(e.Unit*e.Step), float32(e.Unit*e.Base), float32(e.Along), float32(e.Query.Norm()))
 }

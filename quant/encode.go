@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/viterin/vek/vek32"
+
 	"searchd/internal/parallel"
 	"searchd/internal/simd"
 )
@@ -56,21 +58,21 @@ func SampleRows(rows, n int) []uint32 {
 	return sample
 }
 
-// quantizeQuery sets codes to values in 8 bits. It returns their step, their sum, and the length of
-// what the rounding loses.
-func quantizeQuery(codes []int8, values []float32) (step, sum, lost float64) {
-	var largest uint32 // the bits of a float's magnitude order as integers do
-	for _, x := range values {
-		largest = max(largest, math.Float32bits(x)&^(1<<31))
+// quantizeQuery sets codes to values in 8 bits, and leaves in values what the rounding loses, in steps.
+// It returns the step and the codes' sum. room holds as many as values.
+func quantizeQuery(codes []int8, values, room []float32) (step, sum float64) {
+	size := max(vek32.Max(values), -vek32.Min(values), 1e-20) / 127
+	vek32.MulNumber_Inplace(values, 1/size)
+	rounded := vek32.Round_Into(room, values)
+	codes = codes[:len(rounded)]
+	for i, x := range rounded {
+		codes[i] = int8(int32(x))
 	}
-	size := max(math.Float32frombits(largest), 1e-20) / 127
-	perStep, total, squares := 1/size, int32(0), float32(0)
-	codes = codes[:len(values)]
-	for i, x := range values {
-		steps := x * perStep
-		code := int32(steps+128.5) - 128
-		gap := steps - float32(code)
-		codes[i], total, squares = int8(code), total+code, squares+gap*gap
-	}
-	return float64(size), float64(total), 1.001 * float64(size) * math.Sqrt(float64(squares))
+	vek32.Sub_Inplace(values, rounded)
+	return float64(size), float64(vek32.Sum(rounded))
+}
+
+// lostLength returns at least the length of what quantizeQuery left.
+func lostLength(step float64, lost []float32) float64 {
+	return 1.001 * step * float64(vek32.Norm(lost))
 }

@@ -2,6 +2,7 @@ package quant
 
 import (
 	"context"
+	"slices"
 
 	"searchd/internal/bf16"
 	"searchd/internal/blob"
@@ -55,9 +56,12 @@ func (c *prefixCodes) encode(code []byte, missed, unit []float32) (scale float32
 		return 1
 	}
 	signed := blob.Cast[int8](code)
-	step, _, _ := quantizeQuery(signed, lead)
+	b := scratches.Get().(*scratch)
+	defer scratches.Put(b)
+	b.floats = slices.Grow(b.floats[:0], c.Width)
+	step, _ := quantizeQuery(signed, lead, b.floats)
 	for i := range lead {
-		lead[i] -= float32(step) * float32(signed[i])
+		lead[i] *= float32(step)
 		code[i] += byteZero
 	}
 	return float32(step)
@@ -96,9 +100,10 @@ func (c *prefixCodes) Source(q *Query) topk.Source {
 		return s
 	}
 	query := make([]int8, roundUp(c.Width, simd.LineBytes))
-	step, sum, lost := quantizeQuery(query, q.direction(c.vectors.Dims)[:c.Width])
+	lead := q.direction(c.vectors.Dims)[:c.Width]
+	step, sum := quantizeQuery(query, lead, make([]float32, c.Width))
 	s.estimator.Step, s.estimator.Base = step, -step*sum*byteZero
-	s.estimator.Slack += s.estimator.Spread * lost * longestStretch * q.Norm()
+	s.estimator.Slack += s.estimator.Spread * lostLength(step, lead) * longestStretch * q.Norm()
 	s.estimate = func(_ *scratch, e *simd.Estimates, from, to int) {
 		rows := firstRows[:to-from]
 		simd.ByteDots(e.Sums, c.codes[from*c.Width:], c.Width, rows, rows[min(len(rows), rowsAhead):], query)

@@ -209,6 +209,53 @@ func TestRecordDots(t *testing.T) {
 	})
 }
 
+func TestRanking(t *testing.T) {
+	eachSet(t, func(t *testing.T, random *rand.Rand) {
+		const stored, pitch = 50, 208
+		records, query := randomBytes(random, stored*pitch), blob.Cast[int8](randomBytes(random, 384))
+		for row := range stored {
+			*FactorsBefore(records, (row+1)*pitch) = Factors{random.Float32(), 0, random.Float32(), random.Float32()}
+		}
+		FactorsBefore(records, pitch).Norm = float32(math.NaN())
+		r := NewRanking(records, stored, pitch, query)
+		r.Step, r.Base, r.Along, r.Offset, r.PerDot, r.PerDotAndNorm, r.PerSquaredNorm = 1e-4, 0.2, 0.3, 0.4, -0.5, -2, 0.7
+		for count := range RankRows + 1 {
+			rows, got := generate(count, func() uint32 { return random.Uint32N(stored + 2) }), new([RankRows]float32)
+			below := r.Rank(got, rows, rows[count/2:], 0.1)
+			for i, row := range rows {
+				sum, row := make([]float32, 1), min(row, stored-1)
+				nibbleDotsGeneric(sum, records, pitch, []uint32{row}, nil, query)
+				f := FactorsBefore(records, int(row+1)*pitch)
+				if dot := 0.3*f.Along + f.Scale*(1e-4*sum[0]+0.2); row > 0 {
+					near(t, "distance", float64(got[i]), float64(0.4-0.5*dot+f.Norm*(-2*dot+0.7*f.Norm)), 1e-5)
+				}
+				if row > 0 && got[i] < 0.1 {
+					below ^= 1 << i
+				}
+			}
+			if below != 0 {
+				t.Fatalf("of %d rows, %b are on the wrong side of the cutoff", count, below)
+			}
+		}
+	})
+}
+
+func TestLeast(t *testing.T) {
+	eachSet(t, func(t *testing.T, random *rand.Rand) {
+		for count := 1; count < 100; count++ {
+			values := generate(count, func() float32 { return float32(random.IntN(40) - 20) })
+			if got, want := Least(values), slices.Index(values, slices.Min(values)); got != want {
+				t.Fatalf("the least of %v is at %d, not %d", values, want, got)
+			}
+			sorted := slices.Repeat([]float32{float32(math.Inf(1))}, SortedLanes*(1+count%3))
+			want := slices.Sorted(slices.Values(append(values, sorted...)))[:len(sorted)]
+			if KeepLeast(sorted, values); !slices.Equal(sorted, want) {
+				t.Fatalf("kept %v, want %v", sorted, want)
+			}
+		}
+	})
+}
+
 func TestSieve(t *testing.T) {
 	eachSet(t, func(t *testing.T, random *rand.Rand) {
 		// Small whole numbers and powers of two make every step exact, fused or not.

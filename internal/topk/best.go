@@ -18,6 +18,9 @@ type Hit struct {
 // compareScores puts NaN last.
 func compareScores(a, b float64) int { return cmp.Compare(-b, -a) }
 
+// before is Compare(a, b) < 0, and small enough to be inlined.
+func before(a, b Hit) bool { return a.Score < b.Score || !(a.Score > b.Score) && Compare(a, b) < 0 }
+
 // Compare orders hits as Search does.
 func Compare(a, b Hit) int {
 	if order := compareScores(a.Score, b.Score); order != 0 {
@@ -45,7 +48,7 @@ func (b *best) add(hit Hit) {
 	if len(b.heap) < b.k {
 		b.push(hit)
 	} else {
-		if Compare(hit, b.heap[0]) < 0 {
+		if before(hit, b.heap[0]) {
 			hit = b.replaceWorst(hit)
 		}
 		worst := b.heap[0].Score
@@ -63,7 +66,7 @@ func (b *best) add(hit Hit) {
 
 func (b *best) push(hit Hit) {
 	b.heap = append(b.heap, hit)
-	for i := len(b.heap) - 1; i > 0 && Compare(b.heap[(i-1)/2], hit) < 0; i = (i - 1) / 2 {
+	for i := len(b.heap) - 1; i > 0 && before(b.heap[(i-1)/2], hit); i = (i - 1) / 2 {
 		b.heap[i], b.heap[(i-1)/2] = b.heap[(i-1)/2], hit
 	}
 }
@@ -72,10 +75,10 @@ func (b *best) replaceWorst(hit Hit) (worst Hit) {
 	worst = b.heap[0]
 	i := 0
 	for child := 1; child < len(b.heap); i, child = child, 2*child+1 {
-		if child+1 < len(b.heap) && Compare(b.heap[child], b.heap[child+1]) < 0 {
+		if child+1 < len(b.heap) && before(b.heap[child], b.heap[child+1]) {
 			child++
 		}
-		if Compare(b.heap[child], hit) <= 0 {
+		if !before(hit, b.heap[child]) {
 			break
 		}
 		b.heap[i] = b.heap[child]
