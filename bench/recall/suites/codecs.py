@@ -13,7 +13,7 @@ from suites import attempt
 from workload import Dataset, Job
 
 ENGINES = list(database.DRIVERS)
-DATASETS = ["minilm"]
+DATASETS = ["fashion", "minilm", "wordllama"]
 KS = [10, 100]
 BATCH_SIZE = 100
 TARGETS = (0.9, 0.95, 0.99)  # the last is the default

@@ -21,7 +21,7 @@ from suites import attempt
 from workload import Dataset, Job, write_parquet
 
 ENGINES = ["searchd"]
-DATASETS = ["minilm"]
+DATASETS = ["fashion", "minilm", "wordllama"]
 KS = [10, 100]
 
 TARGETS = (0.9, 0.95, 0.99)
