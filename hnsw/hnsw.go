@@ -32,7 +32,7 @@ const (
 	DefaultBeam   = 112
 )
 
-var format = section.Format{Name: "vector graph", Magic: "SDHN", Version: 2}
+var format = section.Format{Name: "vector graph", Magic: "SDHN", Version: 1}
 
 const maxLayers = 16
 

@@ -25,8 +25,8 @@ func (l *linker) link(row uint32, layers []layer) {
 	w.prepare(l.builder.rows(), l.ranker, goal{k: l.options.Beam})
 	w.descend(layers)
 	w.finish(math.MaxInt)
-	slices.Sort(w.reached)
-	l.choose(row, w.reached[:min(len(w.reached), l.options.Beam)])
+	slices.Sort(w.expanded)
+	l.choose(row, w.expanded[:min(len(w.expanded), l.options.Beam)])
 }
 
 func (l *linker) linkBack(old, row uint32) {

@@ -13,15 +13,11 @@ import (
 // The numbers of neighbours, and the slacks, at which recall is measured. They are part of the format.
 var measuredKs = []int{1, 3, 10, 30, 100}
 
-// slacks run from -0.11 to 0.9, and lie closest around zero, where most walks end.
-var slacks = func() (all [measuredSlacks]float32) {
-	for step := range all {
-		all[step] = float32(0.05 * math.Sinh(0.065*float64(step-24)))
-	}
-	return all
-}()
+const measuredSlacks = 56
 
-const measuredSlacks = 80
+// slackAt grows by about a twelfth at each step, from 0.01 to 0.9. A slack below zero would suit some data, but a
+// query unlike the rows finds them all about equally far, and its walk would end at once.
+func slackAt(step int) float32 { return float32(0.01 * math.Pow(1.085, float64(step))) }
 
 // measurement is a recall that walks very likely reach on average, and the mean number of rows that they rank.
 type measurement struct{ recall, ranked float32 }
@@ -47,7 +43,7 @@ func (t recallTable) need(fewest, most int, recall float64) (slack float32, rank
 		step = max(step, enough)
 	}
 	growth := float64(most) / float64(measuredKs[last]) // fewer neighbours save less than their share
-	return slacks[step], float64(t[last*measuredSlacks+step].ranked) * max(growth, math.Sqrt(growth)), true
+	return slackAt(step), float64(t[last*measuredSlacks+step].ranked) * max(growth, math.Sqrt(growth)), true
 }
 
 // rowsPerQuery is how many rows there are for each that recall is measured with, within limits.
@@ -102,13 +98,13 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, linked bitmap.Bit
 	estimates := ranker.RankAll(nil, truth, ranker.Prefetch(truth))
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows(), ranker, goal{k: most, slack: slacks[measuredSlacks-1]})
+	w.prepare(g.rows(), ranker, goal{k: most, slack: slackAt(measuredSlacks - 1)})
 	w.unseen([]uint32{self})
 	w.descend(g.layers)
 
-	found := func(k int, cutoff float32) (n int) {
+	found := func(k int, horizon float32) (n int) {
 		for i, row := range truth[:k] {
-			if w.seen.Has(row) && estimates[i] <= cutoff {
+			if w.seen.Has(row) && estimates[i] <= horizon {
 				n++
 			}
 		}
@@ -116,15 +112,18 @@ func (g *Graph) measureQuery(ctx context.Context, self uint32, linked bitmap.Bit
 	}
 	// A walk that passes its budget gives way to a scan, which finds everything.
 	table := slices.Repeat(recallTable{{recall: 1, ranked: float32(2 * g.scanCost())}}, len(measuredKs)*measuredSlacks)
-	steps := make([]int, len(measuredKs))
+	steps, slacks := make([]int, len(measuredKs)), make([]float32, measuredSlacks)
+	for step := range slacks {
+		slacks[step] = slackAt(step)
+	}
 	for slices.Min(steps) < measuredSlacks && w.ranked() <= g.budget() {
 		for i, k := range measuredKs {
 			for ; steps[i] < measuredSlacks; steps[i]++ {
-				horizon, cutoff := limits(w.nearest[k-1], slacks[steps[i]], recordDoubt)
+				horizon := reach(w.nearest[k-1], slacks[steps[i]])
 				if w.next() < horizon {
 					break
 				}
-				hits := found(k, cutoff)
+				hits := found(k, horizon)
 				if table[i*measuredSlacks+steps[i]] = (measurement{float32(hits) / float32(k), float32(w.ranked())}); hits == k && !costed {
 					steps[i] = measuredSlacks - 1
 				}

@@ -56,7 +56,7 @@ func (s *search) Walk(worker *topk.Worker) (bool, error) {
 	}
 	w := walkers.Get().(*walker)
 	defer w.release()
-	w.prepare(g.rows(), s.Ranker(), goal{k, slack, recordDoubt, allowed})
+	w.prepare(g.rows(), s.Ranker(), goal{k, slack, allowed})
 	w.descend(g.layers)
 	// If they lie much deeper, the filter is against the query, and nothing was measured for that.
 	done := (allowed == nil || w.meetsAllowed(float64(k)/float64(depth))) &&

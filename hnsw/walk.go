@@ -30,21 +30,18 @@ func (e entry) distance() float32 {
 
 // goal says when a walk may stop: once it has followed the links of every row within a share of slack
 // beyond the k-th nearest that is allowed. A query whose neighbours stand out so stops early, and one
-// that has many near misses looks further. Where the nearest rows lead to all the rest, slack is below zero.
+// that has many near misses looks further.
 type goal struct {
 	k       int
 	slack   float32
-	doubt   float32       // the share beyond the k-th within which rows are kept for rescoring, whatever the slack
 	allowed bitmap.Bitmap // nil allows all
 }
 
-// recordDoubt is about how far the records' errors may put a near row beyond the k-th.
-const recordDoubt = 0.035
-
-// limits returns the distance within which links are followed, and that within which a row may be among the nearest.
-func limits(kth, slack, doubt float32) (horizon, cutoff float32) {
-	size := math.Float32frombits(min(math.Float32bits(kth)&^(1<<31), math.Float32bits(math.MaxFloat32))) // finite, so that infinity stays so
-	return kth + slack*size, kth + max(slack, doubt)*size
+func reach(distance, slack float32) float32 {
+	if distance < 0 {
+		return distance * (1 - slack)
+	}
+	return distance * (1 + slack)
 }
 
 var infinity = float32(math.Inf(1))
@@ -52,13 +49,12 @@ var infinity = float32(math.Inf(1))
 // walker is a best-first search, for one goroutine.
 type walker struct {
 	goal
-	ranker  *quant.Ranker
-	layer   *layer
-	nearest []float32 // the distances of the nearest allowed rows, ascending; at least k, if need be infinite
-	kth     float32   // the k-th of them
-	horizon float32   // the end of its reach
-	cutoff  float32   // rows beyond it are neither expanded nor rescored
-	reached []entry   // those that have left the frontier
+	ranker   *quant.Ranker
+	layer    *layer
+	nearest  []float32 // the distances of the nearest allowed rows, ascending; at least k, if need be infinite
+	kth      float32   // the k-th of them
+	horizon  float32   // the end of its reach
+	expanded []entry
 
 	// The rows whose links are yet to be followed are in no order: most are never wanted, and finding
 	// the nearest again with SIMD costs less than keeping them sorted.
@@ -83,8 +79,8 @@ func (w *walker) prepare(rows int, ranker *quant.Ranker, g goal) {
 	if len(w.seen)*64 < rows {
 		w.seen = bitmap.New(rows)
 	}
-	w.goal, w.ranker, w.kth, w.horizon, w.cutoff, w.best = g, ranker, infinity, infinity, infinity, 0
-	w.trail, w.nearest, w.reached, w.frontier, w.distances = w.trail[:0], w.nearest[:0], w.reached[:0], w.frontier[:0], w.distances[:0]
+	w.goal, w.ranker, w.kth, w.horizon, w.best = g, ranker, infinity, infinity, 0
+	w.trail, w.nearest, w.expanded, w.frontier, w.distances = w.trail[:0], w.nearest[:0], w.expanded[:0], w.frontier[:0], w.distances[:0]
 	for len(w.nearest) < g.k || len(w.nearest)%simd.SortedLanes != 0 {
 		w.nearest = append(w.nearest, infinity)
 	}
@@ -112,10 +108,10 @@ func (w *walker) descend(layers []layer) {
 			last = w.next()
 			w.step()
 		}
-		for _, e := range w.reached {
+		for _, e := range w.expanded {
 			w.frontier, w.distances = append(w.frontier, e.row()), append(w.distances, e.distance())
 		}
-		w.reached = w.reached[:0]
+		w.expanded = w.expanded[:0]
 		w.findBest()
 	}
 	w.layer = &layers[len(layers)-1]
@@ -132,7 +128,7 @@ func (w *walker) finish(budget int) bool {
 		if w.next() < w.horizon {
 			asked = w.expand()
 		} else if len(waiting) == 0 {
-			w.closeFrontier()
+			w.takeTies()
 			return true
 		}
 		w.admit(waiting, asked)
@@ -141,14 +137,16 @@ func (w *walker) finish(budget int) bool {
 	return false
 }
 
-// closeFrontier counts the rows within the cutoff as reached, though their links were not followed.
-func (w *walker) closeFrontier() {
+// takeTies counts the rows at the very horizon as expanded. With no slack, or at distance zero, the k-th is among them.
+func (w *walker) takeTies() {
+	if w.next() > w.horizon {
+		return
+	}
 	for place, d := range w.distances {
-		if d <= w.cutoff {
-			w.reached = append(w.reached, newEntry(d, w.frontier[place]))
+		if d <= w.horizon {
+			w.expanded = append(w.expanded, newEntry(d, w.frontier[place]))
 		}
 	}
-	w.frontier, w.distances = w.frontier[:0], w.distances[:0]
 }
 
 // step follows the links of the nearest row that has yet to be expanded.
@@ -160,7 +158,7 @@ func (w *walker) step() {
 // expand takes that row from the frontier, and returns its unseen links.
 func (w *walker) expand() []uint32 {
 	row, last := w.frontier[w.best], len(w.frontier)-1
-	w.reached = append(w.reached, newEntry(w.distances[w.best], row))
+	w.expanded = append(w.expanded, newEntry(w.distances[w.best], row))
 	w.frontier[w.best], w.distances[w.best] = w.frontier[last], w.distances[last]
 	w.frontier, w.distances = w.frontier[:last], w.distances[:last]
 	w.findBest()
@@ -201,12 +199,12 @@ func mark(fresh []uint32, seen bitmap.Bitmap, rows []uint32) (n int) {
 	return n
 }
 
-// admit ranks rows, and adds those within the cutoff to the frontier. It asks for the records of ahead.
+// admit ranks rows, and adds those within the horizon to the frontier. It asks for the records of ahead.
 func (w *walker) admit(rows, ahead []uint32) {
 	for ; len(rows) > simd.RankRows; rows = rows[simd.RankRows:] {
 		w.admit(rows[:simd.RankRows], nil)
 	}
-	near := w.ranker.Rank(&w.ranks, rows, ahead, w.cutoff)
+	near := w.ranker.Rank(&w.ranks, rows, ahead, w.horizon)
 	if near == 0 {
 		return
 	}
@@ -226,7 +224,7 @@ func (w *walker) admit(rows, ahead []uint32) {
 	w.prefetchLinks(w.frontier[best])
 	simd.KeepLeast(w.nearest, w.nearer[:counted])
 	w.kth = w.nearest[w.k-1]
-	w.horizon, w.cutoff = limits(w.kth, w.slack, w.doubt)
+	w.horizon = reach(w.kth, w.slack)
 }
 
 // meetsAllowed takes a few steps, and reports whether the allowed rows there are at least half as dense as
@@ -248,7 +246,7 @@ func (w *walker) meetsAllowed(share float64) bool {
 
 // passedOver returns how many rows that are not allowed lie nearer than the k-th that is.
 func (w *walker) passedOver() (n int) {
-	for _, e := range w.reached {
+	for _, e := range w.expanded {
 		if w.allowed != nil && e.distance() < w.kth && !w.allowed.Has(e.row()) {
 			n++
 		}
@@ -256,12 +254,12 @@ func (w *walker) passedOver() (n int) {
 	return n
 }
 
-// candidates returns the allowed rows within the cutoff, the k nearest first.
+// candidates returns the allowed rows within the horizon, the k nearest first.
 func (w *walker) candidates() []uint32 {
 	w.found = w.found[:0]
 	nearest := 0
-	for _, e := range w.reached {
-		if d := e.distance(); d <= w.cutoff && (w.allowed == nil || w.allowed.Has(e.row())) {
+	for _, e := range w.expanded {
+		if d := e.distance(); d <= w.horizon && (w.allowed == nil || w.allowed.Has(e.row())) {
 			if w.found = append(w.found, e.row()); d <= w.kth {
 				w.found[nearest], w.found[len(w.found)-1] = e.row(), w.found[nearest]
 				nearest++

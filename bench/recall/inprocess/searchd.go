@@ -49,7 +49,7 @@ func buildSearchd(data *dataset, kind, folder string) index {
 	vectors, _ := view.Parts[0].Vectors(view.Schema.Columns[0].Ref(), data.dims)
 	check(vectors.Data.Range(0, vectors.Data.Size())) // checksums are verified once, on first touch
 
-	targets := []float64{0.8, 0.85, 0.9, 0.92, 0.95, 0.97, 0.98, 0.99}
+	targets := []float64{0.85, 0.9, 0.92, 0.95, 0.97, 0.98, 0.99}
 	if kind == "exact" {
 		targets = []float64{1}
 	}
