@@ -23,6 +23,7 @@ SEARCHERS, ANALYSTS, WRITERS = 192, 32, 32
 SEARCH_PAUSE, WRITE_PAUSE = 0.4, 1.6  # mean seconds; analysts never pause
 WRITE_ROWS, WRITES_PREPARED = 50, 40
 BACK_PRESSURE = ("429", "503")
+PROBED = np.ones(16 << 20, np.int32)
 
 ANALYSES = [
     "SELECT lang, count(), avg(views), quantile(0.9)(views) FROM articles GROUP BY lang",
@@ -111,20 +112,29 @@ def writer(running: server.Searchd, articles: Articles, rows: int) -> Callable[[
     return pick
 
 
+def probe() -> float:
+    """Returns the CPU milliseconds of a fixed job, which tell a slow host from a slow server."""
+    start = time.thread_time()
+    PROBED.max()
+    return 1e3 * (time.thread_time() - start)
+
+
 def report(label: str, running: server.Searchd, crowd: Crowd, seconds: float) -> list[str]:
     """Watches for that long, prints a row, and returns the errors other than back-pressure."""
-    process, private, parts = psutil.Process(running.pid), [], []
+    process, private, parts, probes = psutil.Process(running.pid), [], [], []
     tally = crowd.tally = Tally()
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         memory = process.memory_info()
         private.append((memory.rss - memory.shared) >> 20)
         parts.append(int(running.execute("SELECT count() FROM system.parts WHERE active")))
+        probes.append(probe())
         time.sleep(1)
     errors = [text for text in tally.refusals if not text.startswith(BACK_PRESSURE)]
     kinds = [_summary(tally.seconds[kind], seconds) for kind in ("search", "analysis", "write")]
     refused = len(tally.refusals) - len(errors)
-    print(_row([label, *kinds, refused, len(errors), max(private), max(parts)]), flush=True)
+    sampled = [max(private), max(parts), f"{np.mean(probes):.2f}"]
+    print(_row([label, *kinds, refused, len(errors), *sampled]), flush=True)
     return errors
 
 
@@ -151,7 +161,7 @@ def main() -> None:
         asked, write = searches(running, articles), writer(running, articles, options.rows)
         analyses = [running.request(statement) for statement in ANALYSES]
         heads = ["Period", "Searches, ms p50 / p99", "Analyses", "Writes", "Refused", "Errors"]
-        print(_row([*heads, "Peak MB", "Most parts"]), _row(["---"] * 8), sep="\n")
+        print(_row([*heads, "Peak MB", "Most parts", "Probe ms"]), _row(["---"] * 9), sep="\n")
         crowd = Crowd(running.port)
         try:
             for _ in range(SEARCHERS):
