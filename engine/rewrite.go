@@ -8,7 +8,7 @@ import (
 
 // NewRewrite begins a write whose commit puts a table of another schema, with the rows written, in
 // place of a held one. It must be given the old table's live rows, in their order. Writes to the old
-// table that have not committed by then fail.
+// table that have not committed by then follow it, or fail if they cannot.
 func (h *Hold) NewRewrite(ctx context.Context, old *TableView, schema *Schema, o WriteOptions) (*Write, error) {
 	w, err := h.db.newTableWrite(ctx, old.Name, schema.withoutBackfills(), OrReplace, o)
 	if err != nil {
@@ -22,7 +22,7 @@ func (h *Hold) NewRewrite(ctx context.Context, old *TableView, schema *Schema, o
 		if t := d.tables[old.Name]; t == nil || t.Schema != old.Schema {
 			return ChangedMeanwhile(old.Name)
 		}
-		old.identity.rewrittenAs.Store(&old.Name)
+		old.identity.successor.Store(&successor{w.table, old.Schema, w.schema})
 		return replace(d)
 	}
 	return w, nil

@@ -39,6 +39,13 @@ func (db *DB) publish(next *state) {
 	}
 }
 
+// clone returns a state that holds nothing, and whose set of tables may be changed.
+func (s *state) clone() *state {
+	next := &state{commit: s.commit, databases: s.databases, serials: s.serials, definitions: s.definitions, functions: s.functions, tables: make(map[Name]*TableView, len(s.tables)), closed: s.closed}
+	maps.Copy(next.tables, s.tables)
+	return next
+}
+
 func (s *state) release() {
 	if s.holders.Add(-1) > 0 {
 		return
@@ -98,8 +105,8 @@ func (s *state) find(of *tableIdentity) (*TableView, error) {
 	if s.closed {
 		return nil, errClosed
 	}
-	if name := of.rewrittenAs.Load(); name != nil {
-		return nil, ChangedMeanwhile(*name)
+	if next := of.successor.Load(); next != nil {
+		return nil, ChangedMeanwhile(next.identity.name)
 	}
 	return nil, errcode.UnknownTable.Errorf("table %s was dropped or replaced meanwhile", of.name)
 }
@@ -187,9 +194,7 @@ type draft struct {
 // newDraft must be called with the turn.
 func (db *DB) newDraft() *draft {
 	base := db.current.Load()
-	next := &state{commit: base.commit, databases: base.databases, serials: base.serials, definitions: base.definitions, functions: base.functions, tables: make(map[Name]*TableView, len(base.tables)), closed: base.closed}
-	maps.Copy(next.tables, base.tables)
-	return &draft{state: next, base: base, marked: map[*storedPart]bool{}, firstLog: db.journal.firstLog}
+	return &draft{state: base.clone(), base: base, marked: map[*storedPart]bool{}, firstLog: db.journal.firstLog}
 }
 
 // edit returns a version of one of the draft's tables that may be changed.

@@ -28,7 +28,7 @@ type TableView struct {
 // tableIdentity is what all versions of a table share.
 type tableIdentity struct {
 	mergesPaused atomic.Bool
-	rewrittenAs  atomic.Pointer[Name] // of the table that a rewrite put in its place
+	successor    atomic.Pointer[successor]
 
 	id   uint64
 	name Name // when the table was created or loaded; it may have been renamed since

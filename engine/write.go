@@ -20,6 +20,9 @@ type WriteOptions struct {
 	// FreesSpace is for a write that only deletes long runs of rows. It commits on a full disk, and the
 	// parts that it leaves without a live row go at once.
 	FreesSpace bool
+	// Carry lets a write that only adds rows outlast a rewrite of its table. It appends the rows of
+	// the snapshot's table to a write of the new schema, as the rewrite did for the stored ones.
+	Carry func(s *Snapshot, old *TableView, to *Write) error
 }
 
 // Written is what a commit did.
@@ -37,7 +40,7 @@ type Write struct {
 	create    func(*draft) error // set if the commit creates the table
 	matches   []func(*TableView) ([]bitmap.Bitmap, error)
 	held      bool // a Hold has the table's gate
-	frees     bool
+	options   WriteOptions
 	originals originals
 	request   request
 	written   Written
@@ -57,7 +60,7 @@ func (db *DB) NewWrite(ctx context.Context, name Name, o WriteOptions) (*Write, 
 
 func (db *DB) newWrite(ctx context.Context, t *TableView, o WriteOptions) *Write {
 	deferred := union(t.Schema.deferredOn("insert"), t.Schema.deferredIndexes(o.DeferIndexes, o.DeferredIndexes))
-	return &Write{stager: stager{db: db, ctx: ctx, schema: t.Schema, deferred: deferred}, table: t.identity, frees: o.FreesSpace}
+	return &Write{stager: stager{db: db, ctx: ctx, schema: t.Schema, deferred: deferred}, table: t.identity, options: o}
 }
 
 // NewTableWrite begins a write whose commit creates the table, with the rows in it. If the table
@@ -183,12 +186,12 @@ func (w *Write) Commit(others ...*Write) (Written, error) {
 	if w.create != nil {
 		err = w.db.changeCatalog(w.create)
 	} else {
-		err = w.db.commitWrites(all)
+		err = w.db.commitFollowing(all)
 	}
 	if err != nil {
 		return Written{}, err
 	}
-	if w.frees {
+	if w.options.FreesSpace {
 		w.db.report("cannot drop the parts that have no rows left", w.db.dropDeadParts(w.table)) // a merge will
 	}
 	return w.written, nil
@@ -217,13 +220,13 @@ func (w *Write) replacesEarly() bool {
 }
 
 func (db *DB) commitWrites(writes []*Write) error {
-	writes = slices.DeleteFunc(writes, func(w *Write) bool { return len(w.parts)+len(w.matches) == 0 })
+	writes = slices.DeleteFunc(slices.Clone(writes), func(w *Write) bool { return len(w.parts)+len(w.matches) == 0 })
 	slices.SortFunc(writes, func(a, b *Write) int { return gateOrder(a.table, b.table) })
 	for i, w := range writes {
 		if i > 0 && w.table == writes[i-1].table { // it was renamed as they began
 			return ChangedMeanwhile(w.table.name)
 		}
-		if !w.held && !w.frees { // a checkpoint would wait for the gate
+		if !w.held && !w.options.FreesSpace { // a checkpoint would wait for the gate
 			if err := db.makeRoom(w.ctx, w.table); err != nil {
 				return err
 			}
@@ -248,7 +251,7 @@ func (db *DB) commitWrites(writes []*Write) error {
 		}
 		if len(w.parts)+len(w.request.deletes) > 0 {
 			tx.requests = append(tx.requests, &w.request)
-			tx.freesSpace = w.frees && len(writes) == 1
+			tx.freesSpace = w.options.FreesSpace && len(writes) == 1
 		}
 	}
 	if len(tx.requests) == 0 {

@@ -10,7 +10,6 @@ import (
 	"searchd/engine"
 	"searchd/internal/errcode"
 	"searchd/sql/ast"
-	"searchd/sql/binder"
 	"searchd/sql/ddl"
 )
 
@@ -141,62 +140,4 @@ func (r *run) afterAlter(ctx context.Context, name engine.Name, schema *engine.S
 		}
 	}
 	return nil
-}
-
-// origin returns the column of old that holds the values of c, or nil.
-func origin(old *engine.Schema, c engine.ColumnDef) *engine.ColumnDef {
-	for i, before := range old.Columns {
-		if before.ID == c.ID && before.Kind != engine.Ephemeral {
-			return &old.Columns[i]
-		}
-	}
-	return nil
-}
-
-func needsRewrite(old, altered *engine.Schema) bool {
-	return altered.HasRows() && (!slices.Equal(old.OrderBy, altered.OrderBy) || slices.ContainsFunc(altered.Columns, func(c engine.ColumnDef) bool {
-		if c.ID == 0 {
-			return c.NeedsValues()
-		}
-		before := origin(old, c)
-		if before == nil {
-			return c.HasStoredDefault() || !slices.ContainsFunc(old.Columns, func(o engine.ColumnDef) bool { return o.ID == c.ID && o.Type.Equal(c.Type) })
-		}
-		return !before.Type.Equal(c.Type) || before.Kind == engine.Alias && c.Kind != engine.Alias
-	}))
-}
-
-// rewrite alters a table by copying its rows to one of the new schema, which takes its place in one commit.
-func (r *run) rewrite(ctx context.Context, name engine.Name, commands []ast.AlterCommand) error {
-	return r.holding(ctx, []engine.Name{name}, func(h *engine.Hold, tables []*engine.TableView) error {
-		old := tables[0]
-		schema := old.Schema.Clone()
-		if err := ddl.Alter(schema, commands); err != nil {
-			return err
-		}
-		return r.rewriteHeld(ctx, h, old, schema, func(c engine.ColumnDef) *engine.ColumnDef { return origin(old.Schema, c) })
-	})
-}
-
-// rewriteHeld gives a table another schema. source returns the old column that has the values of a new one, or nil.
-func (r *run) rewriteHeld(ctx context.Context, h *engine.Hold, old *engine.TableView, schema *engine.Schema, source func(engine.ColumnDef) *engine.ColumnDef) error {
-	sel, names := binder.SelectFrom(old.Name, nil), []string{}
-	for _, c := range binder.Kept(schema) {
-		if before := source(c); before != nil {
-			var e ast.Expr = ast.NewIdent(before.Name)
-			if c.Default == "" && !before.Type.Equal(c.Type) { // so that a NULL is an error, with no default to take its place
-				e = ast.NewCast(e, ast.Type(c.Type.String()))
-			}
-			sel.Columns, names = append(sel.Columns, e), append(names, c.Name)
-		}
-	}
-	if len(names) == 0 {
-		return errcode.BadArguments.Errorf("an ALTER TABLE must keep one of the table's columns")
-	}
-	w, err := h.NewRewrite(ctx, old, schema, r.writeOptions())
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	return r.commit(w, r.copyRows(w, names, sel))
 }

@@ -2,10 +2,13 @@ package sql_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
 	"searchd/engine/vfs"
+	"searchd/sql"
+	"searchd/sql/parser"
 	"searchd/sql/sqltest"
 )
 
@@ -77,4 +80,50 @@ func TestAnAlterThatCopiesKeepsThePartsAndTheirGraphs(t *testing.T) {
 	if recall < 0.95 {
 		t.Errorf("recall is %v", recall)
 	}
+}
+
+// overtaken runs an INSERT of CSV rows, and the ALTERs once it has begun.
+func overtaken(t *testing.T, s *sql.Session, rows string, alters ...string) error {
+	t.Helper()
+	statement, err := parser.Parse("INSERT INTO t (id, n) FORMAT CSV")
+	if err != nil {
+		t.Fatal(err)
+	}
+	body, sender := io.Pipe()
+	ended := make(chan error)
+	go func() {
+		_, err := s.Execute(t.Context(), sql.Request{Statement: statement, Data: body}, discard{})
+		ended <- err
+	}()
+	_, _ = io.WriteString(sender, rows)
+	run(t, s, alters...)
+	_ = sender.Close()
+	return <-ended
+}
+
+func TestAnInsertOutlastsAnAlterThatCopies(t *testing.T) {
+	for _, repeats := range []int{1, 300_000} { // in the log, and on disk
+		f := emptyFolder(t, vfs.NewMem())
+		f.ask("CREATE TABLE t (id UInt32, n String, size UInt8 ALIAS length(n)) ORDER BY id UNIQUE KEY id", "INSERT INTO t VALUES (1, '10'), (2, '20')",
+			"CREATE MATERIALIZED VIEW seen ORDER BY id AS SELECT id, 1 AS one FROM t")
+		err := overtaken(t, f.Session, strings.Repeat("3,0\n", repeats)+"2,21\n3,300\n",
+			"ALTER TABLE t ADD COLUMN lang String DEFAULT 'en'", "ALTER TABLE t MODIFY COLUMN size UInt8 DEFAULT length(n)", "ALTER TABLE t RENAME COLUMN lang TO tongue",
+			"ALTER TABLE t MODIFY COLUMN size REMOVE DEFAULT", "ALTER TABLE t MODIFY COLUMN n Int16, ADD COLUMN twice UInt64 DEFAULT id * 2")
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.close()
+		f = openFolder(t, f.disk, vfs.NewMem())
+		expect(t, f.Session, "SELECT id, n + 1, size, tongue, twice FROM t ORDER BY id", "1\t11\t2\ten\t2\n2\t22\t2\ten\t4\n3\t301\t3\ten\t6")
+		expect(t, f.Session, "SELECT count() FROM seen", fmt.Sprint(repeats+2))
+	}
+}
+
+func TestAnInsertThatNoLongerFitsStoresNothing(t *testing.T) {
+	s := newSession(t)
+	run(t, s, "CREATE TABLE t (id UInt32, n String) ORDER BY id", "INSERT INTO t VALUES (1, '10')")
+	if err := overtaken(t, s, "2,20\n3,many\n", "ALTER TABLE t MODIFY COLUMN n Int16"); err == nil || !strings.Contains(err.Error(), "many") {
+		t.Errorf("got %v, want an error that names the value", err)
+	}
+	expect(t, s, "SELECT * FROM t", "1\t10")
 }

@@ -104,7 +104,9 @@ func (all *sinks) open(ctx context.Context, r *run, name engine.Name, path []eng
 	if i := slices.IndexFunc(*all, func(s *sink) bool { return s.name == table.Name }); i >= 0 {
 		return (*all)[i], nil
 	}
-	w, err := r.db.NewWrite(ctx, table.Name, r.writeOptions())
+	options := r.writeOptions()
+	options.Carry = r.carry
+	w, err := r.db.NewWrite(ctx, table.Name, options)
 	if err != nil {
 		return nil, err
 	}
