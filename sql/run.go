@@ -155,7 +155,7 @@ func (r *run) optimize(q *plan.Query) error {
 }
 
 func (r *run) query(query *ast.Query) error {
-	q, err := r.planResult(query)
+	q, err := r.Repeat.planFor(r, query)
 	if err != nil {
 		return err
 	}

@@ -149,6 +149,8 @@ type Request struct {
 	Replace func() ast.Expr
 	// Snapshot, if set, is read in place of the latest state, so that several queries see the same rows. The caller releases it.
 	Snapshot *engine.Snapshot
+	// Repeat, if set, makes a query one of a series.
+	Repeat *Repeat
 	// Attached are tables for this statement alone, by name.
 	Attached map[string]binder.Attachment
 	// Progress, if set, follows the statement.

@@ -59,7 +59,8 @@ type Explanation struct {
 // searchRun is one search, as its queries run.
 type searchRun struct {
 	reader
-	q *Search
+	q      *Search
+	repeat *sql.Repeat // in a Series
 
 	where       ast.Expr
 	selected    []*Field
@@ -72,8 +73,8 @@ type searchRun struct {
 	out        []byte
 	start      int // of the answer in out
 	stats      Stats
-	queries    []*ast.Query // those that ran, if they are to be explained
-	equivalent *ast.Query   // one that does the work of the first few, if there is one
+	queries    []ast.Statement // those that ran, if they are to be explained
+	equivalent *ast.Query      // one that does the work of the first few, if there is one
 }
 
 // reader runs queries of one collection.
@@ -94,12 +95,9 @@ func (k *Catalog) pin(r *reader) (*engine.TableView, error) {
 	return table, err
 }
 
-// AppendSearch runs a search and appends its SearchResult. Under oneThread it leaves the other cores to other searches.
-func (k *Catalog) AppendSearch(ctx context.Context, user access.User, c *Collection, q *Search, oneThread bool, dst []byte) ([]byte, error) {
+// AppendSearch runs a search and appends its SearchResult.
+func (k *Catalog) AppendSearch(ctx context.Context, user access.User, c *Collection, q *Search, dst []byte) ([]byte, error) {
 	r := &searchRun{reader: reader{ctx: ctx, c: c, session: k.session(user)}, q: q, out: dst, start: len(dst)}
-	if oneThread {
-		r.session.Settings.MaxThreads = 1
-	}
 	if q.Text != nil || q.Like != nil || q.Facets != nil {
 		_, err := k.pin(&r.reader)
 		defer r.snapshot.Release()
@@ -194,12 +192,21 @@ func (r *searchRun) findHits() error {
 		return err
 	}
 	r.stats.Estimated = plan.estimated
-	return r.query(plan.query, func(block column.Block) error { return r.appendHits(plan.metric, block) })
+	request := sql.Request{Statement: plan.query}
+	if r.repeat != nil && r.vector != nil {
+		request.Repeat, r.repeat.Vector = r.repeat, r.reference.values
+	}
+	return r.execute(request, func(block column.Block) error { return r.appendHits(plan.metric, block) })
 }
 
 // query runs one of the search's queries, and counts its cost.
 func (r *searchRun) query(query *ast.Query, each blocks) error {
-	summary, err := r.session.Execute(r.ctx, sql.Request{Statement: query, Params: r.q.Params, Snapshot: r.snapshot}, each)
+	return r.execute(sql.Request{Statement: query}, each)
+}
+
+func (r *searchRun) execute(request sql.Request, each blocks) error {
+	request.Params, request.Snapshot = r.q.Params, r.snapshot
+	summary, err := r.session.Execute(r.ctx, request, each)
 	r.stats.RowsRead += summary.ReadRows
 	r.stats.BytesRead += summary.ReadBytes
 	if r.stats.Method == "" {
@@ -208,7 +215,7 @@ func (r *searchRun) query(query *ast.Query, each blocks) error {
 		r.stats.Method += " and " + summary.Method
 	}
 	if r.q.Explain {
-		r.queries = append(r.queries, query)
+		r.queries = append(r.queries, request.Statement)
 	}
 	return err
 }

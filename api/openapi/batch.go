@@ -97,8 +97,7 @@ func (h *Handler) searchBatch(c *call, in *collection.Collection) error {
 		defer stop()
 		workers := parallel.Cores()
 		err := parallel.For(c.r.Context(), workers, workers, func(int, int) error {
-			h.work(c, in, &b)
-			return nil
+			return h.catalog.RunSeries(c.r.Context(), c.user, in, func(s *collection.Series) { h.work(s, &b) })
 		})
 		if err = cmp.Or(b.err, err); err != nil {
 			return err
@@ -116,13 +115,13 @@ func (h *Handler) searchBatch(c *call, in *collection.Collection) error {
 }
 
 // work runs searches of a batch until there are none left.
-func (h *Handler) work(c *call, in *collection.Collection, b *batch) {
+func (h *Handler) work(s *collection.Series, b *batch) {
 	q := h.searches.Get().(*collection.Search)
 	defer h.searches.Put(q)
 	var result []byte
 	for i := b.take(q); i >= 0; i = b.take(q) {
 		var err error
-		result, err = h.catalog.AppendSearch(c.r.Context(), c.user, in, q, true, result[:0])
+		result, err = s.AppendSearch(q, result[:0])
 		b.finish(i, bytes.Clone(result), err)
 	}
 }

@@ -15,7 +15,7 @@ func (h *Handler) search(c *call, in *collection.Collection) error {
 			return err
 		}
 		return c.sendAppended(func(dst []byte) ([]byte, error) {
-			return h.catalog.AppendSearch(c.r.Context(), c.user, in, q, false, dst)
+			return h.catalog.AppendSearch(c.r.Context(), c.user, in, q, dst)
 		})
 	})
 }

@@ -3,6 +3,7 @@ package openapi_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
@@ -188,6 +189,32 @@ func TestBatch(t *testing.T) {
 	s.Expect(400, `"field":"searches[1].k"`, search+"/batch", `{"searches": [{}, {"k": 1}, {}]}`)
 	s.Expect(400, `"field":"searches"`, search+"/batch", `{}`)
 	s.Expect(400, `"field":"limit"`, search+"/batch", `{"searches": [], "limit": 1}`)
+}
+
+func TestABatchAnswersAsItsSearchesDoAlone(t *testing.T) {
+	s, rng := catalogue(t), rand.New(rand.NewPCG(1, 1))
+	s.SQL("CREATE TABLE wide (id UInt64, v Array(Float64), twice UInt64 ALIAS id * 2) ORDER BY id")
+	s.SQL("INSERT INTO wide SELECT number, [sin(number), cos(3 * number)] FROM numbers(500)")
+	s.SQL("CREATE TABLE planes (id UInt64, v QBit(Float32, 2)) ORDER BY id")
+	s.SQL("INSERT INTO planes SELECT id, v FROM wide")
+	shapes := []string{`"limit": 2`, `"limit": 2, "metric": "dot"`, `"offset": 1, "select": []`, `"where": "id % 2 = 0"`, `"where": "id % 2 = 1"`,
+		`"where": "id > {n:UInt8}", "params": {"n": 1}`, `"where": "id > {n:UInt8}", "params": {"n": 2}`, `"group_by": "id", "limit": 3`}
+	for _, path := range []string{search, "POST /v1/collections/wide/search", "POST /v1/collections/planes/search"} {
+		var searches []string
+		for _, shape := range shapes {
+			for range 12 {
+				from := []string{fmt.Sprintf(`"vector": [%v, %v], `, rng.NormFloat64(), rng.NormFloat64()), fmt.Sprintf(`"like": %d, `, 1+rng.IntN(4)), ""}[rng.IntN(5)/2]
+				if from != "" || !strings.Contains(shape, "metric") {
+					searches = append(searches, "{"+from+shape+"}")
+				}
+			}
+		}
+		type hits struct{ Hits json.RawMessage }
+		batch := apitest.Decode[struct{ Results []hits }](t, s.Must(path+"/batch", `{"searches": [`+strings.Join(searches, ",")+`]}`))
+		for i, alone := range searches {
+			apitest.Equal(t, string(batch.Results[i].Hits), string(apitest.Decode[hits](t, s.Must(path, alone)).Hits))
+		}
+	}
 }
 
 func TestExplainedSQLFindsTheSameRows(t *testing.T) {

@@ -9,15 +9,16 @@ import (
 )
 
 // search finds a node's hits, unless it has them.
-func (e *Execution) search(n *plan.Ranked) error {
+func (e *Execution) search(n *plan.Ranked) (err error) {
 	if n.Hits != nil {
 		return nil
 	}
-	allowed, err := e.matchingRows(n.Scan)
-	if err != nil {
-		return err
+	if n.Allowed == nil {
+		if n.Allowed, err = e.matchingRows(n.Scan); err != nil {
+			return err
+		}
 	}
-	n.Hits, err = e.rank(n, allowed, n.K)
+	n.Hits, err = e.rank(n, n.Allowed, n.K)
 	return err
 }
 

@@ -69,12 +69,15 @@ func (e *Execution) matchingRows(n *plan.Scan) ([]bitmap.Bitmap, error) {
 		addShifted(sets[t.part], r.passing, t.from)
 		return err
 	}}, nil)
+	if err != nil {
+		return nil, err
+	}
 	for i, set := range sets {
 		if set.Count() == n.Table.Parts[i].Rows() {
 			sets[i] = nil
 		}
 	}
-	return sets, err
+	return sets, nil
 }
 
 func (s *scanner) claim(t *task, rows int) (bool, error) {

@@ -31,7 +31,10 @@ type Ranked struct {
 	K              int
 	KeepTies       bool
 	Address, Value Column
-	Hits           []topk.Hit // set by the executor
+
+	// The executor sets these: the rows of each part that pass the filter, and the first of them.
+	Allowed []bitmap.Bitmap
+	Hits    []topk.Hit
 }
 
 // Outputs implements Node.

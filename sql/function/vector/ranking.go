@@ -1,6 +1,9 @@
 package vector
 
 import (
+	"github.com/viterin/vek"
+	"github.com/viterin/vek/vek32"
+
 	"searchd/engine/types"
 	"searchd/internal/distance"
 	"searchd/qbit"
@@ -12,6 +15,24 @@ type Ranking struct {
 	Arg       int // the column's place among the arguments
 	Query     *distance.Query
 	Precision qbit.Precision // for a QBit
+
+	element *types.Type // of the constant, if that is measured against as it is
+}
+
+// Aim puts another vector in place of the constant, and reports whether it could.
+func (r *Ranking) Aim(values []float64) bool {
+	switch {
+	case r.element == nil || len(values) != len(r.Query.Values):
+		return false
+	case r.element.Kind == types.KindFloat32:
+		values = vek.FromFloat32(vek32.FromFloat64(values))
+	case r.element.Kind != types.KindFloat64:
+		return false
+	}
+	single := r.Query.Single
+	r.Query = distance.NewQuery(r.Query.Metric, values)
+	r.Query.Single = single
+	return true
 }
 
 // RankingOf returns what a call of the named function ranks by, if a search can compute it.
@@ -48,5 +69,5 @@ func plainRanking(m distance.Metric, args []function.Arg) (*Ranking, bool) {
 	}
 	q := distance.NewQuery(m, numbers[float64](operandOf(reference))(0))
 	q.Single = result.Kind == types.KindFloat32
-	return &Ranking{Arg: stored, Query: q}, true
+	return &Ranking{Arg: stored, Query: q, element: args[1-stored].Type.Elem}, true
 }
