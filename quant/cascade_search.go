@@ -125,11 +125,11 @@ func (s *CascadeSearch) Ranker() *Ranker { return &s.ranker }
 func (s *CascadeSearch) Sift(w *topk.Worker, from, to int) error {
 	c, b := s.codes, scratches.Get().(*scratch)
 	defer scratches.Put(b)
-	// A row that is fetched costs about as much as this many times its bytes in a scan.
-	const fetchCost = 3
+	// A row that is fetched costs about as much as this many times its bytes in a scan; less in a long list, which is asked for ahead.
+	const fetchCost, listedCost = 3, 2
 	scanned := (to - from) * c.RowBytes(s.query)
 	switch allowed := w.CountAllowed(from, to); {
-	case c.pitch > 0 && allowed*c.pitch*fetchCost < scanned:
+	case c.pitch > 0 && allowed*c.pitch*listedCost < scanned:
 		b.Rows = w.AppendAllowed(b.Rows[:0], from, to)
 		return s.refine(w, b, b.Rows)
 	case allowed*c.vectors.RowBytes()*fetchCost < scanned:

@@ -2,11 +2,14 @@ package collection
 
 import (
 	"encoding/base64"
-	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/viterin/vek"
+
 	"searchd/api/jsonscan"
+	"searchd/internal/blob"
 	"searchd/internal/errcode"
 )
 
@@ -170,6 +173,9 @@ func (q *Search) readVector(s *jsonscan.Scanner) (err error) {
 	if len(*v) == 0 {
 		return errcode.BadArguments.Errorf("the vector is empty")
 	}
+	if vek.Norm(*v) < math.MaxFloat32 {
+		return nil
+	}
 	for i, x := range *v {
 		if !(math.Abs(x) <= math.MaxFloat32) {
 			return jsonscan.AtIndex(i, errcode.BadArguments.Errorf("%v is not a finite float32", x))
@@ -186,8 +192,7 @@ func (q *Search) readBase64(s *jsonscan.Scanner) error {
 	if q.decoded, err = base64.StdEncoding.AppendDecode(q.decoded[:0], encoded); err != nil || len(q.decoded)%4 != 0 {
 		return errcode.BadArguments.Errorf("a string must be base64 of little-endian float32")
 	}
-	for raw := q.decoded; len(raw) > 0; raw = raw[4:] {
-		q.Vector = append(q.Vector, float64(math.Float32frombits(binary.LittleEndian.Uint32(raw))))
-	}
+	floats := blob.Cast[float32](q.decoded)
+	q.Vector = vek.FromFloat32_Into(slices.Grow(q.Vector, len(floats))[:len(floats)], floats)
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"searchd/engine/text"
 	"searchd/internal/errcode"
 	"searchd/internal/floatscan"
+	"searchd/internal/lanes"
 )
 
 // FieldError is an error in one part of a request.
@@ -172,7 +173,7 @@ func (s *Scanner) Bytes() ([]byte, error) {
 		return nil, s.expected("a string")
 	}
 	raw := s.Raw()
-	if len(raw) >= 2 && raw[len(raw)-1] == '"' && !slices.ContainsFunc(raw, func(c byte) bool { return c < ' ' || c == '\\' }) {
+	if least, _ := lanes.Bounds(raw); len(raw) >= 2 && raw[len(raw)-1] == '"' && least >= ' ' && bytes.IndexByte(raw, '\\') < 0 {
 		return raw[1 : len(raw)-1], nil
 	}
 	var decoded string

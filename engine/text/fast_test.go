@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -41,6 +42,17 @@ func TestNextSpecial(t *testing.T) {
 			want := slices.IndexFunc(append(b, 0), func(c byte) bool { return c < ' ' || c == '\\' || c == '"' || c == '/' || mask != 0 && c > 127 })
 			if got := nextSpecial(b, 0, '"', '/', mask); got != want {
 				t.Fatalf("%q: got %d, want %d", b, got, want)
+			}
+		}
+	}
+}
+
+func TestJSONLengthPassesOverLongArrays(t *testing.T) {
+	for _, member := range []string{`1`, `"]"`, `[2]`, `{"a": []}`} {
+		for before := 0; before < 700; before += 17 {
+			value := "[" + strings.Repeat("1,", before) + member + strings.Repeat(",1", 600) + "]"
+			if got := JSONLength([]byte(value + strings.Repeat(",1", 600))); got != len(value) {
+				t.Fatalf("%s after %d numbers: got %d, want %d", member, before, got, len(value))
 			}
 		}
 	}

@@ -70,7 +70,9 @@ func JSONLength(b []byte) int {
 				return 0
 			}
 			i += n - 1
-		case '[', '{':
+		case '[':
+			depth, i = depth+1, i+plainRuns(b[i+1:])
+		case '{':
 			depth++
 		case ']', '}':
 			depth--
@@ -80,6 +82,19 @@ func JSONLength(b []byte) int {
 		}
 	}
 	return 0
+}
+
+// plainRuns returns the length of a start of b that has no bracket, brace or quote. It is most of a long array of numbers.
+func plainRuns(b []byte) (n int) {
+	const run = 512
+	for ; n+run <= len(b); n += run {
+		for _, c := range []byte(`]["{}`) {
+			if bytes.IndexByte(b[n:n+run], c) >= 0 {
+				return n
+			}
+		}
+	}
+	return n
 }
 
 // ScanObject walks the JSON object at the start of b and returns its length. For each member it passes

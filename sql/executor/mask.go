@@ -31,9 +31,13 @@ func removeShifted(set, other bitmap.Bitmap, from int) {
 	}
 }
 
-// addShifted adds from+r to set for each row r of other. Goroutines may add to one set at once.
+// addShifted adds from+r to set for each row r of other. Goroutines may fill ranges of one empty set at once.
 func addShifted(set, other bitmap.Bitmap, from int) {
 	set, shift := set[from/64:], from%64
+	if last := len(other) - 1; shift == 0 && last > 0 { // no other task has rows in these words
+		copy(set, other[:last])
+		set, other = set[last:], other[last:]
+	}
 	for w, word := range other {
 		if low := word << shift; low != 0 {
 			atomic.OrUint64(&set[w], low)

@@ -16,7 +16,9 @@ type Ranking struct {
 	Query     *distance.Query
 	Precision qbit.Precision // for a QBit
 
-	element *types.Type // of the constant, if that is measured against as it is
+	element  *types.Type // of the constant, if that is measured against as it is
+	narrowed []float32
+	widened  []float64
 }
 
 // Aim puts another vector in place of the constant, and reports whether it could.
@@ -25,7 +27,10 @@ func (r *Ranking) Aim(values []float64) bool {
 	case r.element == nil || len(values) != len(r.Query.Values):
 		return false
 	case r.element.Kind == types.KindFloat32:
-		values = vek.FromFloat32(vek32.FromFloat64(values))
+		if r.narrowed == nil {
+			r.narrowed, r.widened = make([]float32, len(values)), make([]float64, len(values))
+		}
+		values = vek.FromFloat32_Into(r.widened, vek32.FromFloat64_Into(r.narrowed, values))
 	case r.element.Kind != types.KindFloat64:
 		return false
 	}

@@ -1,0 +1,2 @@
+#!/bin/sh
+FC=1.5 exec /tmp/s/b "$@"
