@@ -18,8 +18,8 @@ func accelerated() []kernels {
 		nibbleDots:       nibbleDotsNEON,
 		byteDots:         byteDotsNEON,
 		rank:             rankAfter(nibbleDotsNEON),
-		keepLeast:        portable.keepLeast,
-		least:            portable.least,
+		keepLeast:        keepLeastNEON,
+		least:            leastOfAny,
 		sift:             siftNEON,
 		hadamard:         hadamardNEON,
 		prefetch:         prefetchLines,
@@ -31,4 +31,11 @@ func accelerated() []kernels {
 	dotProd.name = "NEON+DotProd"
 	dotProd.nibbleDots, dotProd.byteDots, dotProd.rank = nibbleDotsDotProd, byteDotsDotProd, rankAfter(nibbleDotsDotProd)
 	return []kernels{dotProd, neon}
+}
+
+func leastOfAny(values []float32) int {
+	if len(values) < 4 {
+		return portable.least(values)
+	}
+	return leastNEON(values)
 }

@@ -48,6 +48,12 @@ func byteDotsNEON(dots []float32, records []byte, pitch int, rows []uint32, ahea
 func byteDotsDotProd(dots []float32, records []byte, pitch int, rows []uint32, ahead []uint32, query []int8)
 
 //go:noescape
+func keepLeastNEON(sorted []float32, values []float32)
+
+//go:noescape
+func leastNEON(values []float32) (place int)
+
+//go:noescape
 func siftNEON(kept []uint16, rows *Estimates, s *Sieve)
 
 //go:noescape

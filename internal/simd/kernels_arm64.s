@@ -2395,6 +2395,77 @@ loop5:
 done:
 	RET
 
+// func keepLeastNEON(sorted []float32, values []float32)
+TEXT ·keepLeastNEON(SB), NOSPLIT, $0-48
+	MOVD values_base+24(FP), R0
+	VMOVQ $0xff800000ff800000, $0xff800000ff800000, V0
+	MOVD values_len+32(FP), R1
+loop1:
+	VLD1R.P 4(R0), [V1.S4]
+	VMOV V0.B16, V2.B16
+	MOVD sorted_base+0(FP), R2
+	MOVD sorted_len+8(FP), R3
+loop2:
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	VEXT $12, V4.B16, V2.B16, V3.B16
+	VMOV V4.B16, V2.B16
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x4ea3f484 // fmin v4.4s, v4.4s, v3.4s
+	VEXT $12, V5.B16, V2.B16, V3.B16
+	VMOV V5.B16, V2.B16
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x4ea3f4a5 // fmin v5.4s, v5.4s, v3.4s
+	VEXT $12, V6.B16, V2.B16, V3.B16
+	VMOV V6.B16, V2.B16
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x4ea3f4c6 // fmin v6.4s, v6.4s, v3.4s
+	VEXT $12, V7.B16, V2.B16, V3.B16
+	VMOV V7.B16, V2.B16
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x4ea3f4e7 // fmin v7.4s, v7.4s, v3.4s
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD $64, R2
+	SUBS $16, R3
+	BGT loop2
+	SUBS $1, R1
+	BGT loop1
+	RET
+
+// func leastNEON(values []float32) (place int)
+TEXT ·leastNEON(SB), NOSPLIT, $0-32
+	MOVD values_base+0(FP), R0
+	MOVD values_len+8(FP), R1
+	MOVD ZR, R2
+	MOVD ZR, R3
+	SUB $4, R1
+	VMOVQ $0x100000000, $0x300000002, V0
+	VMOVQ $0x7f8000007f800000, $0x7f8000007f800000, V1
+	VMOV V0.B16, V2.B16
+	MOVD values_len+8(FP), R4
+loop1:
+	CMP R1, R2
+	CSEL LT, R2, R1, R2
+	ADD R2<<2, R0, R3
+	FMOVQ 0(R3), F5
+	VDUP R2, V3.S4
+	VADD V0.S4, V3.S4, V3.S4
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
+	VBIT V4.B16, V3.B16, V2.B16
+	ADD $4, R2
+	SUBS $4, R4
+	BGT loop1
+	WORD $0x6eb0f824 // fminv s4, v1.4s
+	VDUP V4.S[0], V4.S4
+	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
+	VORR V4.B16, V2.B16, V2.B16
+	WORD $0x6eb1a842 // uminv s2, v2.4s
+	VMOV V2.S[0], R2
+	MOVD R2, place+24(FP)
+	RET
+
 // func siftNEON(kept []uint16, rows *Estimates, s *Sieve)
 TEXT ·siftNEON(SB), NOSPLIT, $0-40
 	MOVD kept_base+0(FP), R0

@@ -15,6 +15,8 @@ var (
 	fmul   = encoding{0x6E20DC00, "fmul v%d.4s, v%d.4s, v%d.4s"}
 	fdiv   = encoding{0x6E20FC00, "fdiv v%d.4s, v%d.4s, v%d.4s"}
 	fmax   = encoding{0x4E20F400, "fmax v%d.4s, v%d.4s, v%d.4s"}
+	fmin   = encoding{0x4EA0F400, "fmin v%d.4s, v%d.4s, v%d.4s"}
+	fminv  = encoding{0x6EB0F800, "fminv s%d, v%d.4s"}
 	fcmgt  = encoding{0x6EA0E400, "fcmgt v%d.4s, v%d.4s, v%d.4s"}
 	scvtf  = encoding{0x4E21D800, "scvtf v%d.4s, v%d.4s"}
 	fcvtl  = encoding{0x0E617800, "fcvtl v%d.2d, v%d.2s"}
@@ -28,6 +30,7 @@ var (
 	smull2 = encoding{0x4E20C000, "smull2 v%d.8h, v%d.16b, v%d.16b"}
 	sadalp = encoding{0x4E606800, "sadalp v%d.4s, v%d.8h"}
 	uadalp = encoding{0x6E206800, "uadalp v%d.8h, v%d.16b"}
+	uminv  = encoding{0x6EB1A800, "uminv s%d, v%d.4s"}
 	sdot   = encoding{0x4E809400, "sdot v%d.4s, v%d.16b, v%d.16b"} // needs FEAT_DotProd
 )
 

@@ -46,6 +46,8 @@ func (u *unit) kernels() {
 	u.nibbleDots("DotProd", u.nativeDot)
 	u.byteDots("NEON", u.widenedDot)
 	u.byteDots("DotProd", u.nativeDot)
+	u.keepLeast()
+	u.least()
 	u.sift()
 	for size := 1; size <= 8; size *= 2 {
 		u.pack(size)

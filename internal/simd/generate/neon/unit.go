@@ -24,11 +24,11 @@ const usableRegisters = 16
 
 func (r register) String() string { return fmt.Sprint("R", int(r)) }
 
-// function emits a leaf function. Every parameter is written with its own type.
+// function emits a leaf function. Every parameter is written with its own type, and a named result may follow an arrow.
 func (u *unit) function(name, parameters string, body func()) {
 	u.arguments, u.busy, u.registers, u.labels = map[string]int{}, [32]bool{}, 0, 0
 	size := 0
-	for parameter := range strings.SplitSeq(parameters, ", ") {
+	for parameter := range strings.SplitSeq(strings.Replace(parameters, " -> ", ", ", 1), ", ") {
 		argument, kind, _ := strings.Cut(parameter, " ")
 		u.arguments[argument] = size
 		switch {
@@ -40,6 +40,7 @@ func (u *unit) function(name, parameters string, body func()) {
 			size += 8
 		}
 	}
+	parameters = strings.Replace(parameters, " -> ", ") (", 1)
 	fmt.Fprintf(&u.stubs, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)
 	fmt.Fprintf(&u.text, "\n// func %s(%s)\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", name, parameters, size)
 	body()
