@@ -34,7 +34,7 @@ func searchesIn(body []byte) (searches [][]byte, err error) {
 		missing = nil
 		return s.Array(func() error {
 			if len(searches) == maxBatch {
-				return errcode.LimitExceeded.Errorf("a batch may have at most %d searches", maxBatch)
+				return errcode.BadArguments.Errorf("a batch may have at most %d searches", maxBatch)
 			}
 			searches = append(searches, s.Raw())
 			return nil
