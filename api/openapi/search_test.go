@@ -189,7 +189,7 @@ func TestBatch(t *testing.T) {
 	s.Expect(400, `"field":"searches[1].k"`, search+"/batch", `{"searches": [{}, {"k": 1}, {}]}`)
 	s.Expect(400, `"field":"searches"`, search+"/batch", `{}`)
 	s.Expect(400, "at most 10000 searches", search+"/batch", `{"searches": [`+strings.Repeat("{},", 10_000)+"{}]}")
-	s.Expect(400, `"field":"searches[1]`, search+"/batch", `{"searches": [{}, {"vector": [1, 2}]}`)
+	s.Expect(400, "expected a comma or ]", search+"/batch", `{"searches": [{}, {"vector": [1, 2}]}`)
 	s.Expect(400, `"field":"limit"`, search+"/batch", `{"searches": [], "limit": 1}`)
 }
 
