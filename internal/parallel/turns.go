@@ -3,6 +3,7 @@ package parallel
 import (
 	"context"
 	"runtime/metrics"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -10,6 +11,8 @@ import (
 const (
 	// longWork is how much a job may do before it has to take turns.
 	longWork = 10 * time.Millisecond
+	// gateFactor is how much more it may do for each further gate that it has to pass.
+	gateFactor = 4
 	// lookInterval is how often the first in line looks for a core that a waiting task has left idle.
 	lookInterval = time.Millisecond
 	// patience bounds its wait on a machine that short work keeps full.
@@ -17,11 +20,14 @@ const (
 )
 
 // line is where long jobs wait. There is one, as there is one set of cores.
+//
+// A gate lets one task through at a time, in order, and longer jobs start further back. A search that a busy
+// machine has held up counts as long, and so it waits for one task of the scans, not for one of each.
 var line = struct {
-	front chan struct{} // held by the first in line; a channel serves the others in order
+	gates [3]chan struct{} // the first in line holds gates[0]
 	ended chan struct{}
 	turns atomic.Int64
-}{front: make(chan struct{}, 1), ended: make(chan struct{}, 1)}
+}{gates: [3]chan struct{}{make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{}, 1)}, ended: make(chan struct{}, 1)}
 
 // Pacer keeps long jobs from crowding out short ones. Go shares the cores equally among goroutines, so a search
 // would wait behind every worker of every scan. Instead, long jobs run one task for each core between them.
@@ -41,11 +47,11 @@ type Turn struct {
 
 // Begin waits, if the job is long, until it may run a task or ctx ends. The task may block, and may begin others.
 func (p *Pacer) Begin(ctx context.Context) Turn {
-	long := p.spent.Load() > int64(longWork)
-	if long {
-		p.wait(ctx)
+	gates := p.gates()
+	if len(gates) > 0 {
+		p.wait(ctx, gates)
 	}
-	return Turn{p, time.Now(), long}
+	return Turn{p, time.Now(), len(gates) > 0}
 }
 
 // End must follow each Begin.
@@ -61,17 +67,28 @@ func (t Turn) End() {
 	}
 }
 
-func (p *Pacer) wait(ctx context.Context) {
-	select {
-	case line.front <- struct{}{}:
-		for since := time.Now(); !p.hasRoom() && time.Since(since) < patience && ctx.Err() == nil; {
-			select {
-			case <-line.ended:
-			case <-time.After(lookInterval):
-			}
+// gates returns those that the job has to pass.
+func (p *Pacer) gates() []chan struct{} {
+	count := 0
+	for limit := longWork; count < len(line.gates) && p.spent.Load() > int64(limit); limit *= gateFactor {
+		count++
+	}
+	return line.gates[:count]
+}
+
+func (p *Pacer) wait(ctx context.Context, gates []chan struct{}) {
+	for _, gate := range slices.Backward(gates) {
+		select {
+		case gate <- struct{}{}:
+			defer func() { <-gate }()
+		case <-ctx.Done():
 		}
-		defer func() { <-line.front }()
-	case <-ctx.Done():
+	}
+	for since := time.Now(); ctx.Err() == nil && !p.hasRoom() && time.Since(since) < patience; {
+		select {
+		case <-line.ended:
+		case <-time.After(lookInterval):
+		}
 	}
 	p.turns.Add(1)
 	line.turns.Add(1)

@@ -30,8 +30,8 @@ func TestBlockedTasksDoNotHoldUpTheLine(t *testing.T) {
 }
 
 func TestShortAndCancelledJobsPassTheLine(t *testing.T) {
-	line.front <- struct{}{}
-	defer func() { <-line.front }()
+	line.gates[0] <- struct{}{}
+	defer func() { <-line.gates[0] }()
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	short, long := new(Pacer).Begin(t.Context()), longJob().Begin(cancelled)
@@ -40,4 +40,23 @@ func TestShortAndCancelledJobsPassTheLine(t *testing.T) {
 	}
 	short.End()
 	long.End()
+}
+
+func TestAJobThatIsBarelyLongPassesTheLongerOnes(t *testing.T) {
+	longer := new(Pacer)
+	longer.spent.Store(2 * gateFactor * int64(longWork))
+	line.gates[1] <- struct{}{} // as a task of another such job would
+	passed := make(chan struct{})
+	go func() {
+		defer close(passed)
+		longer.Begin(t.Context()).End()
+	}()
+	longJob().Begin(t.Context()).End()
+	select {
+	case <-passed:
+		t.Error("the longer job did not wait for its gate")
+	default:
+	}
+	<-line.gates[1]
+	<-passed
 }
