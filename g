@@ -1,2 +1,0 @@
-#!/bin/sh
-FC=1.5 exec /tmp/s/b "$@"
